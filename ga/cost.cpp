@@ -130,8 +130,8 @@ CostModel::CostModel(const Problem &problem)
     return;
   }
   add_transfers(problem.weights, formats);
-  if (const std::optional<Paces> &paces = problem.weights.paces)
-    total_cycles_ /= std::max(1e-9, 1 - paces->fixed_share);
+  if (const std::optional<TimeScales> &time_scales = problem.weights.time_scales)
+    total_cycles_ /= std::max(1e-9, 1 - time_scales->fixed_share);
   const double measured = problem.weights.profiled ? problem.weights.seconds * hardware_.gigahertz * 1e9 : 0;
   total_cycles_ = std::max(1.0, total_cycles_ + (fixed_part_of_unexplained * std::max(0.0, measured - total_cycles_)));
   share_out(find_roots(model_));
@@ -151,7 +151,7 @@ void CostModel::add_transfers(const Weights &weights, const Formats &original) {
     if (transfer.unit != none) region.units = {leader(model_, transfer.unit)};
     add_region(region,
                {.transferred = {.unit = transfer.unit, .numbers = weights.transfers[t]},
-                .pace = weights.paces ? weights.paces->transfers : 1},
+                .time_scale = weights.time_scales ? weights.time_scales->transfers : 1},
                original);
   }
 }
@@ -199,7 +199,8 @@ CostModel::Workload CostModel::make_workload(const Weights &weights, const Regio
   for (const auto &[unit, stream] : streams) workload.streams.push_back(stream);
   if (region.loop != none && !region.vectorized)
     workload.overhead = weights.loops[region.loop].iterations * hardware_.iteration;
-  if (weights.paces) workload.pace = region.instance == none ? 0 : weights.paces->instances[region.instance];
+  if (weights.time_scales)
+    workload.time_scale = region.instance == none ? 0 : weights.time_scales->instances[region.instance];
   return workload;
 }
 
@@ -242,9 +243,9 @@ CostModel::Cycles CostModel::cycles(const Workload &workload, const Formats &for
   // Computing, moving and waiting overlap, though never perfectly.
   const double moving = cycles.by_work[static_cast<std::size_t>(Work::memory)];
   const double computing = std::accumulate(cycles.by_work.begin(), cycles.by_work.end(), workload.overhead) - moving;
-  cycles.total = workload.pace * std::sqrt((computing * computing) + (moving * moving) + (waiting * waiting));
-  cycles.unpriced *= workload.pace;
-  for (double &each : cycles.by_work) each *= workload.pace;
+  cycles.total = workload.time_scale * std::sqrt((computing * computing) + (moving * moving) + (waiting * waiting));
+  cycles.unpriced *= workload.time_scale;
+  for (double &each : cycles.by_work) each *= workload.time_scale;
   return cycles;
 }
 

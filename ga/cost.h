@@ -82,7 +82,7 @@ private:
     Conversions bf16;
     std::vector<Stream> held; ///< When memory is the objective, these buffers are all that counts.
     Stream transferred;
-    double pace = 1;
+    double time_scale = 1;
   };
 
   struct Cycles {

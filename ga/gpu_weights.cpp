@@ -96,7 +96,8 @@ std::optional<Weights> gpu_weights(const Model &model, const GpuTrace &trace) {
   return weights;
 }
 
-Paces fit_paces(const Model &model, const Weights &weights, const Hardware &hardware, const GpuTrace &trace) {
+TimeScales fit_time_scales(const Model &model, const Weights &weights, const Hardware &hardware,
+                           const GpuTrace &trace) {
   const Matched matched = match(model, trace);
   // The parts are the kernels, then the transfers, then the host.
   const std::size_t transfers = matched.kernels.size();
@@ -120,13 +121,16 @@ Paces fit_paces(const Model &model, const Weights &weights, const Hardware &hard
   std::vector<double> modelled(measured.size());
   for (const CostModel cost({model, weights, hardware}); const Region &region : cost.regions())
     modelled[region.transfer ? transfers : part_of(region.instance)] += region.time_share;
-  const auto pace = [&](std::size_t part) { return modelled[part] > 0 ? measured[part] / whole / modelled[part] : 0; };
+  const auto time_scale = [&](std::size_t part) {
+    return modelled[part] > 0 ? measured[part] / whole / modelled[part] : 0;
+  };
 
-  Paces paces{.transfers = pace(transfers), .fixed_share = 1};
+  TimeScales time_scales{.transfers = time_scale(transfers), .fixed_share = 1};
   for (int instance = 0; instance < std::ssize(model.instances); ++instance)
-    paces.instances.push_back(pace(part_of(instance)));
-  for (std::size_t part = 0; part < measured.size(); ++part) paces.fixed_share -= pace(part) * modelled[part];
-  return paces;
+    time_scales.instances.push_back(time_scale(part_of(instance)));
+  for (std::size_t part = 0; part < measured.size(); ++part)
+    time_scales.fixed_share -= time_scale(part) * modelled[part];
+  return time_scales;
 }
 
 } // namespace mixtune

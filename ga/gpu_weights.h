@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ga/hardware.h"
-#include "ga/weights.h"
+#include "passes/model/weights.h"
 
 namespace mixtune {
 
@@ -21,6 +21,6 @@ struct GpuTrace {
 std::optional<Weights> gpu_weights(const Model &model, const GpuTrace &trace);
 
 /// Gives each kernel, and the transfers together, their measured shares of `weights.seconds`.
-Paces fit_paces(const Model &model, const Weights &weights, const Hardware &hardware, const GpuTrace &trace);
+TimeScales fit_time_scales(const Model &model, const Weights &weights, const Hardware &hardware, const GpuTrace &trace);
 
 } // namespace mixtune

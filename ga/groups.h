@@ -1,7 +1,7 @@
 // Flows between units, and the nested groups that hot flows make.
 #pragma once
 
-#include "ga/weights.h"
+#include "passes/model/weights.h"
 
 namespace mixtune {
 

@@ -1,7 +1,7 @@
 // Whether the values that the profile saw fit a 16-bit format, and the power of two that would make them.
 #pragma once
 
-#include "ga/weights.h"
+#include "passes/model/weights.h"
 
 namespace mixtune {
 

@@ -33,12 +33,12 @@ std::vector<std::vector<int>> sharing_text(const Model &model) {
   std::vector<std::vector<int>> sets(model.aliases.size());
   std::map<Range, std::vector<int>> declarations;
   for (const Site &site : model.sites) {
-    if (site.subject.kind != Subject::Kind::unit) continue;
-    const int unit = leader(model, site.subject.index);
+    if (!std::holds_alternative<UnitId>(site.subject)) continue;
+    const int unit = leader(model, std::get<UnitId>(site.subject));
     if (site.alias != none) sets[site.alias].push_back(unit);
-    if (site.kind != SiteKind::split || site.other.kind != Subject::Kind::unit) continue;
+    if (site.kind != SiteKind::split || !std::holds_alternative<UnitId>(site.other)) continue;
     declarations[site.specifiers].push_back(unit);
-    declarations[site.specifiers].push_back(leader(model, site.other.index));
+    declarations[site.specifiers].push_back(leader(model, std::get<UnitId>(site.other)));
   }
   for (auto &[specifiers, units] : declarations) sets.push_back(std::move(units));
   return sets;

@@ -4,7 +4,7 @@
 #include "ga/evaluator.h"
 #include "ga/hardware.h"
 #include "ga/objective.h"
-#include "ga/weights.h"
+#include "passes/model/weights.h"
 
 namespace mixtune {
 

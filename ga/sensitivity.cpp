@@ -148,7 +148,7 @@ Source storage_source(const Model &model, const Sensitivities &sensitivities, in
                 .units = {leader(model, unit)},
                 .amplification = sensitivity * growth,
                 .hazard = range_hazard(range, sensitivity)};
-  const std::vector<int> &variables = model.units[leader(model, unit)].variables;
+  const std::vector<VariableId> &variables = model.units[leader(model, unit)].variables;
   if (std::ranges::any_of(variables, [&](int variable) { return model.variables[variable].buffer; }))
     source.prominence = buffer_prominence;
   if (source.hazard == Hazard::nothing && source.amplification > notable_amplification)

@@ -1,8 +1,8 @@
 // Where narrowing can bring error in, and a first guess from the profile of how much each place would bring.
 #pragma once
 
-#include "ga/weights.h"
 #include "passes/model/resolve.h"
+#include "passes/model/weights.h"
 
 namespace mixtune {
 

@@ -1,7 +1,7 @@
 add_executable(mixtune-analyze
   main.cpp file_system.cpp frontend.cpp host_compiler.cpp
   link/ids.cpp link/instantiate.cpp link/layouts.cpp link/packing.cpp link/precautions.cpp link/shared_text.cpp
-  link/units.cpp
+  link/units.cpp link/value_flows.cpp
   source/collect.cpp source/preprocessor.cpp source/text.cpp source/types.cpp
   walk/aliases.cpp walk/calls.cpp walk/compute.cpp walk/constants.cpp walk/counts.cpp walk/cuda.cpp
   walk/declarations.cpp

@@ -1,8 +1,7 @@
 // What the walk over each translation unit learns, before linking draws conclusions from it.
 //
 // A slot is anything that can be tied: a declaration, a cast, a sizeof, an allocation. Each has one format, so all the
-// floating-point types in one declaration change together. In facts, Node::variable, Node::compute and the unit of a
-// Node, a Subject or a Transfer all hold slots.
+// floating-point types in one declaration change together. Linking turns each class of tied slots into a unit.
 #pragma once
 
 #include "passes/model/model.h"
@@ -10,6 +9,12 @@
 #include <set>
 
 namespace mixtune::analyze {
+
+using SlotId = Id<struct Slot>;
+using RecordId = Id<struct Record>;
+using BodyId = Id<struct FunctionFacts>; ///< A function, in the order in which the walk met it.
+using SiteFact = BasicSite<SlotId>;
+using SubjectFact = BasicSubject<SlotId>;
 
 enum class SlotKind : std::uint8_t {
   number,  ///< Floating-point values, or anything that holds or points at them.
@@ -21,102 +26,114 @@ enum class SlotKind : std::uint8_t {
 struct Slot {
   SlotKind kind = SlotKind::number;
   Format format = Format::follow;
-  int owner = none;    ///< The function of which each instance has its own copy.
+  BodyId owner;        ///< The function of which each instance has its own copy.
   int index = none;    ///< Its position among the owner's slots.
-  int variable = none; ///< Its entry in Facts::variables, if users see it.
-  int proxied = none;  ///< In a caller, stands for this slot of the callee.
+  VariableId variable; ///< Its entry in Facts::variables, if users see it.
+  SlotId proxied;      ///< In a caller, stands for this slot of the callee.
   bool leaked = false; ///< Named outside its owner, so that all instances must agree on it.
 };
 
-struct Tie {
-  int a;
-  int b;
+struct SlotTie {
+  SlotId a;
+  SlotId b;
 };
 
 struct SlotPin {
-  int slot;
+  SlotId slot;
   Pin pin;
 };
 
 /// The storage behind `slot` is also used as a struct, or as integers or bytes when `record` is `none`.
 struct View {
-  int slot;
-  int record;
+  SlotId slot;
+  RecordId record;
   Pin pin;
 };
 
 /// The floating-point fields that decide a struct's layout.
 struct Record {
-  std::vector<int> fields;
+  std::vector<SlotId> fields;
   bool homogeneous = true; ///< It holds nothing else, so it can be read as an array of numbers.
 };
 
 /// An integer's value passes to a count. `from` is another count, or the slot that a sizeof measures.
 struct CountFlow {
-  int from;
-  int to;
+  SlotId from;
+  SlotId to;
 };
 
 /// `counts` make up the size in bytes of `buffer`, so each sizeof behind them follows the buffer. If there is none,
 /// the buffer is pinned. With no buffer the size leaves the program, and each sizeof is pinned.
 struct SizeUse {
-  int buffer;
-  std::vector<int> counts;
+  SlotId buffer;
+  std::vector<SlotId> counts;
   Pin pin;
 };
 
 /// What is special about a constant's value.
 enum class Hazard : std::uint8_t { harmless, out_of_range, exact, tiny };
 
-/// A comparison that ends its loop, which may have a counter that ends it anyway.
-enum class Exit : std::uint8_t { stays, bounded, unbounded };
-
 struct Operation {
-  Node node;
-  std::vector<int> counts; ///< The integers that it converts.
+  Node node;                  ///< Without its units and its variable.
+  SlotId slot;                ///< What it loads, stores or works on.
+  SlotId named;               ///< The declaration behind that: in a call, the callee's own.
+  SlotId compute;             ///< On a root: its statement's compute format.
+  std::vector<SlotId> counts; ///< The integers that it converts.
   Hazard hazard = Hazard::harmless;
   std::string constant; ///< With a hazard: the value, as text.
-  bool subtracts = false;
-  bool packs = false; ///< A load or store that can convert from or to 16 bits.
-  Exit exit = Exit::stays;
+  bool packs = false;   ///< A load or store that can convert from or to 16 bits.
 };
 
 /// Joins a caller's proxy to a slot of the instance that the call is given.
 struct Link {
-  int proxy;
-  bool buffer;       ///< Calls that differ in this slot may get different instances.
-  bool lone = false; ///< The caller hands over the address of one number.
+  SlotId proxy;
+  bool buffer;             ///< Calls that differ in this slot may get different instances.
+  bool one_number = false; ///< The caller hands over the address of one number.
 };
 
 struct CallFact {
-  int callee = none;
-  int loop = none;
+  BodyId callee;
+  LoopId loop;
   Place place;
   std::vector<Link> links;
+  std::optional<Range> name_end; ///< Where a clone's suffix would go.
+};
+
+struct TransferFact {
+  SlotId slot;
+  InstanceId instance;
+  LoopId loop;
+};
+
+/// A slot that users see.
+struct VariableFact {
+  Variable variable; ///< Without its id, unit and function.
+  SlotId slot;
+  BodyId function;
 };
 
 /// The facts of one function, or of everything outside functions. Nodes, loops and calls count from its own start.
 struct Body {
-  std::vector<Tie> ties;
+  std::vector<SlotTie> ties;
   std::vector<SlotPin> pins;
-  std::vector<int> unpacked;                  ///< Slots that cannot have 16 bits.
-  std::vector<std::pair<int, Format>> packed; ///< Slots that have them already.
+  std::vector<SlotId> unpacked;                  ///< Slots that cannot have 16 bits.
+  std::vector<std::pair<SlotId, Format>> packed; ///< Slots that have them already.
   std::vector<View> views;
   std::vector<CountFlow> count_flows;
   std::vector<SizeUse> size_uses;
-  std::vector<Operation> operations;
-  std::vector<Loop> loops;
+  List<Operation, NodeId> operations;
+  List<Loop> loops;
   std::vector<CallFact> calls;
-  std::vector<Transfer> transfers;
-  std::vector<Site> sites;
+  std::vector<TransferFact> transfers;
+  std::vector<SiteFact> sites;
 };
 
 struct FunctionFacts {
   Function function;
   std::string signature; ///< Parameter types with their formats left out, to tell overloads apart.
   Body body;
-  std::vector<int> slots;
-  std::vector<int> exposed; ///< What a caller hands over, which is pinned if the function is defined elsewhere.
+  std::vector<SlotId> slots;
+  std::vector<SlotId> exposed; ///< What a caller hands over, which is pinned if the function is defined elsewhere.
   bool defined = false;
   bool clonable = true;      ///< Its text may be copied under another name.
   bool templated = false;    ///< Its instances differ without any change to its text.
@@ -127,21 +144,21 @@ struct FunctionFacts {
 
 /// A global that some file declares, which is pinned unless one defines it.
 struct Global {
-  int slot;
+  SlotId slot;
   bool defined;
 };
 
 struct Facts {
-  std::vector<SourceFile> files;
-  std::vector<Slot> slots;
-  std::vector<Variable> variables; ///< With a slot in place of the unit, and no id yet.
-  std::vector<Record> records;
-  std::vector<FunctionFacts> functions;
+  List<SourceFile> files;
+  List<Slot> slots;
+  List<VariableFact, VariableId> variables;
+  List<Record> records;
+  List<FunctionFacts> functions;
   std::vector<Global> globals;
-  std::vector<Alias> aliases;
+  List<Alias> aliases;
   std::set<Range> size_questions; ///< The names of aliases under a sizeof that measures no buffer.
   Body outside;
-  int clock = none; ///< The count that every clock reads.
+  SlotId clock; ///< The count that every clock reads.
 };
 
 } // namespace mixtune::analyze

@@ -4,6 +4,7 @@
 #include "passes/analyze/link/program.h"
 #include "passes/analyze/source/collect.h"
 #include "passes/model/error.h"
+#include "passes/model/verify.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticSema.h>
@@ -118,7 +119,8 @@ void parse_device(const CompileCommand &command, const HostCompiler &host, Index
   on_host.reserve(files.size());
   for (SourceFile &file : files) on_host.push_back(std::exchange(file.skipped, {}));
   parse(command, host, index, "--cuda-device-only");
-  for (int f = 0; f < std::ssize(on_host); ++f) {
+  for (std::size_t known = 0; known < on_host.size(); ++known) {
+    const FileId f(known);
     const std::vector<Range> on_device = std::exchange(files[f].skipped, {});
     if (!index.entered.contains(f)) files[f].skipped = on_host[f];
     for (const Range &first : on_host[f])
@@ -145,9 +147,11 @@ CompileCommand portable(CompileCommand command, const fs::path &root) {
 } // namespace
 
 Model analyze_program(const AnalysisRequest &request) {
-  Index index{.root = fs::weakly_canonical(request.root), .sources = request.sources};
-  index.facts.clock = 0;
-  index.facts.slots.push_back({.kind = SlotKind::count});
+  Index index{.root = fs::weakly_canonical(request.root),
+              .sources = request.sources,
+              .interface_files = request.interface_files,
+              .outside_symbols = request.outside_symbols};
+  index.facts.clock = index.facts.slots.add({.kind = SlotKind::count});
   std::map<std::string, HostCompiler> hosts;
   for (const CompileCommand &command : request.commands) {
     if (command.arguments.empty()) throw Error(Status::usage, "its compile command is empty", command.file);
@@ -157,6 +161,7 @@ Model analyze_program(const AnalysisRequest &request) {
     if (is_cuda(command) && index.tests_device) parse_device(command, hosts[compiler], index);
   }
   Model model = link(std::move(index.facts));
+  verify(model, "the analyzer's output");
   for (const CompileCommand &command : request.commands) model.commands.push_back(portable(command, request.root));
   return model;
 }

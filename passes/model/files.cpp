@@ -1,6 +1,7 @@
 #include "passes/model/files.h"
 
 #include "passes/model/error.h"
+#include "passes/model/verify.h"
 
 #include <cerrno>
 #include <cstring>
@@ -40,6 +41,7 @@ std::vector<std::string> read_sources(const Model &model, const std::filesystem:
       throw Error(Status::usage, "has changed since the model was made", file.path,
                   "make the model again with 'mixtune analyze --json'");
   }
+  verify_text(model, sources);
   return sources;
 }
 

@@ -1,13 +1,18 @@
 #include "passes/model/json.h"
 
 #include "passes/model/error.h"
+#include "passes/model/files.h"
+#include "passes/model/migrate.h"
+#include "passes/model/verify.h"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
-template <> struct nlohmann::adl_serializer<std::optional<mixtune::Pin>> {
-  static void to_json(json &out, const std::optional<mixtune::Pin> &pin);
-  static void from_json(const json &in, std::optional<mixtune::Pin> &pin);
+template <class T> struct nlohmann::adl_serializer<std::optional<T>> {
+  static void to_json(json &out, const std::optional<T> &value) { out = value ? json(*value) : json(); }
+  static void from_json(const json &in, std::optional<T> &value) {
+    value = in.is_null() ? std::nullopt : std::optional(in.get<T>());
+  }
 };
 
 namespace mixtune {
@@ -53,29 +58,65 @@ NLOHMANN_JSON_SERIALIZE_ENUM(SiteKind, {{SiteKind::spelling, "spelling"},
                                         {SiteKind::unpack, "unpack"},
                                         {SiteKind::pack, "pack"},
                                         {SiteKind::update, "update"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Subject::Kind, {{Subject::Kind::nothing, "nothing"},
-                                             {Subject::Kind::unit, "unit"},
-                                             {Subject::Kind::node, "node"},
-                                             {Subject::Kind::alias, "alias"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(PinKind, {{PinKind::necessary, "necessary"},
+                                       {PinKind::precaution, "precaution"},
+                                       {PinKind::interface, "interface"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Role, {{Role::plain, "plain"},
+                                    {Role::subtraction, "subtraction"},
+                                    {Role::equality, "equality"},
+                                    {Role::to_integer, "to_integer"},
+                                    {Role::printed, "printed"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(LoopExit, {{LoopExit::stays, "stays"},
+                                        {LoopExit::bounded, "bounded"},
+                                        {LoopExit::unbounded, "unbounded"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(
+    Helper, {{Helper::fread, "fread"}, {Helper::fwrite, "fwrite"}, {Helper::read, "read"}, {Helper::write, "write"}})
+
+void to_json(json &out, TieReason reason) { out = to_string(reason); }
+void from_json(const json &in, TieReason &reason) {
+  for (int each = 0; each < tie_reason_count; ++each)
+    if (in.get_ref<const std::string &>() == to_string(static_cast<TieReason>(each)))
+      reason = static_cast<TieReason>(each);
+}
+
+template <class Tag> void to_json(json &out, Id<Tag> id) { out = static_cast<int>(id); }
+template <class Tag> void from_json(const json &in, Id<Tag> &id) { id = Id<Tag>(in.get<int>()); }
 
 // The small records that every node and site holds are arrays, which halves the size of a model.
 void to_json(json &out, const Place &place) { out = {place.file, place.line, place.column}; }
-void from_json(const json &in, Place &place) { place = {in.at(0), in.at(1), in.at(2)}; }
+void from_json(const json &in, Place &place) { place = {in.at(0).get<FileId>(), in.at(1), in.at(2)}; }
 void to_json(json &out, const Range &range) { out = {range.file, range.begin, range.end}; }
-void from_json(const json &in, Range &range) { range = {in.at(0), in.at(1), in.at(2)}; }
-void to_json(json &out, const Subject &subject) { out = json::array({subject.kind, subject.index}); }
-void from_json(const json &in, Subject &subject) { subject = {in.at(0), in.at(1)}; }
+void from_json(const json &in, Range &range) { range = {in.at(0).get<FileId>(), in.at(1), in.at(2)}; }
+
+void to_json(json &out, const Subject &subject) {
+  out = json::array({"nothing", -1});
+  if (const auto *unit = std::get_if<UnitId>(&subject)) out = json::array({"unit", *unit});
+  if (const auto *node = std::get_if<NodeId>(&subject)) out = json::array({"node", *node});
+  if (const auto *alias = std::get_if<AliasId>(&subject)) out = json::array({"alias", *alias});
+}
+void from_json(const json &in, Subject &subject) {
+  if (in.at(0) == "unit") subject = in.at(1).get<UnitId>();
+  if (in.at(0) == "node") subject = in.at(1).get<NodeId>();
+  if (in.at(0) == "alias") subject = in.at(1).get<AliasId>();
+}
+
+void to_json(json &out, const Pin &pin) {
+  out = {{"reason", pin.reason}, {"place", pin.place}, {"kind", pin.kind}, {"liftable", pin.is_liftable()}};
+}
+void from_json(const json &in, Pin &pin) { pin = {in.at("reason"), in.at("place"), in.at("kind")}; }
+
 void to_json(json &out, const Spelling &text) { out = json::array({text.fp32, text.fp64}); }
 void from_json(const json &in, Spelling &text) { text = {in.at(0), in.at(1)}; }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileCommand, directory, file, arguments)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, commands)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenOutside, name, reason, kind)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, commands, interface_files, outside_symbols)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, skipped)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pin, reason, place, liftable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, op, original, memory, rigid, parent, unit, variable, compute, spelling,
-                                   instance, loop, place, name)
+                                   instance, loop, place, name, role, exit, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loop, place, last_line, parent, instance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, text, name_end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Function, name, place, last_line, instances, declarations, kernel, device)
@@ -84,12 +125,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, caller, callee, loop, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Transfer, unit, instance, loop)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alias, name, original, changeable, twin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, kind, range, subject, other, original, text, alias, instance, callee,
-                                   specifiers, parentheses, exact)
+                                   specifiers, parentheses, exact, helper)
 // NOLINTEND
 
 namespace {
-
-constexpr int model_format = 1;
 
 /// Calls `visit(key, list)` for each list of a model.
 template <class M, class Visit> void for_each_list(M &model, Visit visit) {
@@ -97,6 +136,7 @@ template <class M, class Visit> void for_each_list(M &model, Visit visit) {
   visit("files", model.files);
   visit("variables", model.variables);
   visit("units", model.units);
+  visit("ties", model.ties);
   visit("nodes", model.nodes);
   visit("loops", model.loops);
   visit("functions", model.functions);
@@ -109,42 +149,89 @@ template <class M, class Visit> void for_each_list(M &model, Visit visit) {
 
 std::string dump(const json &value) { return value.dump(-1, ' ', false, json::error_handler_t::replace); }
 
+/// A hash for each list, of its records as they are dumped. So a model that a JSON tool has laid out anew still agrees.
+class Checksums {
+public:
+  void add(const std::string &list, const std::string &record) { sums_[list] = hash_text(sums_[list] + record); }
+  [[nodiscard]] json value() const { return sums_; }
+
+private:
+  std::map<std::string, std::string> sums_;
+};
+
+constexpr const char *make_again = "make the model again with 'mixtune analyze --json'";
+
+/// The format decides how records are read, and a JSON tool may have sorted it behind them.
+int read_format(std::string_view text, const std::string &origin) {
+  for (int format = 1; format <= model_format; ++format)
+    if (text.starts_with(fmt::format("{{\"format\": {},", format))) return format;
+  const json top = json::parse(text, [](int depth, json::parse_event_t, json &) { return depth < 2; });
+  if (!top.contains("format"))
+    throw Error(Status::usage, "is not a model", origin, "make one with 'mixtune analyze --json'");
+  if (!top["format"].is_number_integer() || top["format"] < 1 || top["format"] > model_format)
+    throw Error(Status::usage,
+                fmt::format("is a model of format {}, and this mixtune reads formats 1 to {}", dump(top["format"]),
+                            model_format),
+                origin, make_again);
+  return top["format"];
+}
+
+Model read_lists(std::string_view text, const std::string &origin) {
+  const int format = read_format(text, origin);
+  Model model;
+  Checksums checksums;
+  std::string section;
+  const auto take_record = [&](int depth, json::parse_event_t event, json &value) {
+    if (depth == 1 && event == json::parse_event_t::key) section = value;
+    if (depth != 2 || event != json::parse_event_t::object_end) return true;
+    for_each_list(model, [&](const char *key, auto &list) {
+      if (section != key) return;
+      // Some tools write 2.0 as 2.
+      if (value.contains("value") && value["value"].is_number()) value["value"] = value["value"].get<double>();
+      checksums.add(section, dump(value));
+      migrate_record(format, section, value);
+      value.get_to(list.emplace_back());
+    });
+    return false;
+  };
+  const json rest = json::parse(text, take_record);
+  if (!rest.contains("sites"))
+    throw Error(Status::usage, "is not a model", origin, "make one with 'mixtune analyze --json'");
+  if ((format > 1 || rest.contains("checksums")) && rest.at("checksums") != checksums.value())
+    throw Error(Status::usage, "is a damaged model: it has changed since it was written", origin, make_again);
+  return model;
+}
+
 } // namespace
 
 // Written and read one record at a time: a whole model as a JSON tree takes ten times its own memory.
 std::string to_json(const Model &model) {
   std::string text = fmt::format("{{\"format\": {}", model_format);
+  Checksums checksums;
   for_each_list(model, [&](const char *key, const auto &list) {
     text += fmt::format(",\n\"{}\": [", key);
-    for (const auto &record : list) text += (&record == list.data() ? "\n" : ",\n") + dump(record);
+    for (const auto &record : list) {
+      const std::string line = dump(record);
+      checksums.add(key, line);
+      text += (&record == list.data() ? "\n" : ",\n") + line;
+    }
     text += "]";
   });
-  return text + "}\n";
+  return text + ",\n\"checksums\": " + dump(checksums.value()) + "}\n";
 }
 
-Model parse_model(std::string_view text, const std::string &origin) {
-  Model model;
-  std::string section;
-  const auto take_record = [&](int depth, json::parse_event_t event, json &value) {
-    if (depth == 1 && event == json::parse_event_t::key) section = value;
-    if (depth == 1 && event == json::parse_event_t::value && section == "format" && value != model_format)
-      throw Error(Status::usage,
-                  fmt::format("is a model of format {}, and this mixtune reads format {}", dump(value), model_format),
-                  origin, "make the model again with 'mixtune analyze --json'");
-    if (depth != 2 || event != json::parse_event_t::object_end) return true;
-    for_each_list(model, [&](const char *key, auto &list) {
-      if (section == key) value.get_to(list.emplace_back());
-    });
-    return false;
-  };
+Model parse_model_excerpt(std::string_view text, const std::string &origin) {
   try {
-    const json rest = json::parse(text, take_record);
-    if (!rest.contains("format") || !rest.contains("sites"))
-      throw Error(Status::usage, "is not a model", origin, "make one with 'mixtune analyze --json'");
+    return read_lists(text, origin);
   } catch (const json::exception &error) {
     throw Error(Status::usage, fmt::format("is not a model: {}", error.what()), origin,
                 "make one with 'mixtune analyze --json'");
   }
+}
+
+Model parse_model(std::string_view text, const std::string &origin) {
+  Model model = parse_model_excerpt(text, origin);
+  verify(model, origin);
   return model;
 }
 
@@ -165,12 +252,3 @@ AnalysisRequest parse_request(std::string_view text, const std::string &origin) 
 }
 
 } // namespace mixtune
-
-void nlohmann::adl_serializer<std::optional<mixtune::Pin>>::to_json(json &out, const std::optional<mixtune::Pin> &pin) {
-  out = pin ? json(*pin) : json();
-}
-
-void nlohmann::adl_serializer<std::optional<mixtune::Pin>>::from_json(const json &in,
-                                                                      std::optional<mixtune::Pin> &pin) {
-  pin = in.is_null() ? std::nullopt : std::optional(in.get<mixtune::Pin>());
-}

@@ -5,19 +5,33 @@
 
 namespace mixtune {
 
+/// Something that code outside the analysed program can see, so that its types must stay.
+struct SeenOutside {
+  std::string name;
+  std::string reason; ///< As a pin's.
+  PinKind kind = PinKind::interface;
+};
+
 /// What `mixtune-analyze REQUEST_FILE` reads. It prints the model and exits 0, or prints Clang's diagnostics on
 /// standard error and exits 3.
 struct AnalysisRequest {
   std::string root;    ///< The tree that the commands compile, which may be a built copy of the user's.
   std::string sources; ///< The user's own tree. A file is editable only if it is there too, with the same bytes.
   std::vector<CompileCommand> commands;
+  std::vector<SeenOutside> interface_files; ///< By their paths from the root.
+  std::vector<SeenOutside> outside_symbols; ///< By their names to the linker.
 };
 
 std::string to_json(const Model &model);
 std::string to_json(const AnalysisRequest &request);
 
-/// `origin` names the text in errors. Keys that are not the model's are ignored.
+/// Reads a model of any released format, and verifies it. `origin` names the text in errors. Keys that are not the
+/// model's are ignored.
 Model parse_model(std::string_view text, const std::string &origin);
+
+/// The same for some of a model's lists, whose ids may point at what was left out.
+Model parse_model_excerpt(std::string_view text, const std::string &origin);
+
 AnalysisRequest parse_request(std::string_view text, const std::string &origin);
 
 } // namespace mixtune

@@ -55,8 +55,8 @@ Vector uniform_vector(const Model &model, Format format) {
       for (std::vector<bool> *flags : {&wide_operation, &wide_value, &reads})
         if ((*flags)[n]) (*flags)[node.parent] = true;
     } else if (node.compute != none && wide_operation[n] && reads[n] && !wide_value[n]) {
-      const int follows = model.units[node.compute].follows;
-      const int unit = follows == none ? node.compute : follows;
+      const UnitId follows = model.units[node.compute].follows;
+      const UnitId unit = follows == none ? node.compute : follows;
       if (is_tunable(model.units[unit])) vector[unit] = Format::fp32;
     }
   }

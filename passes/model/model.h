@@ -1,10 +1,11 @@
 // The model of a program, as plain data: variables, units, operations and edit sites.
-// Every int that names something is an index into the matching list of Model, or `none`.
+// Each id is an index into the matching list of Model, or `none`. verify.h says what else must hold.
 #pragma once
 
 #include "passes/model/compile_command.h"
 #include "passes/model/format.h"
 #include "passes/model/site.h"
+#include "passes/model/tie_reason.h"
 
 #include <optional>
 #include <string>
@@ -15,7 +16,7 @@ namespace mixtune {
 
 /// Line and column count from 1. Inside a macro they are those of the expansion, as in debug information.
 struct Place {
-  int file = none;
+  FileId file;
   int line = 0;
   int column = 0;
 
@@ -29,11 +30,19 @@ struct SourceFile {
   std::vector<Range> skipped; ///< The #if branches that the build does not take.
 };
 
+enum class PinKind : std::uint8_t {
+  necessary,  ///< Without it, the program may not build, or may change its meaning.
+  precaution, ///< It guards against rounding. The program still builds and is memory-safe without it.
+  interface,  ///< It protects code that is not part of the analysed program, such as another target of the build.
+};
+
 /// Why a unit keeps its format. The reason completes "'x' stays fp64: ...".
 struct Pin {
   std::string reason;
   Place place;
-  bool liftable = false; ///< A numerical precaution: the program still builds and is memory-safe without it.
+  PinKind kind = PinKind::necessary;
+
+  [[nodiscard]] bool is_liftable() const { return kind != PinKind::necessary; }
 };
 
 enum class VariableKind : std::uint8_t { local, global, parameter, result, field, cast, compute };
@@ -46,19 +55,28 @@ struct Variable {
   VariableKind kind = VariableKind::local;
   bool buffer = false; ///< An array, pointer or container rather than one number.
   Place place;
-  int unit = none;
-  int function = none;
+  UnitId unit;
+  FunctionId function;
 };
 
 /// Variables that ties force to share a format.
 struct Unit {
   Format original = Format::fp64; ///< `follow` for a compute format.
   std::optional<Pin> pin;
-  std::vector<int> variables;
+  std::vector<VariableId> variables;
   /// Set for the locals of one copy of a cloned function, which have no variables of their own: they take the
   /// format of this unit, unless the copy is the one that serves unchanged buffers.
-  int follows = none;
+  UnitId follows;
   bool packable = false; ///< It can be stored in 16 bits. If not, a vector that asks for that gives it fp32.
+};
+
+/// One step from a variable towards what pins its unit, or else towards the unit's first variable.
+struct Tie {
+  UnitId unit;
+  VariableId from;
+  VariableId to; ///< `none` where the step ends at the pin itself.
+  TieReason reason = TieReason::assignment;
+  Place place;
 };
 
 /// What a node does. Nodes form trees, one for each floating-point expression, with stores and sinks at the roots.
@@ -79,28 +97,43 @@ enum class Op : std::uint8_t {
   library, ///< A root without operands: library code that works on `unit`, such as complex arithmetic.
 };
 
+/// What tells nodes with one Op apart, where that matters to rounding.
+enum class Role : std::uint8_t {
+  plain,
+  subtraction, ///< An add that subtracts.
+  equality,    ///< A compare with == or !=, or the store of a key or of a value that is searched for.
+  to_integer,  ///< A sink that converts to an integer.
+  printed,     ///< A sink that goes to printf or a stream.
+};
+
+/// Whether a comparison ends its loop, and if so, whether a counter would end the loop anyway.
+enum class LoopExit : std::uint8_t { stays, bounded, unbounded };
+
 /// One operation. Operands come before their parent in Model::nodes.
 struct Node {
   Op op = Op::load;
   Format original = Format::fp64;
   bool memory = false; ///< A load or store through a subscript, pointer, reference or accessor.
   bool rigid = false;  ///< Its text cannot be edited.
-  int parent = none;
-  int unit = none;     ///< For load, store and library.
-  int variable = none; ///< The variable that the text names, if there is one.
-  int compute = none;  ///< On a root: the unit of its statement's compute format.
-  int spelling = none; ///< Nodes with one number share their text, through a macro or template, and must agree.
-  int instance = none; ///< `none` in the initialiser of a global.
-  int loop = none;     ///< The innermost loop around it in its function.
+  NodeId parent;
+  UnitId unit;         ///< For load, store and library.
+  VariableId variable; ///< The variable that the text names, if there is one.
+  UnitId compute;      ///< On a root: the unit of its statement's compute format.
+  NodeId spelling;     ///< Nodes with one number share their text, through a macro or template, and must agree.
+  InstanceId instance; ///< `none` in the initialiser of a global.
+  LoopId loop;         ///< The innermost loop around it in its function.
   Place place;         ///< Where debug information puts it: the operator, the callee's name, the variable.
-  std::string name;    ///< For math and library.
+  std::string name;    ///< For math and library, and for the fixed result of a library's function.
+  Role role = Role::plain;
+  LoopExit exit = LoopExit::stays;
+  std::optional<double> value; ///< For a constant, or a fixed one, whose value is known and finite.
 };
 
 struct Loop {
   Place place;
   int last_line = 0;
-  int parent = none;
-  int instance = none;
+  LoopId parent;
+  InstanceId instance;
 };
 
 /// One declaration of a function that can be cloned.
@@ -114,7 +147,7 @@ struct Function {
   std::string name; ///< Qualified.
   Place place;
   int last_line = 0;
-  std::vector<int> instances;
+  std::vector<InstanceId> instances;
   std::vector<Declaration> declarations; ///< Empty unless its instances may get separate text.
   bool kernel = false;                   ///< A CUDA kernel: each call of it is a launch.
   bool device = false;                   ///< It can run on a GPU.
@@ -123,37 +156,38 @@ struct Function {
 /// A function as some of its callers use it. One that serves several buffers has an instance for each, with its own
 /// nodes, loops and calls. Instances share their places, so a profile's count for a place is the sum over them.
 struct Instance {
-  int function = none;
-  std::vector<int> buffers; ///< The units that its callers hand it.
-  std::vector<int> locals;  ///< Its units that follow another.
+  FunctionId function;
+  std::vector<UnitId> buffers; ///< The units that its callers hand it.
+  std::vector<UnitId> locals;  ///< Its units that follow another.
 };
 
 struct Call {
-  int caller = none; ///< An instance; `none` in the initialiser of a global.
-  int callee = none; ///< An instance.
-  int loop = none;
+  InstanceId caller; ///< An instance; `none` in the initialiser of a global.
+  InstanceId callee; ///< An instance.
+  LoopId loop;
   Place place;
 };
 
 /// A copy between host and device. One of structs is listed once for each floating-point field.
 struct Transfer {
-  int unit = none; ///< `none` for data that has no format, such as integers.
-  int instance = none;
-  int loop = none;
+  UnitId unit; ///< `none` for data that has no format, such as integers.
+  InstanceId instance;
+  LoopId loop;
 };
 
 struct Model {
   std::vector<CompileCommand> commands; ///< As analysed, with paths under the root made relative to it.
-  std::vector<SourceFile> files;
-  std::vector<Variable> variables;
-  std::vector<Unit> units;
-  std::vector<Node> nodes;
-  std::vector<Loop> loops;
-  std::vector<Function> functions;
-  std::vector<Instance> instances;
-  std::vector<Call> calls;
+  List<SourceFile> files;
+  List<Variable> variables;
+  List<Unit> units;
+  std::vector<Tie> ties;
+  List<Node> nodes;
+  List<Loop> loops;
+  List<Function> functions;
+  List<Instance> instances;
+  List<Call> calls;
   std::vector<Transfer> transfers;
-  std::vector<Alias> aliases;
+  List<Alias> aliases;
   std::vector<Site> sites;
 };
 

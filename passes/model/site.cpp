@@ -1,5 +1,6 @@
 #include "passes/model/site.h"
 
+#include <array>
 #include <cctype>
 
 namespace mixtune {
@@ -17,6 +18,11 @@ void replace_word(std::string &text, std::string_view from, const std::string &t
 }
 
 } // namespace
+
+std::string helper_name(Helper helper, Format memory) {
+  constexpr std::array names{"fread", "fwrite", "read", "write"};
+  return fmt::format("mixtune_{}_{}", names.at(static_cast<std::size_t>(helper)), to_string(memory));
+}
 
 std::string Spelling::in(Format format) const {
   if (format == Format::fp64) return fp64;

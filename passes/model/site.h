@@ -2,18 +2,16 @@
 #pragma once
 
 #include "passes/model/format.h"
+#include "passes/model/ids.h"
 
-#include <compare>
 #include <string>
+#include <variant>
 
 namespace mixtune {
 
-/// The value of an index that points at nothing.
-constexpr int none = -1;
-
 /// Bytes [begin, end) of one of the model's files.
 struct Range {
-  int file = none;
+  FileId file;
   int begin = 0;
   int end = 0;
 
@@ -23,12 +21,21 @@ struct Range {
   auto operator<=>(const Range &) const = default;
 };
 
-/// Whose format a site shows.
-struct Subject {
-  enum class Kind : std::uint8_t { nothing, unit, node, alias };
-  Kind kind = Kind::nothing;
-  int index = none;
-};
+/// Whose format a site shows, if anyone's. `Storage` is a unit; the analyzer has slots until it has made the units.
+template <class Storage> using BasicSubject = std::variant<std::monostate, Storage, NodeId, AliasId>;
+using Subject = BasicSubject<UnitId>;
+
+/// The id that a subject holds, or `none` if it holds one of another kind.
+template <class Wanted, class Storage> Wanted id_in(const BasicSubject<Storage> &subject) {
+  const Wanted *id = std::get_if<Wanted>(&subject);
+  return id == nullptr ? Wanted() : *id;
+}
+
+/// The calls on binary files that a patch can replace by a converting helper.
+enum class Helper : std::uint8_t { fread, fwrite, read, write };
+
+/// Such as mixtune_fread_fp32, for a buffer that has the format `memory`.
+std::string helper_name(Helper helper, Format memory);
 
 /// One piece of text in each format.
 struct Spelling {
@@ -49,26 +56,29 @@ enum class SiteKind : std::uint8_t {
   operand_cast,   ///< The same, but only when the operation would not otherwise run in the subject's format.
   split,          ///< A comma between declarators ends the declaration when the subject differs from `other`.
   callee,         ///< The end of a called function's name; `callee` says which copy the call needs.
-  helper,         ///< The helper named by `text` is defined here when the subject has changed.
+  helper,         ///< `helper` is defined here when the subject has changed.
   unpack,         ///< The range, a load, is converted when its unit has 16 bits.
   pack,           ///< The same for the range, whose value is `other`, that a store writes.
   update,         ///< The same for a compound assignment; `text` is its verb.
 };
 
-struct Site {
+template <class Storage> struct BasicSite {
   SiteKind kind = SiteKind::spelling;
   Range range;
-  Subject subject;
-  Subject other;
+  BasicSubject<Storage> subject;
+  BasicSubject<Storage> other;
   Format original = Format::fp64; ///< The format that the text has now.
   Spelling text;
-  int alias = none;         ///< The typedef or type macro that the range names.
-  int instance = none;      ///< Set inside a function that is cloned: the copy that this site edits.
-  int callee = none;        ///< An instance.
+  AliasId alias;       ///< The typedef or type macro that the range names.
+  InstanceId instance; ///< Set inside a function that is cloned: the copy that this site edits.
+  InstanceId callee;
   Range specifiers;         ///< For a split: the text before the first declarator. For an update: the operator.
   bool parentheses = false; ///< For a cast: the operand binds more loosely than a cast does.
   bool exact = false;       ///< For a constant: it has the same value in fp32.
+  std::optional<Helper> helper;
 };
+
+using Site = BasicSite<UnitId>;
 
 /// A typedef or type macro. Its uses are replaced one by one, or its definition is, whichever is shorter.
 struct Alias {

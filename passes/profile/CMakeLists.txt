@@ -1,5 +1,5 @@
 add_library(mixtune_profile STATIC match.cpp profile.cpp vector_report.cpp)
-target_link_libraries(mixtune_profile PUBLIC mixtune_ga PRIVATE PkgConfig::re2)
+target_link_libraries(mixtune_profile PUBLIC mixtune_model PRIVATE PkgConfig::re2)
 
 if(MIXTUNE_WITH_CLANG)
   # The plugin takes LLVM's symbols from the Clang that loads it.

@@ -121,7 +121,7 @@ FileIndex::FileIndex(const Model &model, const std::filesystem::path &root) {
     files_.emplace(std::filesystem::weakly_canonical(root / model.files[f].path), f);
 }
 
-int FileIndex::find(const std::filesystem::path &path) {
+FileId FileIndex::find(const std::filesystem::path &path) {
   if (const auto known = files_.find(path); known != files_.end()) return known->second;
   std::error_code ignored;
   const auto real = files_.find(std::filesystem::weakly_canonical(path, ignored));

@@ -1,7 +1,7 @@
 // Turns what was measured at places in the source into weights for a model's nodes.
 #pragma once
 
-#include "ga/weights.h"
+#include "passes/model/weights.h"
 #include "runtime/profile.h"
 
 #include <array>
@@ -29,10 +29,10 @@ public:
   FileIndex(const Model &model, const std::filesystem::path &root);
 
   /// `none` for a file that is not the model's.
-  int find(const std::filesystem::path &path);
+  FileId find(const std::filesystem::path &path);
 
 private:
-  std::map<std::filesystem::path, int> files_;
+  std::map<std::filesystem::path, FileId> files_;
 };
 
 } // namespace mixtune

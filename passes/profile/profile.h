@@ -2,7 +2,7 @@
 // Nothing here links LLVM.
 #pragma once
 
-#include "ga/weights.h"
+#include "passes/model/weights.h"
 
 #include <filesystem>
 

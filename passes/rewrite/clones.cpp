@@ -23,13 +23,13 @@ public:
   }
 
 private:
-  [[nodiscard]] int changed_buffers(int instance) const {
-    return static_cast<int>(std::ranges::count_if(model_.instances[instance].buffers, [&](int unit) {
+  [[nodiscard]] int changed_buffers(InstanceId instance) const {
+    return static_cast<int>(std::ranges::count_if(model_.instances[instance].buffers, [&](UnitId unit) {
       return formats_.units[unit] != model_.units[unit].original;
     }));
   }
 
-  std::string render(const Declaration &declaration, int instance, const std::string &suffix) {
+  std::string render(const Declaration &declaration, InstanceId instance, const std::string &suffix) {
     std::vector<Edit> edits = edits_[instance];
     std::ranges::copy_if(edits_[none], std::back_inserter(edits), [&](const Edit &edit) {
       return declaration.text.contains(edit.range) && edit.range.end > declaration.text.begin;
@@ -40,11 +40,11 @@ private:
 
   /// The instance with the fewest changed buffers keeps the function's name and place.
   void clone(const Function &function) {
-    std::vector<int> instances = function.instances;
-    std::ranges::stable_sort(instances, {}, [&](int instance) { return changed_buffers(instance); });
+    std::vector<InstanceId> instances = function.instances;
+    std::ranges::stable_sort(instances, {}, [&](InstanceId instance) { return changed_buffers(instance); });
     std::map<std::string, std::string> suffixes;
     int copies = 0;
-    for (const int instance : instances) {
+    for (const InstanceId instance : instances) {
       std::string text;
       for (const Declaration &declaration : function.declarations) text += render(declaration, instance, "");
       const auto [entry, is_new] = suffixes.try_emplace(text);
@@ -59,9 +59,9 @@ private:
     }
   }
 
-  std::string free_suffix(const Function &function, int instance, int &copies) const {
+  std::string free_suffix(const Function &function, InstanceId instance, int &copies) const {
     Format format = Format::fp32;
-    for (const int unit : model_.instances[instance].buffers)
+    for (const UnitId unit : model_.instances[instance].buffers)
       if (formats_.units[unit] != model_.units[unit].original && formats_.units[unit] != Format::fp32)
         format = formats_.units[unit];
     const std::string name = function.name.substr(function.name.rfind(':') + 1);
@@ -73,7 +73,7 @@ private:
     }
   }
 
-  void insert_copy(const Declaration &declaration, int instance, const std::string &suffix) {
+  void insert_copy(const Declaration &declaration, InstanceId instance, const std::string &suffix) {
     const auto [file, begin, end] = declaration.text;
     const std::string_view source = sources_[file];
     const std::string copy = render(declaration, instance, suffix);
@@ -90,7 +90,7 @@ private:
   std::span<const std::string> sources_;
   const Formats &formats_;
   EditsByInstance edits_;
-  std::map<int, std::vector<const Site *>> calls_;
+  std::map<InstanceId, std::vector<const Site *>> calls_;
   std::vector<Edit> merged_;
 };
 

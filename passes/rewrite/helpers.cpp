@@ -1,6 +1,7 @@
 #include "passes/rewrite/helpers.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <fmt/format.h>
 
@@ -55,20 +56,18 @@ template <class Stream> Stream &{name}(Stream &out, const char *buffer, unsigned
 }}
 )";
 
-std::string_view pattern_for(std::string_view name) {
-  if (name.starts_with("mixtune_fread")) return fread_text;
-  if (name.starts_with("mixtune_fwrite")) return fwrite_text;
-  return name.starts_with("mixtune_read") ? read_text : write_text;
-}
+/// In the order of Helper.
+constexpr std::array patterns{fread_text, fwrite_text, read_text, write_text};
 
 } // namespace
 
-std::string helper_text(std::string_view name, std::string_view newline) {
-  const bool narrow = name.ends_with("fp32");
-  std::string guard(name);
+std::string helper_text(Helper helper, Format memory, std::string_view newline) {
+  const bool narrow = memory != Format::fp64;
+  const std::string name = helper_name(helper, memory);
+  std::string guard = name;
   std::ranges::transform(guard, guard.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
   const std::string definition =
-      fmt::format(fmt::runtime(pattern_for(name)), fmt::arg("name", name),
+      fmt::format(fmt::runtime(patterns.at(static_cast<std::size_t>(helper))), fmt::arg("name", name),
                   fmt::arg("memory", narrow ? "float" : "double"), fmt::arg("file", narrow ? "double" : "float"));
   // The guard is for a header and a source file that both need it.
   std::string text;

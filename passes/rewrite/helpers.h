@@ -1,12 +1,11 @@
 // The functions that a patch brings along, so that binary files keep their format while memory changes its own.
 #pragma once
 
-#include <string>
-#include <string_view>
+#include "passes/model/site.h"
 
 namespace mixtune {
 
-/// The definition of mixtune_{fread,fwrite,read,write}_{fp32,fp64}. The suffix is the format in memory.
-std::string helper_text(std::string_view name, std::string_view newline);
+/// The helper's definition, for a buffer in the format `memory` and a file in the other one.
+std::string helper_text(Helper helper, Format memory, std::string_view newline);
 
 } // namespace mixtune

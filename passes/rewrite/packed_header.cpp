@@ -44,7 +44,7 @@ std::string_view packed_header_text() {
       ;
 }
 
-void add_packed_header(const Model &model, const std::set<int> &files, std::vector<ChangedFile> &changes) {
+void add_packed_header(const Model &model, const std::set<FileId> &files, std::vector<ChangedFile> &changes) {
   const auto needs_header = [&](const ChangedFile &change) {
     return files.contains(change.file) && !includes_header(change.text);
   };

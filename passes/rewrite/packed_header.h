@@ -10,6 +10,6 @@ namespace mixtune {
 std::string_view packed_header_text();
 
 /// Includes the header in each of `files` that lacks it, and adds it in the nearest folder that holds them all.
-void add_packed_header(const Model &model, const std::set<int> &files, std::vector<ChangedFile> &changes);
+void add_packed_header(const Model &model, const std::set<FileId> &files, std::vector<ChangedFile> &changes);
 
 } // namespace mixtune

@@ -8,7 +8,7 @@ namespace mixtune {
 std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Vector &vector) {
   const Formats formats = resolve(model, vector);
   SiteEdits sites = site_edits(model, sources, formats);
-  std::map<int, std::vector<Edit>> by_file;
+  std::map<FileId, std::vector<Edit>> by_file;
   for (Edit &edit : merge_instances(model, sources, formats, std::move(sites.edits)))
     by_file[edit.range.file].push_back(std::move(edit));
 

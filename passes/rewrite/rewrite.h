@@ -8,7 +8,7 @@
 namespace mixtune {
 
 struct ChangedFile {
-  int file = none; ///< `none` for a new file.
+  FileId file; ///< `none` for a new file.
   std::string path;
   std::string text;
 };

@@ -11,12 +11,9 @@ namespace mixtune {
 namespace {
 
 Format format_of(const Subject &subject, const Site &site, const Formats &formats, const std::vector<Format> &aliases) {
-  switch (subject.kind) {
-  case Subject::Kind::unit: return formats.units[subject.index];
-  case Subject::Kind::node: return unpacked(formats.nodes[subject.index]);
-  case Subject::Kind::alias: return aliases[subject.index];
-  case Subject::Kind::nothing: break;
-  }
+  if (const auto *unit = std::get_if<UnitId>(&subject)) return formats.units[*unit];
+  if (const auto *node = std::get_if<NodeId>(&subject)) return unpacked(formats.nodes[*node]);
+  if (const auto *alias = std::get_if<AliasId>(&subject)) return aliases[*alias];
   return site.original;
 }
 
@@ -24,13 +21,13 @@ Format format_of(const Subject &subject, const Site &site, const Formats &format
 std::vector<bool> needed_aliases(const Model &model) {
   std::vector<bool> needed(model.aliases.size());
   for (const Site &site : model.sites)
-    if (site.alias != none && (site.subject.kind != Subject::Kind::alias || site.subject.index != site.alias))
-      needed[site.alias] = true;
+    if (site.alias != none && id_in<AliasId>(site.subject) != site.alias) needed[site.alias] = true;
   return needed;
 }
 
 bool is_idle(const Site &site, const std::vector<bool> &needed) {
-  return site.subject.kind == Subject::Kind::alias && (site.subject.index == site.alias || !needed[site.subject.index]);
+  const auto alias = id_in<AliasId>(site.subject);
+  return alias != none && (alias == site.alias || !needed[alias]);
 }
 
 std::vector<Format> choose_aliases(const Model &model, const Formats &formats, const std::vector<bool> &needed) {
@@ -75,7 +72,7 @@ public:
         widened_[node.parent] = true;
     }
     for (const Site &site : model.sites)
-      if (site.kind == SiteKind::spelling && site.subject.kind == Subject::Kind::unit)
+      if (site.kind == SiteKind::spelling && std::holds_alternative<UnitId>(site.subject))
         types_.emplace(std::pair(site.instance, site.range), &site);
   }
 
@@ -84,8 +81,8 @@ public:
       if (!is_idle(site, needed_)) edit(site);
     for (const auto &[alias, format] : twins_) add_twin(model_.aliases[alias], format);
     for (const auto &[helper, offset] : helpers_) {
-      const auto &[file, name] = helper;
-      edits_[none].push_back({{file, offset, offset}, helper_text(name, newline_of(sources_[file]))});
+      const auto &[file, kind, memory] = helper;
+      edits_[none].push_back({{file, offset, offset}, helper_text(kind, memory, newline_of(sources_[file]))});
     }
     return {std::move(edits_), std::move(packed_files_)};
   }
@@ -116,7 +113,7 @@ private:
       break;
     case SiteKind::helper:
       if (format != site.original) {
-        int &offset = helpers_.try_emplace({site.range.file, site.text.in(format)}, site.range.begin).first->second;
+        int &offset = helpers_.try_emplace({site.range.file, *site.helper, format}, site.range.begin).first->second;
         offset = std::min(offset, site.range.begin);
       }
       break;
@@ -130,7 +127,7 @@ private:
   /// `Real(0.5)` need not become `double(0.5)` where it is stored, or meets a double anyway.
   [[nodiscard]] bool may_narrow_unseen(const Site &site, Format format) const {
     if (!site.exact || site.alias == none || format != Format::fp64 || site.original != format) return false;
-    const Node &node = model_.nodes[site.subject.index];
+    const Node &node = model_.nodes[id_in<NodeId>(site.subject)];
     const Op op = model_.nodes[node.parent].op;
     const bool binary = op == Op::add || op == Op::multiply || op == Op::divide || op == Op::compare;
     return node.spelling == none && (site.kind == SiteKind::lazy_spelling ||
@@ -139,7 +136,7 @@ private:
 
   /// Whether either end of a cast site has left its original format.
   [[nodiscard]] bool changed(const Site &site) const {
-    return std::ranges::any_of(std::array{site.subject.index, site.other.index}, [&](int node) {
+    return std::ranges::any_of(std::array{id_in<NodeId>(site.subject), id_in<NodeId>(site.other)}, [&](NodeId node) {
       return node != none && formats_.nodes[node] != model_.nodes[node].original;
     });
   }
@@ -174,15 +171,15 @@ private:
   }
 
   /// A copy within one unit needs no conversion.
-  [[nodiscard]] bool is_copied(int load) const {
+  [[nodiscard]] bool is_copied(NodeId load) const {
     const Node &node = model_.nodes[load];
     return node.op == Op::load && model_.nodes[node.parent].op == Op::store &&
            model_.nodes[node.parent].unit == node.unit;
   }
 
   void convert(const Site &site) {
-    const Format format = formats_.nodes[site.subject.index];
-    if (!is_packed(format) || format == model_.nodes[site.subject.index].original) return;
+    const Format format = formats_.nodes[id_in<NodeId>(site.subject)];
+    if (!is_packed(format) || format == model_.nodes[id_in<NodeId>(site.subject)].original) return;
     const auto call = [&](Layer layer, std::string_view verb, std::string_view prefix) {
       wrap(site, layer, fmt::format("mixtune_{}_{}({}", verb, to_string(format), prefix));
       packed_files_.insert(site.range.file);
@@ -190,21 +187,21 @@ private:
     if (site.kind == SiteKind::update) {
       call(Layer::update, site.text.fp32, "&");
       edits_[site.instance].push_back({site.specifiers, ","});
-    } else if (site.kind == SiteKind::pack && !is_copied(site.other.index)) {
+    } else if (site.kind == SiteKind::pack && !is_copied(id_in<NodeId>(site.other))) {
       call(Layer::pack, "to", "");
-    } else if (site.kind == SiteKind::unpack && !is_copied(site.subject.index)) {
+    } else if (site.kind == SiteKind::unpack && !is_copied(id_in<NodeId>(site.subject))) {
       call(Layer::unpack, "from", "");
     }
   }
 
   /// Under a compute format, every wider operand is cast down, and one narrower operand up if none is wide enough.
   void cast_operand(const Site &site, Format format, Format operand) {
-    int root = site.subject.index;
+    NodeId root = id_in<NodeId>(site.subject);
     while (model_.nodes[root].parent != none) root = model_.nodes[root].parent;
-    const int compute = model_.nodes[root].compute;
+    const UnitId compute = model_.nodes[root].compute;
     if (operand == format || compute == none || formats_.units[compute] == Format::follow) return;
-    if (operand < format && widened_[site.subject.index]) return;
-    widened_[site.subject.index] = true;
+    if (operand < format && widened_[id_in<NodeId>(site.subject)]) return;
+    widened_[id_in<NodeId>(site.subject)] = true;
     cast(site, format);
   }
 
@@ -245,11 +242,11 @@ private:
   std::vector<bool> needed_;
   std::vector<Format> aliases_;
   std::vector<bool> widened_; ///< By node: some operand already has the operation's format.
-  std::map<std::pair<int, Range>, const Site *> types_;
-  std::set<std::pair<int, Format>> twins_;
-  std::map<std::pair<int, std::string>, int> helpers_; ///< File and name, to the offset before its first use.
+  std::map<std::pair<InstanceId, Range>, const Site *> types_;
+  std::set<std::pair<AliasId, Format>> twins_;
+  std::map<std::tuple<FileId, Helper, Format>, int> helpers_; ///< The offset before the first use in each file.
   EditsByInstance edits_;
-  std::set<int> packed_files_;
+  std::set<FileId> packed_files_;
 };
 
 } // namespace

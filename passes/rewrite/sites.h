@@ -11,11 +11,11 @@
 namespace mixtune {
 
 /// Edits by the instance of a cloned function that they belong to; under `none`, those that hold for all.
-using EditsByInstance = std::map<int, std::vector<Edit>>;
+using EditsByInstance = std::map<InstanceId, std::vector<Edit>>;
 
 struct SiteEdits {
   EditsByInstance edits;
-  std::set<int> packed_files; ///< Those in which an edit names a type or function of mixtune16.h.
+  std::set<FileId> packed_files; ///< Those in which an edit names a type or function of mixtune16.h.
 };
 
 /// The edits of every site, except for the names of called clones.

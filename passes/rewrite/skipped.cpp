@@ -9,7 +9,7 @@ namespace mixtune {
 namespace {
 
 /// Each changed name, with the functions in which it is visible; `none` stands for everywhere.
-using Names = std::multimap<std::string, int, std::less<>>;
+using Names = std::multimap<std::string, FunctionId, std::less<>>;
 
 Names changed_names(const Model &model, const Formats &formats) {
   Names names;
@@ -25,7 +25,7 @@ Names changed_names(const Model &model, const Formats &formats) {
   return names;
 }
 
-bool is_visible(const Model &model, int function, const Place &place) {
+bool is_visible(const Model &model, FunctionId function, const Place &place) {
   if (function == none) return true;
   const Function &scope = model.functions[function];
   return scope.place.file == place.file && scope.place.line <= place.line && place.line <= scope.last_line;

@@ -10,21 +10,24 @@ namespace {
 /// `main` copies unit 0 to the device, and launches `fluid::step`, which calls `flux` on that unit, and `damp`.
 class TracedProgram : public testing::Test {
 protected:
-  enum : std::uint8_t { in_main, in_step, in_damp, in_flux };
+  static constexpr InstanceId in_main{0}, in_step{1}, in_damp{2}, in_flux{3};
 
-  const Model model{.variables = {{.unit = 0}, {.unit = 1}},
-                    .units = {{.variables = {0}}, {.variables = {1}}},
-                    .nodes = {{.memory = true, .parent = 1, .unit = 0, .instance = in_flux},
-                              {.op = Op::store, .memory = true, .unit = 0, .instance = in_flux},
-                              {.memory = true, .parent = 3, .unit = 1, .instance = in_damp},
-                              {.op = Op::store, .memory = true, .unit = 1, .instance = in_damp}},
+  const Model model{.variables = {{.unit = UnitId(0)}, {.unit = UnitId(1)}},
+                    .units = {{.variables = {VariableId(0)}}, {.variables = {VariableId(1)}}},
+                    .nodes = {{.memory = true, .parent = NodeId(1), .unit = UnitId(0), .instance = in_flux},
+                              {.op = Op::store, .memory = true, .unit = UnitId(0), .instance = in_flux},
+                              {.memory = true, .parent = NodeId(3), .unit = UnitId(1), .instance = in_damp},
+                              {.op = Op::store, .memory = true, .unit = UnitId(1), .instance = in_damp}},
                     .functions = {{.name = "main", .instances = {in_main}},
                                   {.name = "fluid::step", .instances = {in_step}, .kernel = true},
                                   {.name = "(anonymous namespace)::damp", .instances = {in_damp}, .kernel = true},
                                   {.name = "flux", .instances = {in_flux}, .device = true}},
-                    .instances = {{.function = 0}, {.function = 1}, {.function = 2}, {.function = 3}},
+                    .instances = {{.function = FunctionId(0)},
+                                  {.function = FunctionId(1)},
+                                  {.function = FunctionId(2)},
+                                  {.function = FunctionId(3)}},
                     .calls = {{in_main, in_step}, {in_main, in_damp}, {in_step, in_flux}},
-                    .transfers = {{.unit = 0, .instance = in_main}}};
+                    .transfers = {{.unit = UnitId(0), .instance = in_main}}};
   const Hardware hardware = load_hardware("a100");
   const KernelTrace step{"_ZN5fluid4stepIdLi3EEEvPT_", {10, 1e7}, 6};
   const KernelTrace damp{"_ZN12_GLOBAL__N_14dampEPd", {20, 4e7}, 1};
@@ -33,7 +36,7 @@ protected:
   [[nodiscard]] std::vector<double> predict(const GpuTrace &trace, double seconds) const {
     Weights weights = gpu_weights(model, trace).value_or(Weights{});
     weights.seconds = seconds;
-    weights.paces = fit_paces(model, weights, hardware, trace);
+    weights.time_scales = fit_time_scales(model, weights, hardware, trace);
     const CostModel cost({model, weights, hardware});
     return {cost.regions()[1].time_share, cost.regions()[0].time_share, cost.regions()[2].time_share,
             cost.time(uniform_vector(model, Format::fp32))};

@@ -16,21 +16,21 @@ double narrow_time(const Sketch &sketch) {
 }
 
 TEST(StaticWeights, MultiplyThroughLoopsAndCalls) {
-  const Model model{.nodes = {{.instance = 1, .loop = 1}, {.instance = 0}},
-                    .loops = {{.instance = 0}, {.instance = 1}},
-                    .functions = {{.instances = {0}}, {.instances = {1}}},
-                    .instances = {{.function = 0}, {.function = 1}},
-                    .calls = {{.caller = 0, .callee = 1, .loop = 0}}};
+  const Model model{.nodes = {{.instance = InstanceId(1), .loop = LoopId(1)}, {.instance = InstanceId(0)}},
+                    .loops = {{.instance = InstanceId(0)}, {.instance = InstanceId(1)}},
+                    .functions = {{.instances = {InstanceId(0)}}, {.instances = {InstanceId(1)}}},
+                    .instances = {{.function = FunctionId(0)}, {.function = FunctionId(1)}},
+                    .calls = {{.caller = InstanceId(0), .callee = InstanceId(1), .loop = LoopId(0)}}};
   const Weights weights = static_weights(model);
   EXPECT_EQ(weights.nodes[0].count, 32 * 32);
   EXPECT_EQ(weights.nodes[1].count, 1);
 }
 
 TEST(StaticWeights, CountALaunchAsLoopsOverItsThreads) {
-  const Model model{.nodes = {{.instance = 1}},
-                    .functions = {{.instances = {0}}, {.instances = {1}, .kernel = true}},
-                    .instances = {{.function = 0}, {.function = 1}},
-                    .calls = {{.caller = 0, .callee = 1}}};
+  const Model model{.nodes = {{.instance = InstanceId(1)}},
+                    .functions = {{.instances = {InstanceId(0)}}, {.instances = {InstanceId(1)}, .kernel = true}},
+                    .instances = {{.function = FunctionId(0)}, {.function = FunctionId(1)}},
+                    .calls = {{.caller = InstanceId(0), .callee = InstanceId(1)}}};
   EXPECT_EQ(static_weights(model).nodes[0].count, 32 * 32 * 32);
 }
 
@@ -48,7 +48,7 @@ TEST(Groups, FollowHotFlowsAndSplitDownToUnits) {
 }
 
 TEST(Groups, CondenseCyclesInTheOrderOfFlow) {
-  const Model model{.units = std::vector<Unit>(4)};
+  const Model model{.units = List<Unit>(4)};
   const std::vector<int> component = condense(model, {{3, 1}, {1, 2}, {2, 1}, {2, 0}});
   EXPECT_THAT(component, testing::ElementsAre(2, 1, 1, 0));
 }

@@ -13,8 +13,8 @@ namespace mixtune {
 /// A program of one function. Statements go into the loop that was opened last.
 struct Sketch {
   Model model{.files = {{.path = "sketch.c"}},
-              .functions = {{.name = "main", .instances = {0}}},
-              .instances = {{.function = 0}}};
+              .functions = {{.name = "main", .instances = {InstanceId(0)}}},
+              .instances = {{.function = FunctionId(0)}}};
   Weights weights{.profiled = true};
   Hardware hardware = load_hardware("cpu");
 
@@ -24,7 +24,8 @@ struct Sketch {
   int array(Format format = Format::fp64) { return unit(format, true); }
 
   void loop(double iterations, bool vectorized = true) {
-    model.loops.push_back({.place = {0, static_cast<int>(model.loops.size()) + 1, 1}, .instance = 0});
+    model.loops.push_back(
+        {.place = {FileId(0), static_cast<int>(model.loops.size()) + 1, 1}, .instance = InstanceId(0)});
     weights.loops.push_back({iterations, vectorized});
   }
 
@@ -32,28 +33,28 @@ struct Sketch {
     return node({.op = Op::load,
                  .original = model.units[from].original,
                  .memory = model.variables[from].buffer,
-                 .unit = from,
-                 .variable = from},
+                 .unit = UnitId(from),
+                 .variable = VariableId(from)},
                 size);
   }
 
   int constant() { return node({.op = Op::constant}, 1); }
 
   int apply(Op op, std::initializer_list<int> operands, double size = 1) {
-    for (const int operand : operands) model.nodes[operand].parent = static_cast<int>(model.nodes.size());
+    for (const int operand : operands) model.nodes[operand].parent = NodeId(model.nodes.size());
     return node({.op = op}, size);
   }
 
   /// Returns the statement's compute format.
   int store(int to, int value) {
     const int compute = unit(Format::follow, false);
-    model.nodes[value].parent = static_cast<int>(model.nodes.size());
+    model.nodes[value].parent = NodeId(model.nodes.size());
     node({.op = Op::store,
           .original = model.units[to].original,
           .memory = model.variables[to].buffer,
-          .unit = to,
-          .variable = to,
-          .compute = compute},
+          .unit = UnitId(to),
+          .variable = VariableId(to),
+          .compute = UnitId(compute)},
          weights.nodes[value].values.mean);
     return compute;
   }
@@ -85,14 +86,14 @@ struct Sketch {
 private:
   int unit(Format format, bool buffer) {
     const int index = static_cast<int>(model.units.size());
-    model.variables.push_back({.name = "v" + std::to_string(index), .buffer = buffer, .unit = index});
-    model.units.push_back({.original = format, .variables = {index}});
+    model.variables.push_back({.name = "v" + std::to_string(index), .buffer = buffer, .unit = UnitId(index)});
+    model.units.push_back({.original = format, .variables = {VariableId(index)}});
     return index;
   }
 
   int node(Node node, double size) {
-    node.instance = 0;
-    node.loop = static_cast<int>(model.loops.size()) - 1;
+    node.instance = InstanceId(0);
+    node.loop = LoopId(model.loops.size() - 1);
     weights.nodes.push_back({.count = weights.loops.back().iterations,
                              .values = {.samples = 100, .largest = 2 * size, .smallest = size / 2, .mean = size},
                              .footprint = node.memory ? 1e6 : 0});

@@ -33,9 +33,10 @@ std::string listing(const Model &model, const Groups &groups) {
     const Unit &unit = model.units[variable.unit];
     if (!is_listed(variable) || !unit.pin) continue;
     ++pinned;
-    pins += fmt::format("{}: note: '{}' stays {}: {}{}\n",
-                        describe(model, unit.pin->place.file == none ? variable.place : unit.pin->place), variable.id,
-                        to_string(unit.original), unit.pin->reason, unit.pin->liftable ? " ('unpin' lifts this)" : "");
+    pins +=
+        fmt::format("{}: note: '{}' stays {}: {}{}\n",
+                    describe(model, unit.pin->place.file == none ? variable.place : unit.pin->place), variable.id,
+                    to_string(unit.original), unit.pin->reason, unit.pin->is_liftable() ? " ('unpin' lifts this)" : "");
   }
   std::string text = fmt::format("{}: {} pinned, and the rest in {}\n",
                                  counted(std::ranges::count_if(model.variables, is_listed), "variable"), pinned,

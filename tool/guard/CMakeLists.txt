@@ -1,4 +1,4 @@
-add_library(mixtune_guard STATIC blame.cpp cases.cpp creep.cpp findings.cpp guard.cpp junit.cpp record.cpp sarif.cpp
+add_library(mixtune_guard STATIC blame.cpp cases.cpp new_fp64.cpp findings.cpp guard.cpp junit.cpp record.cpp sarif.cpp
                                  versions.cpp)
 target_link_libraries(mixtune_guard PUBLIC mixtune_report mixtune_run mixtune_workspace
                       PRIVATE mixtune_ga nlohmann_json::nlohmann_json)

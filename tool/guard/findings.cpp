@@ -41,7 +41,7 @@ std::string to_text(const GuardFindings &findings) {
     add(fmt::format("{:<7}{}: {}", each.comparison.passed ? "ok" : "FAILED", each.title(), each.figures()));
     if (!each.comparison.passed) add("       " + each.comparison.reason);
   }
-  for (const Remark &remark : findings.creep) add(located(remark, "warning: "));
+  for (const Remark &remark : findings.new_fp64) add(located(remark, "warning: "));
   for (const std::string &note : findings.notes) add("note: " + note);
   if (!findings.culprits.empty()) add("It passes with these widened:");
   for (const Remark &remark : findings.culprits) add("  " + located(remark));
@@ -63,7 +63,7 @@ std::string to_markdown(const GuardFindings &findings) {
   };
   list("It passes with these widened", findings.culprits);
   if (!findings.remedy.empty()) text += "\nNext: " + markdown_text(findings.remedy) + "\n";
-  list("New fp64 arithmetic", findings.creep);
+  list("New fp64 arithmetic", findings.new_fp64);
   for (const std::string &note : findings.notes) text += "\nNote: " + markdown_text(note) + "\n";
   return text;
 }

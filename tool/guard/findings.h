@@ -40,7 +40,7 @@ struct GuardFindings {
   std::string subject; ///< What was compared with what.
   std::vector<GuardCase> cases;
   std::vector<Remark> culprits;    ///< Widening all of these makes it pass again.
-  std::vector<Remark> creep;       ///< New fp64 arithmetic in tuned loops. It fails nothing.
+  std::vector<Remark> new_fp64;    ///< New fp64 arithmetic in tuned loops. It fails nothing.
   std::set<std::string> unchecked; ///< Files that the program writes and no check reads.
   std::vector<std::string> notes;
   std::string remedy; ///< What to do about a failure.

@@ -4,7 +4,7 @@
 #include "tool/compare/unchecked.h"
 #include "tool/guard/blame.h"
 #include "tool/guard/cases.h"
-#include "tool/guard/creep.h"
+#include "tool/guard/new_fp64.h"
 #include "tool/report/merged_ids.h"
 #include "tool/report/rows.h"
 #include "tool/report/text.h"
@@ -53,7 +53,7 @@ public:
     if (options_.update)
       update(statements);
     else
-      report_creep(statements);
+      report_new_fp64(statements);
     if (std::ranges::any_of(findings_.cases, fails_for_precision))
       blame();
     else if (findings_.failures() > 0)
@@ -121,7 +121,7 @@ private:
     for (const Advice &warning : distinct_warnings(warnings)) findings_.notes.push_back(warning.text);
   }
 
-  void report_creep(const std::vector<WideStatement> &statements) {
+  void report_new_fp64(const std::vector<WideStatement> &statements) {
     for (const WideStatement &statement : statements) {
       const bool is_new = record_ ? !record_->wide_statements.contains(statement.id)
                                   : !options_.vector.empty() && !statement.promoted.empty();
@@ -129,8 +129,9 @@ private:
       const std::string cause = statement.promoted.empty()
                                     ? ""
                                     : fmt::format(": a double literal or math call promotes '{}'", statement.promoted);
-      findings_.creep.push_back({locate(statement.place), fmt::format("new double arithmetic in a tuned loop, in {}{}",
-                                                                      statement.function, cause)});
+      findings_.new_fp64.push_back(
+          {locate(statement.place),
+           fmt::format("new double arithmetic in a tuned loop, in {}{}", statement.function, cause)});
     }
   }
 

@@ -35,7 +35,7 @@ std::string to_junit(const GuardFindings &findings) {
                                  "  <testsuite name=\"mixtune check\" {0}>\n",
                                  counts);
   for (const GuardCase &each : findings.cases) text += test_case(each, findings);
-  text += "    <system-out>" + lines(findings.creep);
+  text += "    <system-out>" + lines(findings.new_fp64);
   for (const std::string &note : findings.notes) text += xml_text(note) + "\n";
   return text + "</system-out>\n  </testsuite>\n</testsuites>\n";
 }

@@ -72,7 +72,7 @@ std::string to_sarif(const GuardFindings &findings) {
           result(static_cast<std::size_t>(each.kind), each.check, each.title() + ": " + each.comparison.reason));
   for (const Remark &remark : findings.culprits)
     results.push_back(result(widen_again, remark.location, "Widen " + remark.text));
-  for (const Remark &remark : findings.creep) results.push_back(result(new_fp64, remark.location, remark.text));
+  for (const Remark &remark : findings.new_fp64) results.push_back(result(new_fp64, remark.location, remark.text));
   const json log = {
       {"$schema", "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"},
       {"version", "2.1.0"},

@@ -1,7 +1,7 @@
 #include "tool/guard/versions.h"
 
-#include "ga/weights.h"
 #include "passes/model/resolve.h"
+#include "passes/model/weights.h"
 
 #include <set>
 #include <utility>

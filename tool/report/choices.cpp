@@ -53,8 +53,8 @@ void refuse_misfit(const Model &model, const Choice &choice, const Unit &unit) {
               fmt::format("'{}' is pinned to {}: {}{}", choice.id, to_string(unit.original), unit.pin->reason,
                           where.empty() ? "" : " (" + where + ")"),
               choice.place,
-              unit.pin->liftable ? "delete this line, or lift the pin with 'unpin' under [search]"
-                                 : "delete this line and those of the variables that are tied to it");
+              unit.pin->is_liftable() ? "delete this line, or lift the pin with 'unpin' under [search]"
+                                      : "delete this line and those of the variables that are tied to it");
 }
 
 } // namespace

@@ -57,7 +57,7 @@ Json variable_json(const VariableRow &row) {
           {"line", variable.place.line},
           {"column", variable.place.column},
           {"kind", to_string(variable.kind)},
-          {"unit", variable.unit},
+          {"unit", static_cast<int>(variable.unit)},
           {"group", row.findings.group},
           {"original", to_string(row.original)},
           {"format", to_string(row.format)},

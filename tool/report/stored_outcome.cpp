@@ -80,7 +80,7 @@ Outcome load_outcome(const std::filesystem::path &folder) {
     if (file.at("hash") != hash_text(body)) throw damaged(path);
     const json stored = json::from_cbor(body);
     Outcome outcome = stored;
-    outcome.model = parse_model(stored.at("model").get<std::string>(), path.string());
+    outcome.model = parse_model_excerpt(stored.at("model").get<std::string>(), path.string());
     return outcome;
   } catch (const json::exception &) {
     throw damaged(path);

@@ -183,7 +183,7 @@ std::string tune(const TuneOptions &options) {
   if (!is_predicted(config.search)) {
     weights.seconds = store.remember("seconds " + evaluator.context(), fastest_run(timer, inputs.baseline(0)));
     if (weighing.trace && config.search.objective == Objective::time)
-      weights.paces = fit_paces(project.model(), weights, hardware, *weighing.trace);
+      weights.time_scales = fit_time_scales(project.model(), weights, hardware, *weighing.trace);
   }
   const Problem problem{project.model(), weights, hardware, config.search.objective, config.search.formats};
   if (is_predicted(config.search))

@@ -83,7 +83,7 @@ Project::Project(const Config &config, const std::string &model_file)
       sources_(read_sources(model_, config.root)) {
   const std::vector<bool> lifted = matching_units(model_, config.search.unpin, config.search.place);
   for (std::size_t u = 0; u < lifted.size(); ++u)
-    if (std::optional<Pin> &pin = model_.units[u].pin; lifted[u] && pin && pin->liftable) pin.reset();
+    if (std::optional<Pin> &pin = model_.units[u].pin; lifted[u] && pin && pin->is_liftable()) pin.reset();
 }
 
 void Project::apply_search_limits() {
@@ -119,7 +119,7 @@ std::string Project::patch(const Edits &edits) const {
   std::vector<ChangedFile> changes;
   for (const auto &[path, text] : edits) {
     const auto known = std::ranges::find(model_.files, path, &SourceFile::path);
-    changes.push_back({known == model_.files.end() ? none : static_cast<int>(known - model_.files.begin()),
+    changes.push_back({known == model_.files.end() ? none : FileId(known - model_.files.begin()),
                        (config().root / path).lexically_relative(folder), text});
   }
   return make_patch(sources_, changes);

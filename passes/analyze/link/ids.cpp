@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <fmt/core.h>
 #include <map>
-#include <numeric>
 #include <set>
 
 namespace mixtune::analyze {
@@ -12,19 +11,18 @@ namespace {
 
 /// Sorts by place, and merges the variables that several instantiations make of one declaration.
 void sort_variables(Model &model) {
-  const auto key = [&](int index) {
+  const auto key = [&](VariableId index) {
     const Variable &variable = model.variables[index];
     return std::tie(model.files[variable.place.file].path, variable.place, variable.name, variable.unit);
   };
-  std::vector<int> order(model.variables.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<VariableId> order = model.variables.ids();
   std::ranges::stable_sort(order, {}, key);
 
-  std::vector<Variable> sorted;
-  std::vector<int> position(order.size());
+  List<Variable> sorted;
+  std::vector<VariableId> position(order.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
     if (i == 0 || key(order[i]) != key(order[i - 1])) sorted.push_back(model.variables[order[i]]);
-    position[order[i]] = static_cast<int>(sorted.size()) - 1;
+    position[order[i]] = VariableId(sorted.size() - 1);
   }
   model.variables = std::move(sorted);
   for (Node &node : model.nodes)
@@ -49,7 +47,7 @@ void name_variables(Model &model, const std::vector<std::string> &signatures) {
     Variable &variable = model.variables[v];
     if (overloads[variable.id].size() > 1) variable.id += fmt::format("#({})", signature(variable));
     if (const int use = ++uses[variable.id]; use > 1) variable.id += fmt::format("#{}", use);
-    model.units[variable.unit].variables.push_back(static_cast<int>(v));
+    model.units[variable.unit].variables.emplace_back(v);
   }
 }
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <fmt/core.h>
 #include <map>
-#include <numeric>
 
 namespace mixtune::analyze {
 namespace {
@@ -20,8 +19,8 @@ std::size_t fact_count(const FunctionFacts &function) {
 
 /// Another build may define the function, with the same typedefs, so their uses are left alone.
 void follow_aliases(Body &body) {
-  for (Site &site : body.sites)
-    if (site.alias != none) site.subject = {Subject::Kind::alias, site.alias};
+  for (SiteFact &site : body.sites)
+    if (site.alias != none) site.subject = site.alias;
 }
 
 /// One text can be two functions, as where a macro makes it static in some files. They must agree on every format.
@@ -36,11 +35,11 @@ void refuse_shared_clones(Facts &facts) {
 }
 
 /// Callers before callees. A function that a cycle of calls returns to gets one instance only.
-std::vector<int> call_order(Facts &facts) {
+std::vector<BodyId> call_order(Facts &facts) {
   enum class Mark : std::uint8_t { fresh, open, done };
   std::vector<Mark> marks(facts.functions.size());
-  std::vector<int> order;
-  const auto visit = [&](const auto &self, int function) -> void {
+  std::vector<BodyId> order;
+  const auto visit = [&](const auto &self, BodyId function) -> void {
     if (marks[function] == Mark::open) facts.functions[function].polymorphic = false;
     if (marks[function] != Mark::fresh) return;
     marks[function] = Mark::open;
@@ -48,7 +47,7 @@ std::vector<int> call_order(Facts &facts) {
     marks[function] = Mark::done;
     order.push_back(function);
   };
-  for (std::size_t function = 0; function < marks.size(); ++function) visit(visit, static_cast<int>(function));
+  for (const BodyId function : facts.functions.ids()) visit(visit, function);
   std::ranges::reverse(order);
   return order;
 }
@@ -56,10 +55,9 @@ std::vector<int> call_order(Facts &facts) {
 class Instantiator {
 public:
   explicit Instantiator(Facts &facts) : facts_(facts), pending_(facts.functions.size()) {
-    program_.base.resize(facts.slots.size());
-    std::iota(program_.base.begin(), program_.base.end(), 0);
+    for (const SlotId slot : facts.slots.ids()) program_.base.add(slot);
     program_.instance_of.assign(facts.slots.size(), none);
-    program_.function_index.resize(facts.functions.size());
+    program_.function_of.resize(facts.functions.size());
     program_.classes.grow(facts.slots.size());
   }
 
@@ -69,60 +67,60 @@ public:
     for (const Global &global : facts_.globals) defined_[global.slot] |= global.defined;
     for (const auto &[slot, defined] : defined_)
       if (!defined) program_.body.pins.push_back({slot, {"it is defined outside the analysed sources"}});
-    for (const int function : call_order(facts_)) add_function(function);
+    for (const BodyId function : call_order(facts_)) add_function(function);
     // Recursive calls arrive after their callee has been placed.
     for (std::size_t function = 0; function < pending_.size(); ++function)
       for (const PendingCall &call : pending_[function])
-        connect(call, {.instance = program_.functions[program_.function_index[function]].instances.front()});
-    std::erase_if(program_.body.sites, [&](Site &site) {
-      if (site.kind != SiteKind::callee) return false;
-      site.callee = program_.calls[site.callee].callee;
-      return program_.functions[program_.instances[site.callee].function].declarations.empty();
-    });
+        connect(call, {.instance = program_.functions[program_.function_of[function]].instances.front()});
+    for (auto &[call, site] : callee_names_) {
+      site.callee = program_.calls[call].callee;
+      if (!program_.functions[program_.instances[site.callee].function].declarations.empty())
+        program_.body.sites.push_back(std::move(site));
+    }
     return std::move(program_);
   }
 
 private:
   struct PendingCall {
-    int call;
+    CallId call;
     std::vector<Link> links;
   };
 
   /// Where one instance's facts go. With no `first_slot`, it uses the slots of the facts themselves.
   struct Placement {
-    int function = none;
-    int instance = none;
-    int first_slot = none;
+    BodyId function;
+    InstanceId instance;
+    SlotId first_slot;
   };
 
-  [[nodiscard]] int place(int slot, const Placement &at) const {
+  [[nodiscard]] SlotId place(SlotId slot, const Placement &at) const {
     const bool copied = slot != none && at.first_slot != none && facts_.slots[slot].owner == at.function;
-    return copied ? at.first_slot + facts_.slots[slot].index : slot;
+    return copied ? SlotId(at.first_slot + facts_.slots[slot].index) : slot;
   }
 
   /// A number that is handed over beside buffers, such as a norm, is not worth a copy of the function.
-  void tie_lone_numbers(const std::vector<PendingCall> &calls) {
-    std::map<int, int> first_proxy;
+  void tie_single_numbers(const std::vector<PendingCall> &calls) {
+    std::map<SlotId, SlotId> first_proxy;
     for (const PendingCall &call : calls) {
-      if (std::ranges::none_of(call.links, [](const Link &link) { return link.buffer && !link.lone; })) continue;
+      if (std::ranges::none_of(call.links, [](const Link &link) { return link.buffer && !link.one_number; })) continue;
       for (const Link &link : call.links) {
-        const int parameter = facts_.slots[program_.base[link.proxy]].proxied;
-        if (link.lone) program_.tie(link.proxy, first_proxy.try_emplace(parameter, link.proxy).first->second);
+        const SlotId parameter = facts_.slots[program_.base[link.proxy]].proxied;
+        if (link.one_number) program_.tie(link.proxy, first_proxy.try_emplace(parameter, link.proxy).first->second);
       }
     }
   }
 
-  std::vector<std::vector<PendingCall>> group_calls(int f) {
+  std::vector<std::vector<PendingCall>> group_calls(BodyId f) {
     const FunctionFacts &function = facts_.functions[f];
-    if (!function.templated) tie_lone_numbers(pending_[f]);
+    if (!function.templated) tie_single_numbers(pending_[f]);
     const bool may_differ = function.defined && function.polymorphic && !function.unprototyped &&
                             (function.clonable || function.templated || function.opaque);
     const std::size_t room = std::min(most_copied_facts_per_function, most_copied_facts - copied_facts_);
     const std::size_t limit = may_differ ? std::max<std::size_t>(1, room / fact_count(function)) : 1;
-    std::map<std::vector<int>, std::size_t> by_buffers;
+    std::map<std::vector<SlotId>, std::size_t> by_buffers;
     std::vector<std::vector<PendingCall>> groups(1);
     for (PendingCall &call : std::exchange(pending_[f], {})) {
-      std::vector<int> buffers;
+      std::vector<SlotId> buffers;
       for (const Link &link : call.links)
         if (link.buffer) buffers.push_back(program_.find(link.proxy));
       const std::size_t group = by_buffers.try_emplace(buffers, std::min(by_buffers.size(), limit - 1)).first->second;
@@ -133,15 +131,14 @@ private:
     return groups;
   }
 
-  void add_function(int f) {
+  void add_function(BodyId f) {
     const FunctionFacts &facts = facts_.functions[f];
     const std::vector<std::vector<PendingCall>> groups = group_calls(f);
-    const int index = program_.function_index[f] = static_cast<int>(program_.functions.size());
-    program_.functions.push_back(facts.function);
+    const FunctionId index = program_.function_of[f] = program_.functions.add(facts.function);
     if (groups.size() == 1 || !facts.clonable) program_.functions.back().declarations.clear();
     // A header may declare what this build neither defines nor uses.
     const bool used = !groups.front().empty() || !facts.polymorphic;
-    for (const int slot : facts.exposed)
+    for (const SlotId slot : facts.exposed)
       if (!facts.defined && (used || facts_.slots[slot].owner == f))
         program_.body.pins.push_back(
             {slot,
@@ -150,15 +147,14 @@ private:
     if (!facts.defined && !used) follow_aliases(facts_.functions[f].body);
 
     // Without a prototype, C passes every float as a double.
-    for (const int slot : facts.unprototyped ? facts.slots : std::vector<int>{})
-      if (const int variable = facts_.slots[slot].variable;
-          variable != none && facts_.variables[variable].kind == VariableKind::parameter &&
-          !facts_.variables[variable].buffer)
+    for (const SlotId slot : facts.unprototyped ? facts.slots : std::vector<SlotId>{})
+      if (const VariableId variable = facts_.slots[slot].variable;
+          variable != none && facts_.variables[variable].variable.kind == VariableKind::parameter &&
+          !facts_.variables[variable].variable.buffer)
         program_.body.pins.push_back({slot, {"its function is declared without a prototype"}});
 
     for (const std::vector<PendingCall> &calls : groups) {
-      Placement at{f, static_cast<int>(program_.instances.size())};
-      program_.instances.push_back({.function = index});
+      Placement at{f, program_.instances.add({.function = index})};
       program_.functions[index].instances.push_back(at.instance);
       if (groups.size() > 1) at.first_slot = copy_slots(facts, at.instance);
       for (const PendingCall &call : calls) connect(call, at);
@@ -169,13 +165,13 @@ private:
     }
   }
 
-  int copy_slots(const FunctionFacts &function, int instance) {
-    const int first = program_.size();
+  SlotId copy_slots(const FunctionFacts &function, InstanceId instance) {
+    const SlotId first(program_.base.size());
     program_.classes.grow(first + function.slots.size());
-    for (const int slot : function.slots) {
+    for (const SlotId slot : function.slots) {
       const bool same_text = facts_.slots[slot].variable != none && !function.clonable && !function.templated;
-      if (same_text || facts_.slots[slot].leaked) program_.tie(slot, program_.size());
-      program_.base.push_back(slot);
+      const SlotId copy = program_.base.add(slot);
+      if (same_text || facts_.slots[slot].leaked) program_.tie(slot, copy);
       program_.instance_of.push_back(instance);
     }
     return first;
@@ -188,8 +184,8 @@ private:
   }
 
   void append(Body body, const Placement &at) {
-    const auto move_slot = [&](int &slot) { slot = place(slot, at); };
-    for (const Tie &tie : body.ties) program_.tie(place(tie.a, at), place(tie.b, at));
+    const auto move_slot = [&](SlotId &slot) { slot = place(slot, at); };
+    for (const SlotTie &tie : body.ties) program_.tie(place(tie.a, at), place(tie.b, at));
     for (SlotPin &pin : body.pins) move_slot(pin.slot);
     std::ranges::for_each(body.unpacked, move_slot);
     for (auto &[slot, format] : body.packed) move_slot(slot);
@@ -216,21 +212,24 @@ private:
     extend(all.sites, body.sites);
   }
 
-  static void shift(int &index, std::size_t offset) {
-    if (index != none) index += static_cast<int>(offset);
+  template <class Tag> static void shift(Id<Tag> &id, std::size_t offset) {
+    if (id != none) id = Id<Tag>(id + offset);
+  }
+
+  /// The instance, if the text lies in a declaration that each instance may get a copy of.
+  [[nodiscard]] InstanceId owner_of_text(const Range &text, const Placement &at) const {
+    const auto holds_text = [&](const Declaration &declaration) { return declaration.text.contains(text); };
+    return at.instance != none && std::ranges::any_of(program_.functions.back().declarations, holds_text) ? at.instance
+                                                                                                          : none;
   }
 
   void renumber_sites(Body &body, const Placement &at) const {
-    for (Site &site : body.sites) {
-      for (Subject *subject : {&site.subject, &site.other}) {
-        if (subject->kind == Subject::Kind::unit) subject->index = place(subject->index, at);
-        if (subject->kind == Subject::Kind::node) shift(subject->index, program_.body.operations.size());
+    for (SiteFact &site : body.sites) {
+      for (SubjectFact *subject : {&site.subject, &site.other}) {
+        if (auto *slot = std::get_if<SlotId>(subject)) *slot = place(*slot, at);
+        if (auto *node = std::get_if<NodeId>(subject)) shift(*node, program_.body.operations.size());
       }
-      shift(site.callee, program_.calls.size());
-      const auto holds_site = [&](const Declaration &declaration) { return declaration.text.contains(site.range); };
-      if (at.instance != none && site.kind != SiteKind::helper &&
-          std::ranges::any_of(program_.functions.back().declarations, holds_site))
-        site.instance = at.instance;
+      if (site.kind != SiteKind::helper) site.instance = owner_of_text(site.range, at);
     }
   }
 
@@ -238,37 +237,42 @@ private:
     const std::size_t first_loop = program_.body.loops.size();
     for (Operation &operation : body.operations) {
       Node &node = operation.node;
-      node.unit = place(node.unit, at);
-      node.compute = place(node.compute, at);
+      operation.slot = place(operation.slot, at);
+      operation.compute = place(operation.compute, at);
       node.instance = at.instance;
       shift(node.parent, program_.body.operations.size());
       shift(node.loop, first_loop);
-      for (int &count : operation.counts) count = place(count, at);
+      for (SlotId &count : operation.counts) count = place(count, at);
     }
     for (Loop &loop : body.loops) {
       shift(loop.parent, first_loop);
       loop.instance = at.instance;
     }
-    for (Transfer &transfer : body.transfers) {
-      transfer.unit = place(transfer.unit, at);
+    for (TransferFact &transfer : body.transfers) {
+      transfer.slot = place(transfer.slot, at);
       transfer.instance = at.instance;
       shift(transfer.loop, first_loop);
     }
     for (CallFact &call : body.calls) {
       shift(call.loop, first_loop);
+      const CallId id = program_.calls.add({.caller = at.instance, .loop = call.loop, .place = call.place});
       for (Link &link : call.links) {
         link.proxy = place(link.proxy, at);
-        program_.call_of[link.proxy] = static_cast<int>(program_.calls.size());
+        program_.call_of[link.proxy] = id;
       }
-      pending_[call.callee].push_back({static_cast<int>(program_.calls.size()), std::move(call.links)});
-      program_.calls.push_back({.caller = at.instance, .loop = call.loop, .place = call.place});
+      if (call.name_end)
+        callee_names_.emplace_back(
+            id,
+            SiteFact{.kind = SiteKind::callee, .range = *call.name_end, .instance = owner_of_text(*call.name_end, at)});
+      pending_[call.callee].push_back({id, std::move(call.links)});
     }
   }
 
   Facts &facts_;
   Program program_;
   std::vector<std::vector<PendingCall>> pending_; ///< By function: the calls that await an instance.
-  std::map<int, bool> defined_;
+  std::map<SlotId, bool> defined_;
+  std::vector<std::pair<CallId, SiteFact>> callee_names_;
   std::size_t copied_facts_ = 0;
 };
 

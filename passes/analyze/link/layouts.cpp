@@ -12,13 +12,13 @@ public:
   Layouts(const Facts &facts, Program &program) : facts_(facts), program_(program) {}
 
   void tie_sizes() {
-    const std::map<int, std::vector<int>> sources = size_sources();
+    const std::map<SlotId, std::vector<SlotId>> sources = size_sources();
     for (const SizeUse &use : program_.body.size_uses) {
-      std::vector<int> stack = use.counts;
-      std::set<int> seen;
+      std::vector<SlotId> stack = use.counts;
+      std::set<SlotId> seen;
       bool measured = false;
       while (!stack.empty()) {
-        const int slot = stack.back();
+        const SlotId slot = stack.back();
         stack.pop_back();
         if (kind(slot) != SlotKind::count) {
           measured = true;
@@ -37,12 +37,12 @@ public:
 
   /// A struct of nothing but numbers may be read as an array of them, if all share a format.
   void tie_views() {
-    const std::set<int> numeric = numeric_classes();
+    const std::set<SlotId> numeric = numeric_classes();
     std::vector<const View *> punned;
-    std::map<int, Pin> frozen;
+    std::map<SlotId, Pin> frozen;
     for (const SlotPin &pin : program_.body.pins) frozen.try_emplace(program_.find(pin.slot), pin.pin);
     for (const View &view : program_.body.views) {
-      const int storage = program_.find(view.slot);
+      const SlotId storage = program_.find(view.slot);
       const bool as_numbers = numeric.contains(storage);
       if (as_numbers && view.record != none && facts_.records[view.record].homogeneous) {
         punned.push_back(&view);
@@ -53,45 +53,47 @@ public:
     }
     for (const View &view : program_.body.views)
       if (const auto pin = frozen.find(program_.find(view.slot)); pin != frozen.end() && view.record != none)
-        for (const int field : facts_.records[view.record].fields) program_.body.pins.push_back({field, pin->second});
+        for (const SlotId field : facts_.records[view.record].fields)
+          program_.body.pins.push_back({field, pin->second});
     for (const View *view : punned)
-      for (const int field : facts_.records[view->record].fields) program_.tie(field, view->slot);
+      for (const SlotId field : facts_.records[view->record].fields) program_.tie(field, view->slot);
   }
 
   /// A question about an alias keeps its text, unless a use of the alias is pinned: its bytes may hang on the answer.
   void free_size_questions() {
-    std::set<int> pinned;
+    std::set<SlotId> pinned;
     for (const SlotPin &pin : program_.body.pins) pinned.insert(program_.find(pin.slot));
-    std::set<int> held;
-    for (const Site &site : program_.body.sites)
-      if (site.subject.kind == Subject::Kind::unit && pinned.contains(program_.find(site.subject.index)))
+    std::set<AliasId> held;
+    for (const SiteFact &site : program_.body.sites)
+      if (std::holds_alternative<SlotId>(site.subject) &&
+          pinned.contains(program_.find(std::get<SlotId>(site.subject))))
         held.insert(site.alias);
-    for (Site &site : program_.body.sites)
-      if (site.subject.kind == Subject::Kind::nothing && site.alias != none && !held.contains(site.alias) &&
+    for (SiteFact &site : program_.body.sites)
+      if (site.subject.index() == 0 && site.alias != none && !held.contains(site.alias) &&
           facts_.size_questions.contains(site.range))
-        site.subject = {Subject::Kind::alias, site.alias};
+        site.subject = site.alias;
   }
 
 private:
-  [[nodiscard]] SlotKind kind(int slot) const { return facts_.slots[program_.base[slot]].kind; }
+  [[nodiscard]] SlotKind kind(SlotId slot) const { return facts_.slots[program_.base[slot]].kind; }
 
-  [[nodiscard]] std::set<int> numeric_classes() const {
-    std::set<int> classes;
-    for (int slot = 0; slot < program_.size(); ++slot)
+  [[nodiscard]] std::set<SlotId> numeric_classes() const {
+    std::set<SlotId> classes;
+    for (const SlotId slot : program_.base.ids())
       if (kind(slot) == SlotKind::number) classes.insert(program_.find(slot));
     return classes;
   }
 
   /// For each count that some sizeof reaches, the slots that bring one to it.
-  [[nodiscard]] std::map<int, std::vector<int>> size_sources() const {
-    std::multimap<int, const CountFlow *> leaving;
+  [[nodiscard]] std::map<SlotId, std::vector<SlotId>> size_sources() const {
+    std::multimap<SlotId, const CountFlow *> leaving;
     std::vector<const CountFlow *> stack;
     for (const CountFlow &flow : program_.body.count_flows)
       if (kind(flow.from) == SlotKind::count)
         leaving.emplace(program_.find(flow.from), &flow);
       else
         stack.push_back(&flow);
-    std::map<int, std::vector<int>> sources;
+    std::map<SlotId, std::vector<SlotId>> sources;
     while (!stack.empty()) {
       const CountFlow flow = *stack.back();
       stack.pop_back();

@@ -9,22 +9,27 @@
 
 namespace mixtune::analyze {
 
+/// An instance whose buffers are still slots.
+struct InstanceFacts {
+  FunctionId function;
+  std::vector<SlotId> buffers;
+};
+
 /// The facts of every instance in one list. The slots of the facts keep their numbers; copies follow them.
 struct Program {
   Body body;
-  std::vector<int> base;           ///< By slot: the slot of the facts that it is, or is a copy of.
-  std::vector<int> instance_of;    ///< By slot: the instance that it is a copy for, or `none`.
-  std::vector<int> function_index; ///< By function of the facts: its position in `functions`.
-  std::vector<Function> functions;
-  std::vector<Instance> instances; ///< With slots in place of units.
-  std::vector<Call> calls;
-  std::map<int, int> call_of; ///< By proxy.
+  List<SlotId, SlotId> base;            ///< The slot of the facts that each is, or is a copy of.
+  List<InstanceId, SlotId> instance_of; ///< The instance that each is a copy for, or `none`.
+  List<FunctionId, BodyId> function_of;
+  List<Function> functions;
+  List<InstanceFacts, InstanceId> instances;
+  List<Call> calls;
+  std::map<SlotId, CallId> call_of; ///< By proxy.
   llvm::IntEqClasses classes;
 
   /// The representative of the slots that are tied to this one.
-  [[nodiscard]] int find(int slot) const { return static_cast<int>(classes.findLeader(slot)); }
-  void tie(int a, int b) { classes.join(a, b); }
-  [[nodiscard]] int size() const { return static_cast<int>(base.size()); }
+  [[nodiscard]] SlotId find(SlotId slot) const { return SlotId(classes.findLeader(slot)); }
+  void tie(SlotId a, SlotId b) { classes.join(a, b); }
 };
 
 /// Gives each function an instance for each set of buffers that it is called with.
@@ -41,8 +46,8 @@ void pin_precautions(const Facts &facts, Program &program);
 
 /// By class of slots.
 struct Packing {
-  std::set<int> possible;
-  std::map<int, Format> stored;
+  std::set<SlotId> possible;
+  std::map<SlotId, Format> stored;
 };
 
 Packing find_packing(const Facts &facts, const Program &program);

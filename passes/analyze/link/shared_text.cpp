@@ -10,18 +10,18 @@ namespace {
 
 /// A later translation unit may find that a file is included repeatedly.
 void freeze_files(const Facts &facts, Body &body) {
-  std::erase_if(body.sites, [&](const Site &site) {
+  std::erase_if(body.sites, [&](const SiteFact &site) {
     if (facts.files[site.range.file].editable) return false;
-    const auto freeze = [&](int slot) {
+    const auto freeze = [&](SlotId slot) {
       if (slot != none) body.pins.push_back({slot, {"it is used in a file that is included repeatedly"}});
     };
-    for (const Subject &subject : {site.subject, site.other}) {
-      if (subject.kind == Subject::Kind::unit) freeze(subject.index);
-      if (subject.kind != Subject::Kind::node) continue;
-      Node &node = body.operations[subject.index].node;
-      node.rigid = true;
-      freeze(node.unit);
-      freeze(node.compute);
+    for (const SubjectFact &subject : {site.subject, site.other}) {
+      freeze(id_in<SlotId>(subject));
+      if (!std::holds_alternative<NodeId>(subject)) continue;
+      Operation &operation = body.operations[std::get<NodeId>(subject)];
+      operation.node.rigid = true;
+      freeze(operation.slot);
+      freeze(operation.compute);
     }
     return true;
   });
@@ -31,35 +31,37 @@ void freeze_files(const Facts &facts, Body &body) {
 
 void tie_shared_text(const Facts &facts, Program &program) {
   freeze_files(facts, program.body);
-  using Text = std::pair<Range, int>;
-  const auto is_text = [](const Site &site) {
+  using Text = std::pair<Range, InstanceId>;
+  const auto is_text = [](const SiteFact &site) {
     return site.kind == SiteKind::spelling || site.kind == SiteKind::lazy_spelling || site.kind == SiteKind::split ||
            site.kind == SiteKind::deduced;
   };
-  std::vector<Site> &sites = program.body.sites;
-  std::map<Text, int> slots;
-  std::set<std::pair<int, int>> claimed; // file and end: a qualified name ends where its last part does
-  for (const Site &site : sites) {
-    if (!is_text(site) || site.subject.kind == Subject::Kind::nothing) continue;
+  std::vector<SiteFact> &sites = program.body.sites;
+  std::map<Text, SlotId> slots;
+  std::set<std::pair<FileId, int>> claimed; // file and end: a qualified name ends where its last part does
+  for (const SiteFact &site : sites) {
+    if (!is_text(site) || std::holds_alternative<std::monostate>(site.subject)) continue;
     claimed.emplace(site.range.file, site.range.end);
-    if (site.subject.kind == Subject::Kind::unit)
-      program.tie(site.subject.index, slots.try_emplace({site.range, site.instance}, site.subject.index).first->second);
+    if (const auto slot = id_in<SlotId>(site.subject); slot != none)
+      program.tie(slot, slots.try_emplace({site.range, site.instance}, slot).first->second);
   }
 
-  std::map<Text, int> nodes;
-  std::erase_if(sites, [&](const Site &site) {
+  std::map<Text, NodeId> nodes;
+  std::erase_if(sites, [&](const SiteFact &site) {
     if (!is_text(site)) return false;
-    if (site.subject.kind == Subject::Kind::nothing) return claimed.contains({site.range.file, site.range.end});
-    if (site.subject.kind != Subject::Kind::node) return false;
-    Node &node = program.body.operations[site.subject.index].node;
+    if (std::holds_alternative<std::monostate>(site.subject))
+      return claimed.contains({site.range.file, site.range.end});
+    const auto node = id_in<NodeId>(site.subject);
+    if (node == none) return false;
+    Operation &operation = program.body.operations[node];
     // A macro that uses its type argument for a declaration and for the cast of a constant.
     if (const auto slot = slots.find({site.range, site.instance}); slot != slots.end()) {
-      node.op = Op::load;
-      node.unit = slot->second;
+      operation.node.op = Op::load;
+      operation.slot = slot->second;
       return true;
     }
-    const int first = nodes.try_emplace({site.range, site.instance}, site.subject.index).first->second;
-    if (first != site.subject.index) node.spelling = program.body.operations[first].node.spelling = first;
+    const NodeId first = nodes.try_emplace({site.range, site.instance}, node).first->second;
+    if (first != node) operation.node.spelling = program.body.operations[first].node.spelling = first;
     return false;
   });
 }

@@ -49,7 +49,7 @@ public:
   void SourceRangeSkipped(clang::SourceRange range, SourceLocation /*end*/) override {
     const clang::SourceManager &sources = preprocessor_.getSourceManager();
     const clang::FileID id = sources.getFileID(range.getBegin());
-    const int file = text_.file(id);
+    const FileId file = text_.file(id);
     if (file == none) return;
     const Range skipped{file, static_cast<int>(sources.getFileOffset(range.getBegin())),
                         static_cast<int>(sources.getFileOffset(range.getEnd()))};

@@ -17,13 +17,13 @@ llvm::StringRef top_namespace(const clang::Decl *decl) {
   return name;
 }
 
-int SourceText::file(clang::FileID id) {
+FileId SourceText::file(clang::FileID id) {
   if (id.isInvalid()) return none;
   if (const auto known = files_.find(id); known != files_.end()) return known->second;
   return files_[id] = add_file(id);
 }
 
-int SourceText::add_file(clang::FileID id) {
+FileId SourceText::add_file(clang::FileID id) {
   const clang::OptionalFileEntryRef entry = sources_.getFileEntryRefForID(id);
   if (!entry || sources_.isInSystemHeader(sources_.getLocForStartOfFile(id))) return none;
   llvm::SmallString<256> absolute = entry->getName();
@@ -66,7 +66,7 @@ Place SourceText::place(SourceLocation location) {
 
 std::optional<Located> SourceText::bytes(SourceLocation start, unsigned length) {
   const auto [id, offset] = sources_.getDecomposedLoc(start);
-  const int number = file(id);
+  const FileId number = file(id);
   if (number == none || !index_.facts.files[number].editable || frozen_.contains(start)) return std::nullopt;
   return Located{.range = {number, static_cast<int>(offset), static_cast<int>(offset + length)},
                  .start = start,

@@ -27,7 +27,7 @@ public:
       : index_(index), sources_(sources), language_(language) {}
 
   /// The file's number in the model, or `none` for a library's header.
-  int file(clang::FileID id);
+  FileId file(clang::FileID id);
   bool is_project(clang::SourceLocation location);
   bool is_project(const clang::Decl *decl);
   Place place(clang::SourceLocation location);
@@ -48,13 +48,13 @@ public:
   void freeze(clang::SourceLocation location) { frozen_.insert(sources_.getSpellingLoc(location)); }
 
 private:
-  int add_file(clang::FileID id);
+  FileId add_file(clang::FileID id);
   [[nodiscard]] bool is_whole_macro(clang::SourceLocation location) const;
 
   Index &index_;
   const clang::SourceManager &sources_;
   const clang::LangOptions &language_;
-  llvm::DenseMap<clang::FileID, int> files_;
+  llvm::DenseMap<clang::FileID, FileId> files_;
   llvm::DenseSet<clang::SourceLocation> frozen_;
 };
 

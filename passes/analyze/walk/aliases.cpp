@@ -81,11 +81,11 @@ bool is_in_template(const Decl *decl) {
   return false;
 }
 
-int add_alias(TranslationUnit &unit, const std::string &key, Alias alias, const Spelled &definition) {
+AliasId add_alias(TranslationUnit &unit, const std::string &key, Alias alias, const Spelled &definition) {
   const auto [entry, is_new] = unit.index.aliases.try_emplace(key, unit.index.facts.aliases.size());
   if (is_new) {
     Scope outside(unit, none);
-    if (alias.changeable) add_sites(outside, definition, {Subject::Kind::alias, entry->second});
+    if (alias.changeable) add_sites(outside, definition, entry->second);
     unit.index.facts.aliases.push_back(std::move(alias));
   }
   return entry->second;

@@ -9,7 +9,7 @@ namespace {
 using namespace clang;
 
 /// Whether a pointer or reference leads to a variable that is one number.
-bool is_lone_number(const Expr *argument) {
+bool is_one_number(const Expr *argument) {
   argument = argument->IgnoreParenImpCasts();
   if (const auto *address = dyn_cast<UnaryOperator>(argument); address != nullptr && address->getOpcode() == UO_AddrOf)
     argument = address->getSubExpr()->IgnoreParens();
@@ -25,7 +25,7 @@ public:
 
   Result run() && {
     if (!lambda_) fact_ = {function_id(scope_.unit, callee_), scope_.loop, scope_.place(site_.location())};
-    const int object = site_.object != nullptr ? storage(scope_, site_.object) : site_.constructed;
+    const SlotId object = site_.object != nullptr ? storage(scope_, site_.object) : site_.constructed;
     const Spelled named = spell_name(scope_, site_.name);
     if (!lambda_) self_ = proxy(self_slot(scope_, callee_), true);
     if (self_ != none) {
@@ -36,7 +36,7 @@ public:
     for (const auto [position, argument] : llvm::enumerate(site_.arguments)) pass(position, argument);
 
     const QualType type = callee_->getReturnType();
-    const int result = proxy(slot_of(scope_, callee_), type->isPointerType());
+    const SlotId result = proxy(slot_of(scope_, callee_), type->isPointerType());
     const FunctionDecl *pattern = pattern_of(callee_);
     if (pattern != nullptr && is_parameterized(pattern->getReturnType(), type)) scope_.tie(self_, result);
     if (!lambda_) record(object);
@@ -44,14 +44,14 @@ public:
   }
 
 private:
-  int proxy(int slot, bool buffer) {
+  SlotId proxy(SlotId slot, bool buffer) {
     if (slot == none) return none;
     const Slot target = scope_.facts().slots[slot];
     if (lambda_) {
       scope_.facts().slots[slot].leaked |= target.owner != scope_.function;
       return slot;
     }
-    const int made = scope_.add_slot(target.kind, target.format, scope_.function);
+    const SlotId made = scope_.add_slot(target.kind, target.format, scope_.function);
     scope_.facts().slots[made].proxied = slot;
     fact_.links.push_back({made, buffer && target.kind != SlotKind::count});
     return made;
@@ -65,8 +65,8 @@ private:
 
   /// Old C calls a function that it has not declared. The parameter is found by its position.
   void pass_blindly(unsigned position, const Expr *argument) {
-    std::vector<int> exposed = reachable_fields(scope_, argument->getType());
-    if (const int slot = storage(scope_, argument); slot != none) {
+    std::vector<SlotId> exposed = reachable_fields(scope_, argument->getType());
+    if (const SlotId slot = storage(scope_, argument); slot != none) {
       const std::string key = fmt::format("{} {}", key_of(scope_.unit, callee_), position);
       scope_.tie(slot, scope_.shared_slot(key + " *", SlotKind::opaque, Format::follow));
       exposed.push_back(scope_.shared_slot(key, SlotKind::number, scope_.shape(argument->getType()).format));
@@ -85,48 +85,44 @@ private:
     const QualType type = callee_->getParamDecl(position)->getType();
     const bool number = is_number(type);
     const bool by_value = number && (!type->isReferenceType() || type.getNonReferenceType().isConstQualified());
-    const int slot = proxy(slot_of(scope_, callee_->getParamDecl(position)), !by_value);
+    const SlotId slot = proxy(slot_of(scope_, callee_->getParamDecl(position)), !by_value);
     if (slot != none && !lambda_ && !by_value)
-      fact_.links.back().lone = is_lone_number(argument) && !scope_.shape(type).opaque;
+      fact_.links.back().one_number = is_one_number(argument) && !scope_.shape(type).opaque;
     const bool parameterized = is_parameterized(pattern_type(callee_, position), type);
     if (parameterized) scope_.tie(self_, slot);
     only_numbers_ &= by_value || !scope_.shape(type).has_slot();
-    Rival rival = number ? rival_of(callee_, position) : Rival::nothing;
+    Competition competition = number ? competition_for(callee_, position) : Competition::nothing;
     // Where no cast fits, a double parameter still beats an integer one for a float argument.
-    if (rival == Rival::integers && !parameterized && scalar_format(type) == Format::fp64 &&
+    if (competition == Competition::integers && !parameterized && scalar_format(type) == Format::fp64 &&
         (scope_.templated || argument->getBeginLoc().isMacroID())) {
       scope_.pin(slot, "a template or macro calls it, and could then pick another overload", site_.location());
-      rival = Rival::nothing;
+      competition = Competition::nothing;
     }
     const bool exact =
         (number && parameterized && deduces_ &&
          isa<TemplateTypeParmType>(pattern_type(callee_, position).getNonReferenceType().getCanonicalType())) ||
-        rival != Rival::nothing;
+        competition != Competition::nothing;
     const QualType result = callee_->getReturnType();
     const bool keeps = isa<CXXConstructorDecl>(callee_) || result->isReferenceType() || result->isPointerType();
     initialize(scope_, type, slot, argument, exact ? Fit::exact : site_.fit, keeps);
   }
 
-  void record(int object) {
+  void record(SlotId object) {
     // Nothing else decides the format of a call such as lerp(a, b, 0.5), so it is a variable.
     if (self_ != none && object == none && only_numbers_ && is_number(callee_->getReturnType()) && !scope_.templated) {
-      const int choice = scope_.fresh(scope_.unit.shapes.of_arguments(callee_), site_.location());
+      const SlotId choice = scope_.fresh(scope_.unit.shapes.of_arguments(callee_), site_.location());
       scope_.tie(choice, self_);
-      scope_.list(choice,
-                  {.name = hashed_name(site_.function_name(), site_.expr),
-                   .scope = scope_.name,
-                   .kind = VariableKind::cast,
-                   .function = scope_.function},
-                  site_.location());
+      scope_.list(
+          choice,
+          {.name = hashed_name(site_.function_name(), site_.expr), .scope = scope_.name, .kind = VariableKind::cast},
+          site_.location());
     }
     const std::optional<Located> name =
         site_.name == nullptr ? std::nullopt : scope_.unit.text.token(site_.name->getExprLoc());
     if (!name || name->shared || name->text != site_.function_name() || scope_.templated)
       scope_.facts().functions[fact_.callee].clonable = false;
     else if (llvm::any_of(fact_.links, [](const Link &link) { return link.buffer; }))
-      scope_.add_site({.kind = SiteKind::callee,
-                       .range = {name->range.file, name->range.end, name->range.end},
-                       .callee = static_cast<int>(scope_.body().calls.size())});
+      fact_.name_end = {name->range.file, name->range.end, name->range.end};
     scope_.body().calls.push_back(std::move(fact_));
   }
 
@@ -135,22 +131,22 @@ private:
   const FunctionDecl *callee_;
   bool lambda_;
   CallFact fact_;
-  int self_ = none;
+  SlotId self_;
   bool deduces_ = false;
   bool only_numbers_ = true;
 };
 
 /// Everything that passes through a function pointer has the pointer's format.
 Result indirect_call(Scope &scope, const CallExpr *expr) {
-  const int pointer = storage(scope, expr->getCallee());
+  const SlotId pointer = storage(scope, expr->getCallee());
   const QualType callee = expr->getCallee()->getType();
   const auto *prototype = element_type(callee)->getAs<FunctionProtoType>();
   const bool typed = prototype != nullptr || callee->isSpecificPlaceholderType(BuiltinType::BoundMember);
   if (const auto *member = dyn_cast<BinaryOperator>(expr->getCallee()->IgnoreParens());
       member != nullptr && member->isPtrMemOp())
     prototype = member->getRHS()->getType()->getPointeeType()->getAs<FunctionProtoType>();
-  const auto slot_for = [&](QualType type) {
-    return scope.shape(type).opaque ? callback_contexts(scope) : scope.shape(type).has_numbers() ? pointer : none;
+  const auto slot_for = [&](QualType type) -> SlotId {
+    return scope.shape(type).opaque ? callback_contexts(scope) : scope.shape(type).has_numbers() ? pointer : SlotId();
   };
   for (const auto [position, argument] : llvm::enumerate(expr->arguments())) {
     if (!typed || prototype == nullptr || position >= prototype->getNumParams() || is_count(argument->getType()))
@@ -167,7 +163,7 @@ Result direct_call(Scope &scope, const CallSite &site) {
   if (const std::optional<Result> result = math_call(scope, site)) return *result;
   if (is_lambda(callee) && isa<CXXConversionDecl>(callee)) {
     walk(scope, site.object);
-    int slot = none;
+    SlotId slot;
     for (const FunctionDecl *target : call_operators(cast<CXXMethodDecl>(callee)->getParent()))
       slot = scope.tie(slot, function_pointer(scope, target, site.expr));
     return {.slot = slot};
@@ -215,15 +211,15 @@ Result call(Scope &scope, const CallExpr *expr) {
   return direct_call(scope, site);
 }
 
-int construct(Scope &scope, const CXXConstructExpr *expr) {
+SlotId construct(Scope &scope, const CXXConstructExpr *expr) {
   const auto *temporary = dyn_cast<CXXTemporaryObjectExpr>(expr);
-  const int slot = temporary != nullptr ? written_slot(scope, temporary->getTypeSourceInfo()) : scope.fresh(expr);
+  const SlotId slot = temporary != nullptr ? written_slot(scope, temporary->getTypeSourceInfo()) : scope.fresh(expr);
   const bool deduced =
       temporary != nullptr && temporary->getTypeSourceInfo()->getType()->getContainedDeducedType() != nullptr;
   const Setting<bool> deducing(scope.deducing, scope.deducing || deduced);
   const Setting<bool> typed_list(scope.typed_list, true);
   const CXXConstructorDecl *constructor = expr->getConstructor();
-  int object = slot;
+  SlotId object = slot;
   if (constructor->isInheritingConstructor()) {
     for (const CXXBaseSpecifier &base : constructor->getParent()->bases())
       object = scope.tie(base_slot(scope, base, slot), slot);

@@ -11,7 +11,7 @@ namespace {
 
 using namespace clang;
 
-std::optional<Site> cast_site(Scope &scope, SiteKind kind, int operand) {
+std::optional<SiteFact> cast_site(Scope &scope, SiteKind kind, NodeId operand) {
   const Expr *expr = scope.origins[operand].expr;
   const std::optional<Located> text = scope.unit.text.range(expr->getSourceRange());
   if (!text || text->shared || !scope.owns_text() || (kind == SiteKind::operand_cast && text->argument))
@@ -20,17 +20,17 @@ std::optional<Site> cast_site(Scope &scope, SiteKind kind, int operand) {
   const bool tight =
       isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr, ParenExpr, UnaryOperator, CStyleCastExpr>(
           expr->IgnoreImplicit());
-  return Site{.kind = kind,
-              .range = text->range,
-              .subject = parent.op == Op::sink ? Subject{} : of_node(scope.node(operand).parent),
-              .other = of_node(operand),
-              .original = parent.op == Op::sink ? scalar_format(expr->getType()) : parent.original,
-              .text = cast_text(scope),
-              .parentheses = scope.unit.ast.getLangOpts().CPlusPlus || !tight};
+  return SiteFact{.kind = kind,
+                  .range = text->range,
+                  .subject = parent.op == Op::sink ? SubjectFact() : SubjectFact(scope.node(operand).parent),
+                  .other = operand,
+                  .original = parent.op == Op::sink ? scalar_format(expr->getType()) : parent.original,
+                  .text = cast_text(scope),
+                  .parentheses = scope.unit.ast.getLangOpts().CPlusPlus || !tight};
 }
 
-bool has_op(Scope &scope, int node, std::initializer_list<Op> ops) {
-  return llvm::any_of(scope.tree(node), [&](int part) { return llvm::is_contained(ops, scope.node(part).op); });
+bool has_op(Scope &scope, NodeId node, std::initializer_list<Op> ops) {
+  return llvm::any_of(scope.tree(node), [&](NodeId part) { return llvm::is_contained(ops, scope.node(part).op); });
 }
 
 void gather_names(const Stmt *part, std::set<std::string> &names) {
@@ -55,14 +55,14 @@ std::string hashed_name(StringRef prefix, const Expr *expr) {
   return prefix.str() + "#" + hash_text(llvm::join(names, " ")).substr(0, 6);
 }
 
-void tie_tree(Scope &scope, int node, int slot) {
+void tie_tree(Scope &scope, NodeId node, SlotId slot) {
   bool fixed = false;
-  for (const int part : scope.tree(node)) {
+  for (const NodeId part : scope.tree(node)) {
     const Node &each = scope.node(part);
     const bool literal = scope.origins[part].floating_literal;
     fixed |= each.op == Op::fixed || each.op == Op::sink || (literal && scope.templated) ||
              (each.rigid && each.op != Op::load);
-    slot = scope.tie(slot, each.unit);
+    slot = scope.tie(slot, scope.operation(part).slot);
     const std::optional<Located> text =
         literal ? scope.unit.text.token(scope.origins[part].expr->IgnoreParenImpCasts()->getBeginLoc()) : std::nullopt;
     // A macro's literal follows only if every expansion wants it to.
@@ -75,49 +75,45 @@ void tie_tree(Scope &scope, int node, int slot) {
               scope.origins[node].expr->getExprLoc());
 }
 
-void match_operands(Scope &scope, int node, Fit fit) {
+void match_operands(Scope &scope, NodeId node, Fit fit) {
   if (fit < Fit::braces) return;
   const bool follows = is_arithmetic(scope.node(node).op);
-  std::vector<Site> sites;
-  for (const int operand : std::vector(scope.origins[node].operands)) {
+  std::vector<SiteFact> sites;
+  for (const NodeId operand : std::vector(scope.origins[node].operands)) {
     const bool reads = has_op(scope, operand, {Op::load, Op::fixed});
     const bool constant = !reads && !has_op(scope, operand, {Op::integer});
     const bool integer =
         !is_number(scope.origins[operand].expr->IgnoreParenImpCasts()->getType()) && scope.node(operand).op != Op::load;
     // Constants take the format of an operation by themselves, and braces may round them.
     if ((follows && !reads) || (fit == Fit::braces && constant) || (integer && !reads)) continue;
-    std::optional<Site> site =
+    std::optional<SiteFact> site =
         cast_site(scope, fit == Fit::exact ? SiteKind::exact_cast : SiteKind::narrowing_cast, operand);
     if (!site) return tie_tree(scope, node, none);
     sites.push_back(std::move(*site));
   }
-  for (Site &site : sites) scope.add_site(std::move(site));
+  for (SiteFact &site : sites) scope.add_site(std::move(site));
 }
 
-void finish(Scope &scope, int root, const Expr *statement) {
+void finish(Scope &scope, NodeId root, const Expr *statement) {
   add_load_sites(scope, root);
   if (scope.function == none || !scope.owns_text() || scope.atomic || scope.repeated ||
       !has_op(scope, root, {Op::load, Op::fixed, Op::integer}) ||
       !has_op(scope, root, {Op::add, Op::multiply, Op::divide, Op::sqrt, Op::math}))
     return;
-  std::vector<Site> sites;
-  for (const int part : scope.tree(root)) {
+  std::vector<SiteFact> sites;
+  for (const NodeId part : scope.tree(root)) {
     const Node &node = scope.node(part);
     if ((node.op != Op::load && node.op != Op::fixed) || node.rigid || !is_arithmetic(scope.node(node.parent).op))
       continue;
-    std::optional<Site> site = cast_site(scope, SiteKind::operand_cast, part);
+    std::optional<SiteFact> site = cast_site(scope, SiteKind::operand_cast, part);
     if (!site) return;
     sites.push_back(std::move(*site));
   }
-  llvm::sort(sites, [](const Site &a, const Site &b) { return a.range < b.range; });
-  for (Site &site : sites) scope.add_site(std::move(site));
-  const int slot = scope.add_slot(SlotKind::compute, Format::follow, scope.function);
-  scope.node(root).compute = slot;
-  scope.list(slot,
-             {.name = hashed_name("compute", statement),
-              .scope = scope.name,
-              .kind = VariableKind::compute,
-              .function = scope.function},
+  llvm::sort(sites, [](const SiteFact &a, const SiteFact &b) { return a.range < b.range; });
+  for (SiteFact &site : sites) scope.add_site(std::move(site));
+  const SlotId slot = scope.add_slot(SlotKind::compute, Format::follow, scope.function);
+  scope.operation(root).compute = slot;
+  scope.list(slot, {.name = hashed_name("compute", statement), .scope = scope.name, .kind = VariableKind::compute},
              statement->getBeginLoc());
 }
 

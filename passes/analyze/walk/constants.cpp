@@ -40,9 +40,9 @@ Hazard hazard_of(double number) {
   return seed || rounded == 1 ? Hazard::exact : Hazard::harmless;
 }
 
-int add_constant(Scope &scope, const Expr *expr, const std::optional<Located> &text, Spelling spelling) {
+NodeId add_constant(Scope &scope, const Expr *expr, const std::optional<Located> &text, Spelling spelling) {
   const Format format = scalar_format(expr->getType());
-  const int node = scope.add_node(Op::constant, format, expr);
+  const NodeId node = scope.add_node(Op::constant, format, expr);
   scope.origins[node].floating_literal = true;
   scope.node(node).rigid = !text;
   if (!text) return node;
@@ -51,11 +51,11 @@ int add_constant(Scope &scope, const Expr *expr, const std::optional<Located> &t
     scope.node(node).rigid = scope.type_parameter.empty() || text->shared || format != Format::fp64;
     spelling = {fmt::format("{}({})", scope.type_parameter, text->text), text->text};
   }
-  scope.add_site({.range = text->range, .subject = of_node(node), .original = format, .text = std::move(spelling)});
+  scope.add_site({.range = text->range, .subject = node, .original = format, .text = std::move(spelling)});
   return node;
 }
 
-int named_constant(Scope &scope, const Expr *expr, const std::optional<Located> &name) {
+NodeId named_constant(Scope &scope, const Expr *expr, const std::optional<Located> &name) {
   const bool cplusplus = scope.unit.ast.getLangOpts().CPlusPlus;
   const auto with = [&](const std::string &cast) {
     return name ? fmt::format("{}{}{}{}", cast, cplusplus ? "(" : "", name->text, cplusplus ? ")" : "") : "";
@@ -64,16 +64,16 @@ int named_constant(Scope &scope, const Expr *expr, const std::optional<Located> 
 }
 
 /// A constant whose format is written as a type: `Real(0.5)`, `numeric_limits<double>::max()`.
-int typed_constant(Scope &scope, const Expr *expr, const Spelled &spelled) {
+NodeId typed_constant(Scope &scope, const Expr *expr, const Spelled &spelled) {
   if (!spelled.is_simple()) return none;
-  const int node = scope.add_node(Op::constant, scalar_format(expr->getType()), expr);
+  const NodeId node = scope.add_node(Op::constant, scalar_format(expr->getType()), expr);
   scope.origins[node].floating_literal = true;
-  add_sites(scope, spelled, of_node(node));
+  add_sites(scope, spelled, node);
   return node;
 }
 
-int limit_constant(Scope &scope, const Expr *expr) {
-  int node = none;
+NodeId limit_constant(Scope &scope, const Expr *expr) {
+  NodeId node;
   if (const std::optional<Located> name = limit_macro(scope, expr))
     node = add_constant(scope, expr, name, {"FLT" + name->text.substr(3), "DBL" + name->text.substr(3)});
   const auto *called = dyn_cast<CallExpr>(expr);
@@ -85,7 +85,7 @@ int limit_constant(Scope &scope, const Expr *expr) {
 }
 
 /// `none` for arithmetic on literals, which is walked like any other.
-int literal_constant(Scope &scope, const Expr *expr) {
+NodeId literal_constant(Scope &scope, const Expr *expr) {
   const Expr *inner = expr->IgnoreParenImpCasts();
   // A macro's parentheses are part of it, so look for its name from the outside in.
   for (const Expr *layer = expr->IgnoreImpCasts(); layer->getBeginLoc().isMacroID() || layer != inner;
@@ -129,12 +129,12 @@ bool is_literal(Scope &scope, const Expr *expr) {
          name.starts_with("__builtin_nan");
 }
 
-int constant(Scope &scope, const Expr *expr) {
+NodeId constant(Scope &scope, const Expr *expr) {
   if (const auto *temporary = dyn_cast<MaterializeTemporaryExpr>(expr)) return constant(scope, temporary->getSubExpr());
   const Expr *inner = expr->IgnoreParenImpCasts();
-  if (const int limit = limit_constant(scope, inner); limit != none) return limit;
+  if (const NodeId limit = limit_constant(scope, inner); limit != none) return limit;
   if (const auto *zero = dyn_cast<CXXScalarValueInitExpr>(inner); zero != nullptr && is_number(inner->getType())) {
-    const int node = typed_constant(scope, inner, spell(scope, zero->getTypeSourceInfo()));
+    const NodeId node = typed_constant(scope, inner, spell(scope, zero->getTypeSourceInfo()));
     return node != none ? node : scope.add_access(Op::load, written_slot(scope, zero->getTypeSourceInfo()), inner);
   }
   if (!is_literal(scope, inner)) return none;
@@ -144,7 +144,7 @@ int constant(Scope &scope, const Expr *expr) {
   double number = known && result.Val.isInt() ? result.Val.getInt().signedRoundToDouble() : 0;
   if (known && result.Val.isFloat() && is_number(inner->getType())) number = result.Val.getFloat().convertToDouble();
   const Hazard hazard = hazard_of(number);
-  int node = none;
+  NodeId node;
   if (inner->getType()->isIntegerType()) {
     node = scope.add_node(Op::constant, scalar_format(expr->getType()), expr);
   } else if (!is_number(inner->getType())) {
@@ -159,9 +159,10 @@ int constant(Scope &scope, const Expr *expr) {
   } else {
     const std::size_t first_site = scope.body().sites.size();
     node = literal_constant(scope, expr);
-    for (Site &site : llvm::drop_begin(scope.body().sites, first_site))
+    for (SiteFact &site : llvm::drop_begin(scope.body().sites, first_site))
       site.exact = known && number == static_cast<float>(number);
   }
+  if (node != none && known && std::isfinite(number)) scope.node(node).value = number;
   if (node != none && hazard != Hazard::harmless) {
     scope.operation(node).hazard = hazard;
     scope.operation(node).constant = fmt::format("{}", number);

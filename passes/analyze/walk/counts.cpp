@@ -12,17 +12,17 @@ Counts joined(Counts first, const Counts &second) {
   return first;
 }
 
-Counts one(int slot) { return slot == none ? Counts{} : Counts{slot}; }
+Counts one(SlotId slot) { return slot == none ? Counts{} : Counts{slot}; }
 
 Counts measured(Scope &scope, const UnaryExprOrTypeTraitExpr *size) {
   if (size->getKind() != UETT_SizeOf) return {};
-  const int slot = size->isArgumentType() ? written_slot(scope, size->getArgumentTypeInfo())
-                                          : storage(scope, size->getArgumentExpr());
+  const SlotId slot = size->isArgumentType() ? written_slot(scope, size->getArgumentTypeInfo())
+                                             : storage(scope, size->getArgumentExpr());
   return one(slot != none ? slot : layout_slot(scope, size->getTypeOfArgument(), size->getExprLoc()));
 }
 
 /// The count that an lvalue names, which is the same for every element of an array and every object of a struct.
-int count_slot(Scope &scope, const Expr *lvalue) {
+SlotId count_slot(Scope &scope, const Expr *lvalue) {
   lvalue = unwrap(lvalue);
   if (const auto *name = dyn_cast<DeclRefExpr>(lvalue))
     return isa<VarDecl>(name->getDecl()) ? use_slot(scope, name->getDecl()) : none;
@@ -59,7 +59,7 @@ Counts binary_counts(Scope &scope, const BinaryOperator *expr) {
   const Expr *left = expr->getLHS();
   const Expr *right = expr->getRHS();
   if (expr->isAssignmentOp()) {
-    const int slot = count_slot(scope, left);
+    const SlotId slot = count_slot(scope, left);
     if (is_number(right->getType()))
       sink(scope, right);
     else if (slot != scope.facts().clock)
@@ -73,7 +73,7 @@ Counts binary_counts(Scope &scope, const BinaryOperator *expr) {
   }
   if (left->getType()->isPointerType() && right->getType()->isPointerType() && !expr->isLogicalOp() &&
       !expr->isCommaOp() && !is_count(left->getType())) {
-    const int first = storage(scope, left);
+    const SlotId first = storage(scope, left);
     scope.tie(first, storage(scope, right));
     return {};
   }
@@ -89,7 +89,7 @@ Counts binary_counts(Scope &scope, const BinaryOperator *expr) {
   if (expr->getOpcode() != BO_Div && expr->getOpcode() != BO_Rem) return joined(std::move(first), second);
 
   // Bytes over a sizeof are elements, so the two must agree. A sizeof over a number assumes a format.
-  const auto is_sizeof = [&](int slot) { return scope.facts().slots[slot].kind != SlotKind::count; };
+  const auto is_sizeof = [&](SlotId slot) { return scope.facts().slots[slot].kind != SlotKind::count; };
   if (const auto divisor = llvm::find_if(second, is_sizeof); divisor != second.end()) {
     use_size(scope, *divisor, std::move(first), expr->getExprLoc());
     return {};
@@ -137,7 +137,7 @@ bool asks_about_alias(Scope &scope, const BinaryOperator *expr) {
 }
 
 Counts counts(Scope &scope, const Expr *expr) {
-  if (const int datatype = mpi_datatype(scope, expr); datatype != none) return {datatype};
+  if (const SlotId datatype = mpi_datatype(scope, expr); datatype != none) return {datatype};
   expr = unwrap(expr);
   if (!is_count(expr->getType())) {
     walk(scope, expr);
@@ -162,13 +162,13 @@ Counts counts(Scope &scope, const Expr *expr) {
   return found;
 }
 
-void flow(Scope &scope, const Counts &from, int to) {
+void flow(Scope &scope, const Counts &from, SlotId to) {
   if (to == none || scope.facts().slots[to].kind != SlotKind::count) return;
-  for (const int source : from)
+  for (const SlotId source : from)
     if (source != to) scope.body().count_flows.push_back({source, to});
 }
 
-void use_size(Scope &scope, int buffer, Counts size, SourceLocation at) {
+void use_size(Scope &scope, SlotId buffer, Counts size, SourceLocation at) {
   if (buffer != none)
     scope.body().size_uses.push_back(
         {buffer, std::move(size), {"its size in bytes is not written with its own sizeof", scope.place(at)}});

@@ -19,17 +19,17 @@ bool stays_on_one_side(const Expr *argument) {
          llvm::is_contained({"cudaMemcpyDeviceToDevice", "cudaMemcpyHostToHost"}, plain_name(kind->getDecl()));
 }
 
-void note_transfer(Scope &scope, const CallSite &site, int buffer) {
+void note_transfer(Scope &scope, const CallSite &site, SlotId buffer) {
   if (llvm::any_of(site.arguments, stays_on_one_side)) return;
   const QualType type = without_byte_casts(site.arguments.front())->getType();
-  std::vector<int> slots = reachable_fields(scope, type);
+  std::vector<SlotId> slots = reachable_fields(scope, type);
   if (slots.empty() || scope.shape(type).has_slot()) slots.push_back(buffer);
-  for (const int slot : slots) scope.body().transfers.push_back({.unit = slot, .loop = scope.loop});
+  for (const SlotId slot : slots) scope.body().transfers.push_back({.slot = slot, .loop = scope.loop});
 }
 
 /// The buffers of a runtime call are its void pointers, and the parameters of its C++ form that have a template's type.
 Result runtime_call(Scope &scope, const CallSite &site, bool sized) {
-  int slot = none;
+  SlotId slot;
   Counts size;
   for (const auto [position, argument] : llvm::enumerate(site.arguments)) {
     const QualType pattern = pattern_type(site.callee, position);
@@ -42,7 +42,7 @@ Result runtime_call(Scope &scope, const CallSite &site, bool sized) {
       walk(scope, without_byte_casts(argument));
     else if (type->isPointerType())
       slot = scope.tie(slot, raw_memory(scope, argument));
-    else if (const int symbol = storage(scope, argument); symbol != none)
+    else if (const SlotId symbol = storage(scope, argument); symbol != none)
       slot = scope.tie(slot, symbol);
     else
       slot = scope.tie(slot, layout_slot(scope, argument->getType(), site.location()));
@@ -54,8 +54,8 @@ Result runtime_call(Scope &scope, const CallSite &site, bool sized) {
 }
 
 Result make_vector(Scope &scope, const CallSite &site, const Spelling &type) {
-  const int slot = scope.fresh(site.expr);
-  if (!respell_name(scope, site.name, of_slot(slot), scope.facts().slots[slot].format,
+  const SlotId slot = scope.fresh(site.expr);
+  if (!respell_name(scope, site.name, slot, scope.facts().slots[slot].format,
                     {"make_" + type.fp32, "make_" + type.fp64}))
     scope.pin(slot, "it is made by a function whose name cannot be edited", site.location());
   for (const Expr *argument : site.arguments) store(scope, argument, slot, Fit::converts);
@@ -74,14 +74,14 @@ std::optional<Result> rounded_call(Scope &scope, const CallSite &site) {
                                                                        {"__fsqrt", "__dsqrt", Op::sqrt}}};
   for (const auto &[narrow, wide, op] : known) {
     if (stem != narrow && stem != wide) continue;
-    std::vector<int> operands;
+    std::vector<NodeId> operands;
     for (const Expr *argument : site.arguments) operands.push_back(value(scope, argument));
     const Format format = scalar_format(site.expr->getType());
-    const int node = scope.add_node(op, format, site.expr, std::move(operands));
+    const NodeId node = scope.add_node(op, format, site.expr, std::move(operands));
     const std::string ending = "_r" + rounding.str();
     scope.node(node).name = wide.str() + ending;
     scope.node(node).rigid =
-        !respell_name(scope, site.name, of_node(node), format, {narrow.str() + ending, wide.str() + ending});
+        !respell_name(scope, site.name, node, format, {narrow.str() + ending, wide.str() + ending});
     return Result{.node = node};
   }
   return std::nullopt;
@@ -93,7 +93,7 @@ std::optional<Result> device_call(Scope &scope, const CallSite &site) {
     return make_vector(scope, site, *type);
   if (!scope.shape(site.expr->getType()).has_numbers()) return std::nullopt;
   if (name == "__ldg" || name.starts_with("atomicAdd")) {
-    const int slot = storage(scope, site.arguments.front());
+    const SlotId slot = storage(scope, site.arguments.front());
     if (name != "__ldg") keep_unpacked(scope, slot);
     if (site.arguments.size() > 1 && is_number(site.expr->getType()))
       scope.node(store(scope, site.arguments.back(), slot, Fit::converts)).memory = true;
@@ -102,7 +102,7 @@ std::optional<Result> device_call(Scope &scope, const CallSite &site) {
     return Result{.slot = slot};
   }
   if (!name.starts_with("__shfl") || !is_number(site.expr->getType())) return rounded_call(scope, site);
-  std::vector<int> operands;
+  std::vector<NodeId> operands;
   for (const Expr *argument : site.arguments) {
     if (is_number(argument->getType()))
       operands.push_back(value(scope, argument));
@@ -118,7 +118,7 @@ bool is_dynamic_shared(const Decl *decl) {
 }
 
 /// The dynamic shared memory that a kernel declares itself, or with `none`, that which is declared elsewhere.
-int shared_memory(Scope &scope, int kernel) {
+SlotId shared_memory(Scope &scope, BodyId kernel) {
   return scope.shared_slot(fmt::format("shared memory {}", kernel), SlotKind::opaque, Format::follow);
 }
 
@@ -136,7 +136,7 @@ std::optional<Result> cuda_call(Scope &scope, const CallSite &site) {
   return scope.unit.ast.getLangOpts().CUDA || name.starts_with("make_") ? device_call(scope, site) : std::nullopt;
 }
 
-bool declare_shared_memory(Scope &scope, const VarDecl *variable, int slot) {
+bool declare_shared_memory(Scope &scope, const VarDecl *variable, SlotId slot) {
   if (!is_dynamic_shared(variable)) return false;
   const bool in_kernel = scope.current != nullptr && scope.current->hasAttr<CUDAGlobalAttr>();
   scope.tie(slot, shared_memory(scope, in_kernel ? scope.function : none));
@@ -153,7 +153,7 @@ void walk_launch(Scope &scope, const CUDAKernelCallExpr *launch) {
       continue;
     }
     const FunctionDecl *definition = kernel == nullptr ? nullptr : kernel->getDefinition();
-    int memory = kernel == nullptr ? none : shared_memory(scope, function_id(scope.unit, kernel));
+    SlotId memory = kernel == nullptr ? none : shared_memory(scope, function_id(scope.unit, kernel));
     if (definition == nullptr || llvm::none_of(definition->decls(), is_dynamic_shared))
       memory = scope.tie(memory, shared_memory(scope, none));
     use_size(scope, memory, counts(scope, argument), argument->getExprLoc());

@@ -36,7 +36,7 @@ std::string slot_key(TranslationUnit &unit, const ValueDecl *decl) {
   return variable != nullptr && variable->isLocalVarDecl() && !variable->hasExternalStorage() ? "" : key_of(unit, decl);
 }
 
-int make_slot(Scope &scope, const ValueDecl *decl) {
+SlotId make_slot(Scope &scope, const ValueDecl *decl) {
   const auto *function = dyn_cast<FunctionDecl>(decl);
   const QualType type = function != nullptr ? function->getReturnType() : decl->getType();
   const Shape shape = scope.shape(type);
@@ -50,7 +50,7 @@ int make_slot(Scope &scope, const ValueDecl *decl) {
 
   const FunctionDecl *owner = owner_of(decl);
   const Scope home(scope.unit, owner == nullptr ? none : function_id(scope.unit, owner));
-  const int slot = home.add_slot(kind, shape.format, home.function);
+  const SlotId slot = home.add_slot(kind, shape.format, home.function);
   if (!key.empty()) scope.unit.index.slots[typed_key] = slot;
   if (shape.problem != nullptr) home.pin(slot, shape.problem, decl->getLocation());
   if (!scope.unit.text.is_project(decl) && !decl->isImplicit())
@@ -87,14 +87,13 @@ std::optional<Range> gap_after(Scope &scope, const DeclaratorDecl *previous) {
   return Range{comma->range.file, comma->range.begin, next->range.begin};
 }
 
-void list_variable(Scope &scope, const DeclaratorDecl *decl, int slot) {
+void list_variable(Scope &scope, const DeclaratorDecl *decl, SlotId slot) {
   const auto *variable = dyn_cast<VarDecl>(decl);
   const bool defines = variable == nullptr || variable->isThisDeclarationADefinition() != VarDecl::DeclarationOnly;
   if (decl->isImplicit() || (!defines && scope.facts().slots[slot].variable != none)) return;
   Variable entry{.name = decl->getNameAsString(), .buffer = !is_number(decl->getType())};
   if (variable != nullptr && variable->isLocalVarDecl() && !variable->hasExternalStorage()) {
     entry.scope = scope.name;
-    entry.function = scope.function;
   } else {
     entry.kind = variable == nullptr ? VariableKind::field : VariableKind::global;
     entry.scope = scope_name(decl->getDeclContext());
@@ -127,22 +126,22 @@ std::string key_of(TranslationUnit &unit, const NamedDecl *decl) {
                   : usr.c_str();
 }
 
-int slot_of(Scope &scope, const ValueDecl *decl) {
+SlotId slot_of(Scope &scope, const ValueDecl *decl) {
   if (const auto latest = scope.assigned.find(decl); latest != scope.assigned.end()) return latest->second;
   if (!scope.unit.slots.contains(decl)) {
-    const int made = make_slot(scope, decl);
+    const SlotId made = make_slot(scope, decl);
     scope.unit.slots[decl] = made;
   }
   return scope.unit.slots[decl];
 }
 
-int use_slot(Scope &scope, const ValueDecl *decl) {
-  const int slot = slot_of(scope, decl);
+SlotId use_slot(Scope &scope, const ValueDecl *decl) {
+  const SlotId slot = slot_of(scope, decl);
   if (slot != none && scope.facts().slots[slot].owner != scope.function) scope.facts().slots[slot].leaked = true;
   return slot;
 }
 
-int field_slot(Scope &scope, const FieldDecl *field, int object) {
+SlotId field_slot(Scope &scope, const FieldDecl *field, SlotId object) {
   if (object == none || !scope.shape(field->getType()).has_slot()) return slot_of(scope, field);
   if (!scope.unit.text.is_project(field) || scope.unit.shapes.has_twin(field->getParent())) return object;
   Scope outside(scope.unit, none);
@@ -153,7 +152,7 @@ int field_slot(Scope &scope, const FieldDecl *field, int object) {
   return spelled.self || scope.facts().slots[object].kind == SlotKind::opaque ? object : slot_of(scope, field);
 }
 
-int base_slot(Scope &scope, const CXXBaseSpecifier &base, int object) {
+SlotId base_slot(Scope &scope, const CXXBaseSpecifier &base, SlotId object) {
   const Shape shape = scope.shape(base.getType());
   if (!shape.has_numbers()) return shape.opaque ? object : none;
   if (object != none && !scope.unit.text.is_project(base.getBeginLoc())) return object;
@@ -163,7 +162,7 @@ int base_slot(Scope &scope, const CXXBaseSpecifier &base, int object) {
   const Place place = scope.place(base.getBeginLoc());
   const std::string key =
       fmt::format("base {}:{}:{}:{}", place.file, place.line, place.column, to_string(shape.format));
-  const int slot = outside.shared_slot(key, SlotKind::number, shape.format);
+  const SlotId slot = outside.shared_slot(key, SlotKind::number, shape.format);
   if (scope.unit.index.first_time(key)) {
     bind(outside, spelled, slot, base.getBeginLoc());
     if (shape.problem != nullptr) outside.pin(slot, shape.problem, base.getBeginLoc());
@@ -174,14 +173,14 @@ int base_slot(Scope &scope, const CXXBaseSpecifier &base, int object) {
   return slot;
 }
 
-void apply_marks(Scope &scope, const Decl *decl, int slot) {
+void apply_marks(Scope &scope, const Decl *decl, SlotId slot) {
   for (const auto *mark : decl->specific_attrs<AnnotateAttr>())
     if (mark->getAnnotation() == "mixtune_keep") scope.pin(slot, "it is marked MIXTUNE_KEEP", decl->getLocation());
 }
 
 void declare(Scope &scope, const DeclaratorDecl *decl, Declarator &previous, bool may_split) {
   if (!scope.shape(decl->getType()).has_numbers()) return;
-  const int slot = slot_of(scope, decl);
+  const SlotId slot = slot_of(scope, decl);
   const Spelled spelled = spell(scope, decl->getTypeSourceInfo());
   const bool continues = previous.decl != nullptr && previous.decl->getBeginLoc() == decl->getBeginLoc() &&
                          previous.decl->getLocation() != decl->getLocation() && !decl->isImplicit() &&
@@ -194,8 +193,8 @@ void declare(Scope &scope, const DeclaratorDecl *decl, Declarator &previous, boo
     note_packed(scope, spelled, slot);
     scope.add_site({.kind = SiteKind::split,
                     .range = *gap,
-                    .subject = of_slot(slot),
-                    .other = of_slot(previous.slot),
+                    .subject = slot,
+                    .other = previous.slot,
                     .original = scope.shape(decl->getType()).format,
                     .specifiers = *specifiers});
   } else {
@@ -223,7 +222,7 @@ void walk_outside(TranslationUnit &unit, const DeclaratorDecl *decl, Declarator 
   if (scope.templated && spell(scope, decl->getTypeSourceInfo()).self) return;
 
   declare(scope, decl, previous, true);
-  const int slot = slot_of(scope, decl);
+  const SlotId slot = slot_of(scope, decl);
   if (variable != nullptr) {
     const bool defines = variable->isThisDeclarationADefinition() != VarDecl::DeclarationOnly || variable->hasInit() ||
                          declare_shared_memory(scope, variable, slot);
@@ -234,10 +233,10 @@ void walk_outside(TranslationUnit &unit, const DeclaratorDecl *decl, Declarator 
   if (const Expr *init = field->getInClassInitializer()) initialize(scope, field->getType(), slot, init, Fit::converts);
   if (field->getParent()->isUnion() &&
       std::next(field->getParent()->field_begin()) != field->getParent()->field_end()) {
-    std::vector<int> slots =
-        field->getType()->isPointerType() ? std::vector<int>{} : reachable_fields(scope, field->getType());
+    std::vector<SlotId> slots =
+        field->getType()->isPointerType() ? std::vector<SlotId>{} : reachable_fields(scope, field->getType());
     slots.push_back(slot);
-    for (const int member : slots)
+    for (const SlotId member : slots)
       scope.pin(member, "it shares its bytes with other members of a union", field->getLocation());
   }
 }

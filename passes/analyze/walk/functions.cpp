@@ -12,7 +12,7 @@ using namespace clang;
 /// Binds a parameter or result. In a template, each declaration of the pattern has text of its own for it.
 void bind_signature_part(Scope &scope, const FunctionDecl *decl, const ValueDecl *part, Variable entry,
                          llvm::function_ref<TypeLoc(const FunctionDecl *)> type_in) {
-  const int slot = slot_of(scope, part);
+  const SlotId slot = slot_of(scope, part);
   if (slot == none || scope.facts().slots[slot].kind != SlotKind::number) return;
   const TypeLoc type = type_in(decl);
   Spelled spelled{.problem = "its function is declared through a typedef"};
@@ -34,7 +34,6 @@ void bind_signature_part(Scope &scope, const FunctionDecl *decl, const ValueDecl
   }
   if (spelled.self || (!decl->isThisDeclarationADefinition() && scope.facts().slots[slot].variable != none)) return;
   entry.scope = scope.name;
-  entry.function = scope.function;
   scope.list(slot, std::move(entry), part->getLocation());
 }
 
@@ -67,7 +66,7 @@ void pin_fixed_signature(Scope &scope, const FunctionDecl *decl) {
   if (decl->getLiteralIdentifier() != nullptr) reason = "it belongs to a literal operator";
   if (is_fixed_by_hand(scope, decl)) reason = "its template is specialised or instantiated by hand for one format";
   if (reason == nullptr) return;
-  for (const int slot : signature_slots(scope, decl)) scope.pin(slot, reason, decl->getLocation());
+  for (const SlotId slot : signature_slots(scope, decl)) scope.pin(slot, reason, decl->getLocation());
   scope.pin(scope.self, reason, decl->getLocation());
 }
 
@@ -101,7 +100,7 @@ std::optional<Declaration> copyable_text(Scope &scope, const FunctionDecl *decl)
 
 void describe_function(Scope &scope, const FunctionDecl *decl, bool in_list) {
   const std::optional<Declaration> text = in_list ? std::nullopt : copyable_text(scope, decl);
-  std::vector<int> exposed = signature_slots(scope, decl);
+  std::vector<SlotId> exposed = signature_slots(scope, decl);
   bool opaque = scope.shape(decl->getReturnType()).opaque;
   bool buffers = decl->getReturnType()->isPointerType() && scope.shape(decl->getReturnType()).has_numbers();
   for (const ParmVarDecl *parameter : decl->parameters()) {
@@ -113,7 +112,7 @@ void describe_function(Scope &scope, const FunctionDecl *decl, bool in_list) {
 
   FunctionFacts &facts = scope.facts().functions[scope.function];
   facts.exposed = std::move(exposed);
-  std::erase_if(facts.exposed, [&](int slot) { return scope.facts().slots[slot].kind == SlotKind::count; });
+  std::erase_if(facts.exposed, [&](SlotId slot) { return scope.facts().slots[slot].kind == SlotKind::count; });
   facts.opaque = opaque;
   facts.templated = scope.templated;
   facts.clonable &= text.has_value() && (buffers || opaque);
@@ -124,14 +123,14 @@ void describe_function(Scope &scope, const FunctionDecl *decl, bool in_list) {
 }
 
 void walk_member_initializers(Scope &scope, const CXXConstructorDecl *constructor) {
-  const int object = scope.unit.shapes.of_arguments(constructor->getParent()).has_slot() ? scope.self : none;
+  const SlotId object = scope.unit.shapes.of_arguments(constructor->getParent()).has_slot() ? scope.self : none;
   for (const CXXCtorInitializer *initializer : constructor->inits()) {
     if (const FieldDecl *field = initializer->getAnyMember()) {
       initialize(scope, field->getType(), field_slot(scope, field, object), initializer->getInit(), Fit::converts);
       continue;
     }
     const TypeSourceInfo *type = initializer->getTypeSourceInfo();
-    int slot = initializer->isDelegatingInitializer() ? object : none;
+    SlotId slot = initializer->isDelegatingInitializer() ? object : none;
     for (const CXXBaseSpecifier &base : constructor->getParent()->bases())
       if (scope.unit.ast.hasSameUnqualifiedType(base.getType(), type->getType())) slot = base_slot(scope, base, object);
     // `Base(n)` names no arguments, but `Base<double>(n)` does.
@@ -148,7 +147,7 @@ bool is_lambda(const FunctionDecl *decl) {
   return method != nullptr && method->getParent()->isLambda();
 }
 
-int function_id(TranslationUnit &unit, const FunctionDecl *decl) {
+BodyId function_id(TranslationUnit &unit, const FunctionDecl *decl) {
   if (const auto known = unit.functions.find(decl); known != unit.functions.end()) return known->second;
   std::vector<FunctionFacts> &functions = unit.index.facts.functions;
   const auto [entry, is_new] = unit.index.functions.try_emplace(key_of(unit, decl), functions.size());
@@ -156,8 +155,8 @@ int function_id(TranslationUnit &unit, const FunctionDecl *decl) {
   return unit.functions[decl] = entry->second;
 }
 
-std::vector<int> signature_slots(Scope &scope, const FunctionDecl *decl) {
-  std::vector<int> slots{slot_of(scope, decl)};
+std::vector<SlotId> signature_slots(Scope &scope, const FunctionDecl *decl) {
+  std::vector<SlotId> slots{slot_of(scope, decl)};
   for (const ParmVarDecl *parameter : decl->parameters()) slots.push_back(slot_of(scope, parameter));
   std::erase(slots, none);
   return slots;
@@ -229,10 +228,7 @@ void walk_lambda(Scope &scope, const LambdaExpr *lambda) {
     const auto *variable = cast<VarDecl>(capture.getCapturedVar());
     if (scope.shape(variable->getType()).has_numbers())
       scope.list(slot_of(scope, variable),
-                 {.name = variable->getNameAsString(),
-                  .scope = scope.name,
-                  .buffer = !is_number(variable->getType()),
-                  .function = scope.function},
+                 {.name = variable->getNameAsString(), .scope = scope.name, .buffer = !is_number(variable->getType())},
                  variable->getLocation());
     initialize(scope, variable->getType(), slot_of(scope, variable), variable->getInit(), Fit::exact);
   }
@@ -240,7 +236,7 @@ void walk_lambda(Scope &scope, const LambdaExpr *lambda) {
   const Setting<bool> templated(scope.templated, scope.templated || lambda->isGenericLambda());
   const Setting<bool> generic(scope.generic, scope.generic || lambda->isGenericLambda());
   const Setting<bool> deducing(scope.deducing, false);
-  const Setting<Exit> exit(scope.exit, Exit::stays);
+  const Setting<LoopExit> exit(scope.exit, LoopExit::stays);
   for (const FunctionDecl *function : call_operators(lambda->getLambdaClass())) {
     const Setting<const FunctionDecl *> current(scope.current, function);
     declare_signature(scope, function);

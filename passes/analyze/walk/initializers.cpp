@@ -6,9 +6,9 @@ namespace {
 
 using namespace clang;
 
-void initialize_record(Scope &scope, const RecordDecl *record, int slot, llvm::ArrayRef<Expr *> parts,
+void initialize_record(Scope &scope, const RecordDecl *record, SlotId slot, llvm::ArrayRef<Expr *> parts,
                        const FieldDecl *union_field, Fit fit) {
-  const auto next = [&](QualType type, int target) {
+  const auto next = [&](QualType type, SlotId target) {
     if (parts.empty()) return;
     initialize(scope, type, target, parts.front(), fit);
     parts = parts.drop_front();
@@ -20,8 +20,8 @@ void initialize_record(Scope &scope, const RecordDecl *record, int slot, llvm::A
       next(field->getType(), field_slot(scope, field, slot));
 }
 
-void initialize_parts(Scope &scope, QualType type, int slot, llvm::ArrayRef<Expr *> parts, const FieldDecl *union_field,
-                      Fit fit) {
+void initialize_parts(Scope &scope, QualType type, SlotId slot, llvm::ArrayRef<Expr *> parts,
+                      const FieldDecl *union_field, Fit fit) {
   if (const RecordDecl *record = type->getAsRecordDecl())
     return initialize_record(scope, record, slot, parts, union_field, fit);
   const ArrayType *array = type->getAsArrayTypeUnsafe();
@@ -36,18 +36,18 @@ void initialize_parts(Scope &scope, QualType type, int slot, llvm::ArrayRef<Expr
 }
 
 /// `auto x = a * b` is spelled out when x is to have another format than its initialiser.
-bool initialize_auto(Scope &scope, const VarDecl *variable, int slot) {
+bool initialize_auto(Scope &scope, const VarDecl *variable, SlotId slot) {
   const AutoTypeLoc type = variable->getTypeSourceInfo()->getTypeLoc().getContainedAutoTypeLoc();
   if (!type || type.isDecltypeAuto() || type.isConstrained()) return false;
   const std::optional<Located> keyword = scope.unit.text.token(type.getNameLoc());
   const Expr *init = unwrap(variable->getInit());
   const bool by_value = !variable->getType()->isReferenceType() || init->isPRValue();
   if (!keyword || !keyword->is_plain() || !scope.owns_text() || !by_value || isa<InitListExpr>(init)) return false;
-  const int root = store(scope, variable->getInit(), slot, Fit::deduced);
+  const NodeId root = store(scope, variable->getInit(), slot, Fit::deduced);
   scope.add_site({.kind = SiteKind::deduced,
                   .range = keyword->range,
-                  .subject = of_slot(slot),
-                  .other = of_node(scope.origins[root].operands.front()),
+                  .subject = slot,
+                  .other = scope.origins[root].operands.front(),
                   .original = scalar_format(variable->getType()),
                   .text = {"float", "double"}});
   return true;
@@ -55,7 +55,7 @@ bool initialize_auto(Scope &scope, const VarDecl *variable, int slot) {
 
 } // namespace
 
-void initialize(Scope &scope, QualType type, int slot, const Expr *init, Fit fit, bool binds) {
+void initialize(Scope &scope, QualType type, SlotId slot, const Expr *init, Fit fit, bool binds) {
   if (init == nullptr) return;
   const Expr *inner = unwrap(init);
   if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr, ImplicitValueInitExpr, NoInitExpr>(inner)) return;
@@ -87,7 +87,7 @@ void initialize(Scope &scope, QualType type, int slot, const Expr *init, Fit fit
 }
 
 void initialize_variable(Scope &scope, const VarDecl *variable, bool alone) {
-  const int slot = slot_of(scope, variable);
+  const SlotId slot = slot_of(scope, variable);
   // The bounds of a variable-length array.
   for (QualType type = variable->getType(); type->isVariableArrayType();
        type = type->getAsArrayTypeUnsafe()->getElementType())

@@ -11,7 +11,7 @@ namespace {
 using namespace clang;
 
 /// Makes `%lf` follow its argument. False if the conversion or its text does not allow that.
-bool bind_conversion(Scope &scope, const StringLiteral *format, std::size_t offset, StringRef conversion, int slot) {
+bool bind_conversion(Scope &scope, const StringLiteral *format, std::size_t offset, StringRef conversion, SlotId slot) {
   const Format original = scope.facts().slots[slot].format;
   const std::string letter(1, conversion.back());
   const Spelling text{letter, "l" + letter};
@@ -22,7 +22,7 @@ bool bind_conversion(Scope &scope, const StringLiteral *format, std::size_t offs
                                 offset, ast.getSourceManager(), ast.getLangOpts(), ast.getTargetInfo())),
                             conversion.size());
   if (!written || written->text != conversion) return false;
-  scope.add_site({.range = written->range, .subject = of_slot(slot), .original = original, .text = text});
+  scope.add_site({.range = written->range, .subject = slot, .original = original, .text = text});
   return true;
 }
 
@@ -40,7 +40,7 @@ Result scan_call(Scope &scope, const CallSite &site) {
       if (parts[1].empty() && parts[2] != "%") break;
       parts.clear();
     }
-    const int slot = storage(scope, argument);
+    const SlotId slot = storage(scope, argument);
     if (slot == none) continue;
     const bool numbers = scope.facts().slots[slot].kind == SlotKind::number;
     if (!numbers || parts.empty() || !bind_conversion(scope, format, parts[2].begin() - whole.begin(), parts[2], slot))
@@ -81,34 +81,34 @@ std::vector<std::pair<Range, std::string>> helper_call(Scope &scope, const CallS
   const std::optional<Located> dot = scope.unit.text.token(member->getOperatorLoc());
   const std::optional<Located> parenthesis = scope.unit.text.next_token(member->getMemberLoc());
   if (!dot || !parenthesis || !dot->is_plain() || isa<CallExpr>(member->getBase()->IgnoreParenImpCasts())) return {};
-  const int file = name->range.file;
+  const FileId file = name->range.file;
   return {{{file, name->range.begin, name->range.begin}, helper + (member->isArrow() ? "(*" : "(")},
           {{file, dot->range.begin, parenthesis->range.end}, ", "}};
 }
 
 /// fread, fwrite, and the read and write of a stream. Their sizes go on counting bytes in memory.
-std::optional<Result> binary_call(Scope &scope, const CallSite &site) {
+std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper helper) {
   const Expr *buffer = without_byte_casts(site.arguments.front());
   const Format original = scalar_format(element_type(buffer->getType()));
   if (original == Format::follow) return std::nullopt;
-  const std::string helper =
-      fmt::format("mixtune_{}_{}", site.function_name().str(), original == Format::fp64 ? "fp32" : "fp64");
+  const std::string name = helper_name(helper, original == Format::fp64 ? Format::fp32 : Format::fp64);
   const std::optional<Range> place = helper_place(scope);
-  const std::vector<std::pair<Range, std::string>> edits = helper_call(scope, site, helper);
+  const std::vector<std::pair<Range, std::string>> edits = helper_call(scope, site, name);
   if (!place || edits.empty()) return std::nullopt;
 
   walk(scope, site.object);
-  const int slot = storage(scope, buffer);
+  const SlotId slot = storage(scope, buffer);
   Counts size;
   for (const Expr *argument : site.arguments.drop_front()) llvm::append_range(size, counts(scope, argument));
   use_size(scope, slot, std::move(size), site.location());
   for (const auto &[range, text] : edits)
-    scope.add_site({.range = range, .subject = of_slot(slot), .original = original, .text = {text, text}});
+    scope.add_site({.range = range, .subject = slot, .original = original, .text = {text, text}});
   scope.add_site({.kind = SiteKind::helper,
                   .range = *place,
-                  .subject = of_slot(slot),
+                  .subject = slot,
                   .original = original,
-                  .text = {helper, helper}});
+                  .text = {name, name},
+                  .helper = helper});
   return Result{};
 }
 
@@ -125,7 +125,10 @@ std::optional<Result> io_call(Scope &scope, const CallSite &site) {
     return Result{};
   }
   if (stream ? name != "read" && name != "write" : name != "fread" && name != "fwrite") return std::nullopt;
-  if (std::optional<Result> converted = binary_call(scope, site)) return converted;
+  const Helper reads = stream ? Helper::read : Helper::fread;
+  const Helper writes = stream ? Helper::write : Helper::fwrite;
+  if (std::optional<Result> converted = binary_call(scope, site, name.ends_with("read") ? reads : writes))
+    return converted;
   walk(scope, site.object);
   for (const Expr *argument : site.arguments)
     escape(scope, argument, fmt::format("its bytes are passed to {}()", name.str()));

@@ -21,7 +21,7 @@ Result clock_call(Scope &scope, const CallSite &site) {
   walk(scope, site.object);
   for (const Expr *argument : site.arguments) walk(scope, argument);
   if (!is_number(site.expr->getType())) return {.slot = scope.facts().clock};
-  const int node = scope.add_node(Op::fixed, scalar_format(site.expr->getType()), site.expr);
+  const NodeId node = scope.add_node(Op::fixed, scalar_format(site.expr->getType()), site.expr);
   scope.operation(node).counts = {scope.facts().clock};
   return {.node = node};
 }
@@ -38,8 +38,8 @@ void pass_fixed(Scope &scope, const CallSite &site, unsigned position) {
       position < site.callee->getNumParams() ? site.callee->getParamDecl(position)->getType() : argument->getType();
   const bool standard = is_parametric(site.callee) || site.function_name().starts_with("__builtin");
   if (is_number(type) && (!type->isReferenceType() || type.getNonReferenceType().isConstQualified())) {
-    const bool overloaded =
-        !standard && position < site.callee->getNumParams() && rival_of(site.callee, position) == Rival::any;
+    const bool overloaded = !standard && position < site.callee->getNumParams() &&
+                            competition_for(site.callee, position) == Competition::any;
     return initialize(scope, type.getNonReferenceType(), none, argument, overloaded ? Fit::exact : site.fit);
   }
   // Streams have an overload for each format.
@@ -53,7 +53,7 @@ Result fixed_result(Scope &scope, const CallSite &site) {
   const QualType type = site.callee->getReturnType();
   if (is_number(type) && !type->isReferenceType())
     return {.node = scope.add_node(Op::fixed, scalar_format(type), site.expr)};
-  const int slot = scope.fresh(scope.shape(type), site.location());
+  const SlotId slot = scope.fresh(scope.shape(type), site.location());
   scope.pin(slot, fmt::format("it comes from the library's {}()", site.callee->getNameAsString()), site.location());
   return {.slot = slot};
 }
@@ -97,7 +97,7 @@ private:
   }
 
   /// The one slot of everything in this call that has a format.
-  int slot_for(const Shape &shape) {
+  SlotId slot_for(const Shape &shape) {
     const bool typed = slot_ != none && scope_.facts().slots[slot_].format == shape.format;
     if (!typed || shape.problem != nullptr) slot_ = scope_.tie(scope_.fresh(shape, site_.location()), slot_);
     return slot_;
@@ -157,10 +157,10 @@ private:
     note_work();
     if (slot_ != none && deduced_.size() == 1 && is_literal(scope_, unwrap(deduced_.front())))
       return {.node = scope_.add_node(Op::fixed, format, site_.expr)};
-    std::vector<int> operands;
+    std::vector<NodeId> operands;
     operands.reserve(deduced_.size());
     for (const Expr *argument : deduced_) operands.push_back(value(scope_, argument));
-    const int node = scope_.add_node(Op::cheap, format, site_.expr, std::move(operands));
+    const NodeId node = scope_.add_node(Op::cheap, format, site_.expr, std::move(operands));
     if (deduced_.size() > 1) match_operands(scope_, node, Fit::exact);
     return {.node = node};
   }
@@ -205,7 +205,7 @@ private:
       for (const CXXMethodDecl *method : record->methods()) {
         const bool called = isa<CXXConstructorDecl>(method) && method->isUsed() && !method->isImplicit();
         if (called) tie_signature(method, false);
-        if (const int self = called || method->isVirtual() ? self_slot(scope_, method) : none; self != none) {
+        if (const SlotId self = called || method->isVirtual() ? self_slot(scope_, method) : none; self != none) {
           scope_.facts().slots[self].leaked = true;
           scope_.tie(slot_, self);
         }
@@ -228,7 +228,7 @@ private:
   Scope &scope_;
   const CallSite &site_;
   const FunctionDecl *callee_;
-  int slot_ = none;
+  SlotId slot_;
   bool given_ = false;                ///< The call names its template arguments.
   std::vector<const Expr *> deduced_; ///< Numbers that decide a template parameter of their own.
 };

@@ -105,7 +105,7 @@ bool is_taken(Scope &scope, StringRef name) {
 }
 
 /// Adds the site that appends or drops the `f`. False if the text does not allow it.
-bool rename(Scope &scope, const Expr *name, StringRef wide, Subject subject, Format original) {
+bool rename(Scope &scope, const Expr *name, StringRef wide, SubjectFact subject, Format original) {
   const LangOptions &language = scope.unit.ast.getLangOpts();
   if (!(language.C99 || language.CPlusPlus || language.GNUMode) || llvm::is_contained({"abs", "min", "max"}, wide) ||
       is_taken(scope, original == Format::fp64 ? wide.str() + "f" : wide.str()))
@@ -115,11 +115,11 @@ bool rename(Scope &scope, const Expr *name, StringRef wide, Subject subject, For
 
 /// modf and sincos write through pointers, so they run in the format of what those point at.
 Result writing_call(Scope &scope, const CallSite &site, StringRef name) {
-  int slot = none;
+  SlotId slot;
   for (const Expr *pointer : site.arguments.drop_front()) slot = scope.tie(slot, storage(scope, pointer));
   if (slot == none) return {};
   const bool overloaded = is_overloaded(site.name, site.callee);
-  if (!overloaded && !rename(scope, site.name, name, of_slot(slot), scope.facts().slots[slot].format))
+  if (!overloaded && !rename(scope, site.name, name, slot, scope.facts().slots[slot].format))
     scope.pin(slot, "it is passed to a math function whose name cannot be edited", site.location());
   store(scope, site.arguments.front(), slot, overloaded ? Fit::exact : Fit::converts);
   scope.node(scope.add_access(Op::library, slot, site.expr)).name = name;
@@ -127,11 +127,11 @@ Result writing_call(Scope &scope, const CallSite &site, StringRef name) {
 }
 
 /// std::pow(x, 2) is promoted to double unless the integer becomes a float too.
-bool convert_integer(Scope &scope, const Expr *argument, int node) {
+bool convert_integer(Scope &scope, const Expr *argument, NodeId node) {
   const std::optional<Located> text = scope.unit.text.range(argument->getSourceRange());
   if (!text || scope.templated) return false;
   const auto add = [&](Range range, std::string narrow, std::string wide) {
-    scope.add_site({.range = range, .subject = of_node(node), .text = {std::move(narrow), std::move(wide)}});
+    scope.add_site({.range = range, .subject = node, .text = {std::move(narrow), std::move(wide)}});
   };
   const auto [file, begin, end] = text->range;
   if (llvm::all_of(text->text, llvm::isDigit) && (text->text.size() == 1 || text->text[0] != '0')) {
@@ -160,7 +160,7 @@ std::optional<Result> math_call(Scope &scope, const CallSite &site) {
 
   const bool overloaded = !wrapper.empty() || is_overloaded(site.name, site.callee);
   const Format format = scalar_format(site.callee->getReturnType());
-  std::vector<int> operands;
+  std::vector<NodeId> operands;
   std::vector<const Expr *> integers;
   for (const Expr *argument : site.arguments) {
     const bool integer = argument->IgnoreParenImpCasts()->getType()->isIntegralOrEnumerationType();
@@ -173,11 +173,11 @@ std::optional<Result> math_call(Scope &scope, const CallSite &site) {
       walk(scope, argument);
   }
   if (operands.empty()) return Result{.node = scope.add_node(Op::fixed, format, site.expr)};
-  const int node = scope.add_node(math_op(name).value_or(Op::math), format, site.expr, std::move(operands));
+  const NodeId node = scope.add_node(math_op(name).value_or(Op::math), format, site.expr, std::move(operands));
   scope.node(node).name = name;
   const bool follows =
       overloaded ? llvm::all_of(integers, [&](const Expr *argument) { return convert_integer(scope, argument, node); })
-                 : rename(scope, site.name, name, of_node(node), format);
+                 : rename(scope, site.name, name, node, format);
   scope.node(node).rigid = !follows;
   if (overloaded && needs_one_format(scope, site, name)) match_operands(scope, node, Fit::exact);
   return Result{.node = node};
@@ -187,10 +187,10 @@ bool wraps_math(Scope &scope, const FunctionDecl *function) {
   return !overloaded_wrapper_name(scope, function).empty();
 }
 
-bool bind_math_name(Scope &scope, const FunctionDecl *target, const Expr *name, int slot) {
+bool bind_math_name(Scope &scope, const FunctionDecl *target, const Expr *name, SlotId slot) {
   const StringRef wide = math_name(scope, target);
   if (wide.empty() || slot == none) return false;
-  return is_overloaded(name, target) || rename(scope, name, wide, of_slot(slot), scope.facts().slots[slot].format);
+  return is_overloaded(name, target) || rename(scope, name, wide, slot, scope.facts().slots[slot].format);
 }
 
 } // namespace mixtune::analyze

@@ -31,13 +31,13 @@ void gather_layout(Scope &scope, const RecordDecl *record, Record &layout) {
   }
 }
 
-int record_id(Scope &scope, QualType type) {
+RecordId record_id(Scope &scope, QualType type) {
   const RecordDecl *declared = type->getAsRecordDecl();
   if (declared == nullptr) return none;
   const RecordDecl *record = declared->getDefinition();
   const auto [entry, is_new] =
       scope.unit.index.records.try_emplace(key_of(scope.unit, declared), scope.facts().records.size());
-  const int id = entry->second;
+  const RecordId id = entry->second;
   if (is_new) scope.facts().records.push_back({.homogeneous = false});
   if (record != nullptr && scope.unit.index.first_time(fmt::format("layout {}", id))) {
     Record layout;
@@ -49,11 +49,11 @@ int record_id(Scope &scope, QualType type) {
 }
 
 /// Notes that the storage is also seen as this type, which has no slot of its own. Makes a slot if there is none.
-int add_view(Scope &scope, int slot, QualType pointee, SourceLocation at) {
+SlotId add_view(Scope &scope, SlotId slot, QualType pointee, SourceLocation at) {
   if (slot == none) slot = scope.fresh(Shape{.opaque = true}, at);
   const std::string reason = fmt::format("its bytes are also used as '{}'",
                                          pointee.getUnqualifiedType().getAsString(scope.unit.ast.getPrintingPolicy()));
-  const int record = record_id(scope, pointee);
+  const RecordId record = record_id(scope, pointee);
   scope.body().views.push_back({slot, record, {reason, scope.place(at)}});
   return slot;
 }
@@ -80,7 +80,8 @@ bool tie_common_fields(Scope &scope, QualType first, QualType second) {
   return true;
 }
 
-void gather_reachable(Scope &scope, QualType type, llvm::DenseSet<const RecordDecl *> &seen, std::vector<int> &fields) {
+void gather_reachable(Scope &scope, QualType type, llvm::DenseSet<const RecordDecl *> &seen,
+                      std::vector<SlotId> &fields) {
   while (!type->getPointeeType().isNull() || type->isArrayType()) type = element_type(type);
   const RecordDecl *record = defined_record(type);
   if (record == nullptr || !scope.unit.text.is_project(record) || !seen.insert(record).second) return;
@@ -91,7 +92,7 @@ void gather_reachable(Scope &scope, QualType type, llvm::DenseSet<const RecordDe
 }
 
 /// Ties the pointer arguments together, and gives their slot and what the integer arguments carry.
-std::pair<int, Counts> memory_arguments(Scope &scope, llvm::ArrayRef<const Expr *> arguments, int slot) {
+std::pair<SlotId, Counts> memory_arguments(Scope &scope, llvm::ArrayRef<const Expr *> arguments, SlotId slot) {
   Counts size;
   for (const Expr *argument : arguments) {
     if (argument->getType()->isPointerType())
@@ -119,12 +120,12 @@ Result sorting_call(Scope &scope, const CallSite &site) {
 
 } // namespace
 
-int convert_pointer(Scope &scope, int slot, QualType from, QualType to, SourceLocation at) {
+SlotId convert_pointer(Scope &scope, SlotId slot, QualType from, QualType to, SourceLocation at) {
   const bool from_slot = scope.shape(from).has_slot();
   const bool to_slot = scope.shape(to).has_slot();
   if (from_slot && to_slot) return slot;
   if (element_type(from)->isFunctionType() || element_type(to)->isFunctionType()) {
-    const int result = scope.tie(slot, scope.fresh(scope.shape(to), at));
+    const SlotId result = scope.tie(slot, scope.fresh(scope.shape(to), at));
     if (scope.shape(from).has_numbers() || scope.shape(to).has_numbers())
       scope.pin(result, "its function pointer is cast to another type", at);
     return to_slot ? result : none;
@@ -157,24 +158,24 @@ const Expr *without_byte_casts(const Expr *expr) {
   return expr;
 }
 
-int raw_memory(Scope &scope, const Expr *pointer) {
+SlotId raw_memory(Scope &scope, const Expr *pointer) {
   pointer = without_byte_casts(pointer);
-  const int slot = storage(scope, pointer);
+  const SlotId slot = storage(scope, pointer);
   if (scope.shape(pointer->getType()).has_slot() || !pointer->getType()->isPointerType()) return slot;
   QualType pointee = element_type(pointer->getType());
   if (pointee->isPointerType() && isa<UnaryOperator>(pointer)) pointee = element_type(pointee);
   return add_view(scope, none, pointee, pointer->getExprLoc());
 }
 
-int layout_slot(Scope &scope, QualType type, SourceLocation at) {
+SlotId layout_slot(Scope &scope, QualType type, SourceLocation at) {
   const QualType element(type->getBaseElementTypeUnsafe(), 0);
-  const int record = record_id(scope, element);
+  const RecordId record = record_id(scope, element);
   return record == none || scope.facts().records[record].fields.empty() ? none : add_view(scope, none, element, at);
 }
 
-std::vector<int> reachable_fields(Scope &scope, QualType type) {
+std::vector<SlotId> reachable_fields(Scope &scope, QualType type) {
   llvm::DenseSet<const RecordDecl *> seen;
-  std::vector<int> fields;
+  std::vector<SlotId> fields;
   gather_reachable(scope, type, seen, fields);
   return fields;
 }
@@ -185,10 +186,10 @@ void escape(Scope &scope, const Expr *expr, const std::string &reason) {
   if (is_number(expr->getType()) && expr->isPRValue()) return sink(scope, expr, Fit::exact);
   expr = without_byte_casts(expr);
   scope.pin(storage(scope, expr), reason, at);
-  for (const int field : reachable_fields(scope, expr->getType())) scope.pin(field, reason, at);
+  for (const SlotId field : reachable_fields(scope, expr->getType())) scope.pin(field, reason, at);
 }
 
-void require_zero_fill(Scope &scope, int slot, const Expr *byte) {
+void require_zero_fill(Scope &scope, SlotId slot, const Expr *byte) {
   const auto *integer = dyn_cast<IntegerLiteral>(byte->IgnoreParenCasts());
   const auto *number = dyn_cast<FloatingLiteral>(byte->IgnoreParenCasts());
   if ((integer == nullptr || integer->getValue() != 0) && (number == nullptr || !number->getValue().isZero()))

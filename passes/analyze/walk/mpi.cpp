@@ -28,15 +28,14 @@ std::string macro_name(Scope &scope, const Expr *expr) {
 
 } // namespace
 
-int mpi_datatype(Scope &scope, const Expr *expr) {
+SlotId mpi_datatype(Scope &scope, const Expr *expr) {
   if (!is_named(expr->getType(), "MPI_Datatype")) return none;
   const std::string name = macro_name(scope, expr);
   const std::optional<Located> text = scope.unit.text.range(expr->getSourceRange());
   if (!text || (name != "MPI_DOUBLE" && name != "MPI_FLOAT")) return none;
   const Format format = name == "MPI_DOUBLE" ? Format::fp64 : Format::fp32;
-  const int slot = scope.fresh(Shape{format}, expr->getExprLoc());
-  scope.add_site(
-      {.range = text->range, .subject = of_slot(slot), .original = format, .text = {"MPI_FLOAT", "MPI_DOUBLE"}});
+  const SlotId slot = scope.fresh(Shape{format}, expr->getExprLoc());
+  scope.add_site({.range = text->range, .subject = slot, .original = format, .text = {"MPI_FLOAT", "MPI_DOUBLE"}});
   return slot;
 }
 
@@ -64,7 +63,7 @@ std::optional<Result> mpi_call(Scope &scope, const CallSite &site) {
   const auto messages = [&](Format format) {
     return scope.shared_slot(fmt::format("MPI {} {}", key, to_string(format)), SlotKind::number, format);
   };
-  int slot = buffers.empty() ? messages(Format::fp64) : none;
+  SlotId slot = buffers.empty() ? messages(Format::fp64) : none;
   for (const Expr *buffer : buffers) {
     const Shape shape = scope.shape(buffer->getType());
     if (shape.has_slot())
@@ -74,7 +73,7 @@ std::optional<Result> mpi_call(Scope &scope, const CallSite &site) {
   }
   if (slot == none) {
     // Doubles that one side sees as a struct or as bytes must stay doubles on the other side too.
-    if (llvm::any_of(datatypes, [&](int source) { return scope.facts().slots[source].kind == SlotKind::number; }))
+    if (llvm::any_of(datatypes, [&](SlotId source) { return scope.facts().slots[source].kind == SlotKind::number; }))
       scope.pin(messages(Format::fp64), "another message of its kind has a fixed layout", site.location());
     return Result{};
   }

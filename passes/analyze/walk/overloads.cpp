@@ -19,14 +19,14 @@ std::vector<const FunctionDecl *> other_overloads(const FunctionDecl *decl) {
 
 void tie_override(Scope &scope, const CXXMethodDecl *method, const CXXMethodDecl *overridden) {
   if (!scope.unit.text.is_project(overridden)) {
-    for (const int slot : signature_slots(scope, method))
+    for (const SlotId slot : signature_slots(scope, method))
       scope.pin(slot, "it overrides a library's method", method->getLocation());
     return;
   }
   scope.tie(slot_of(scope, method), slot_of(scope, overridden));
   for (const auto [own, other] : llvm::zip(method->parameters(), overridden->parameters()))
     scope.tie(slot_of(scope, own), slot_of(scope, other));
-  if (const int self = self_slot(scope, overridden); self != none)
+  if (const SlotId self = self_slot(scope, overridden); self != none)
     for (const CXXBaseSpecifier &base : method->getParent()->bases())
       scope.tie(self, base_slot(scope, base, scope.self));
 }
@@ -47,7 +47,7 @@ std::string signature_of(const FunctionDecl *decl) {
 void keep_overloads_apart(Scope &scope, const FunctionDecl *decl) {
   if (const auto *method = dyn_cast<CXXMethodDecl>(decl))
     for (const CXXMethodDecl *overridden : method->overridden_methods()) tie_override(scope, method, overridden);
-  std::vector<int> parameters = signature_slots(scope, decl);
+  std::vector<SlotId> parameters = signature_slots(scope, decl);
   std::erase(parameters, slot_of(scope, decl));
   if (!scope.unit.ast.getLangOpts().CPlusPlus) {
     if (!decl->hasWrittenPrototype()) scope.facts().functions[scope.function].unprototyped = true;
@@ -56,11 +56,12 @@ void keep_overloads_apart(Scope &scope, const FunctionDecl *decl) {
   if (scope.templated) return;
 
   const std::string signature = scope.facts().functions[scope.function].signature;
-  const int file = decl->isExternallyVisible() ? none : scope.place(decl->getCanonicalDecl()->getLocation()).file;
+  const FileId file =
+      decl->isExternallyVisible() ? FileId() : scope.place(decl->getCanonicalDecl()->getLocation()).file;
   Overloads &family = scope.unit.index.overloads[fmt::format("{}({}) {}", scope.name, signature, file)];
   if (llvm::is_contained(family.functions, scope.function)) return;
   family.functions.push_back(scope.function);
-  for (const int slot : parameters) family.parameters.emplace_back(scope.function, slot);
+  for (const SlotId slot : parameters) family.parameters.emplace_back(scope.function, slot);
   const bool library_twin = llvm::any_of(other_overloads(decl), [&](const FunctionDecl *other) {
     return !scope.unit.text.is_project(other) && signature_of(other) == signature;
   });
@@ -71,20 +72,20 @@ void keep_overloads_apart(Scope &scope, const FunctionDecl *decl) {
              decl->getLocation());
 }
 
-Rival rival_of(const FunctionDecl *decl, unsigned parameter) {
+Competition competition_for(const FunctionDecl *decl, unsigned parameter) {
   const auto type_in = [&](const FunctionDecl *function) {
     return function->getParamDecl(parameter)->getType().getNonReferenceType().getCanonicalType().getUnqualifiedType();
   };
-  Rival rival = Rival::nothing;
-  if (!decl->getASTContext().getLangOpts().CPlusPlus) return rival;
+  Competition competition = Competition::nothing;
+  if (!decl->getASTContext().getLangOpts().CPlusPlus) return competition;
   for (const FunctionDecl *other : other_overloads(decl)) {
     if (other->getNumParams() <= parameter || other->getMinRequiredArguments() > decl->getNumParams() ||
         other->getNumParams() < decl->getMinRequiredArguments() || type_in(other) == type_in(decl))
       continue;
-    if (type_in(other)->isIntegerType()) rival = Rival::integers;
-    if (type_in(other)->isFloatingType() || type_in(other)->isTemplateTypeParmType()) return Rival::any;
+    if (type_in(other)->isIntegerType()) competition = Competition::integers;
+    if (type_in(other)->isFloatingType() || type_in(other)->isTemplateTypeParmType()) return Competition::any;
   }
-  return rival;
+  return competition;
 }
 
 } // namespace mixtune::analyze

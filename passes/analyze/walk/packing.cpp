@@ -29,17 +29,17 @@ std::optional<Located> wrappable(Scope &scope, const Expr *expr) {
 }
 
 /// A macro may use one argument both as a value and as a place, and only the value can be wrapped.
-void note_role(Scope &scope, const Located &text, int slot, bool as_value) {
+void note_role(Scope &scope, const Located &text, SlotId slot, bool as_value) {
   if (text.argument && scope.unit.argument_roles.try_emplace(text.range, as_value).first->second != as_value)
     keep_unpacked(scope, slot);
 }
 
 /// C++ does not copy a volatile struct, and the functions of mixtune16.h take no pointer to one.
-void refuse_volatile(Scope &scope, const Expr *access, int slot) {
+void refuse_volatile(Scope &scope, const Expr *access, SlotId slot) {
   if (access->getType().isVolatileQualified()) keep_unpacked(scope, slot);
 }
 
-void add_load_site(Scope &scope, int load) {
+void add_load_site(Scope &scope, NodeId load) {
   const Node &parent = scope.node(scope.node(load).parent);
   const bool arithmetic = llvm::is_contained({Op::add, Op::multiply, Op::divide, Op::compare}, parent.op);
   // In C++ the type converts by itself, wherever nothing is deduced from it.
@@ -48,8 +48,8 @@ void add_load_site(Scope &scope, int load) {
     scope.operation(load).packs = true;
   } else if (const std::optional<Located> text = wrappable(scope, scope.origins[load].access)) {
     scope.operation(load).packs = true;
-    scope.add_site({.kind = SiteKind::unpack, .range = text->range, .subject = of_node(load)});
-    note_role(scope, *text, scope.node(load).unit, true);
+    scope.add_site({.kind = SiteKind::unpack, .range = text->range, .subject = load});
+    note_role(scope, *text, scope.operation(load).slot, true);
   } else {
     scope.operation(load).packs = converts && parent.op == Op::store;
   }
@@ -59,28 +59,28 @@ StringRef helper_verb(const CallExpr *call) {
   return call == nullptr || call->getDirectCallee() == nullptr ? "" : packing_verb(call->getDirectCallee());
 }
 
-void replace_when_unpacked(Scope &scope, SourceRange tokens, int slot, const std::string &text) {
+void replace_when_unpacked(Scope &scope, SourceRange tokens, SlotId slot, const std::string &text) {
   if (const std::optional<Located> written = scope.unit.text.range(tokens); written && slot != none)
-    scope.add_site({.range = written->range, .subject = of_slot(slot), .original = Format::fp32, .text = {text, text}});
+    scope.add_site({.range = written->range, .subject = slot, .original = Format::fp32, .text = {text, text}});
   else
     scope.pin(slot, "its conversion is written in a macro", tokens.getBegin());
 }
 
 /// mixtune_add_fp16(&a, b) was `a += b`.
-int updated_value(Scope &scope, const CallExpr *call, const Update &update) {
+NodeId updated_value(Scope &scope, const CallExpr *call, const Update &update) {
   const auto *address = dyn_cast<UnaryOperator>(call->getArg(0)->IgnoreImplicit());
   const std::optional<Located> comma = scope.unit.text.next_token(call->getArg(0)->getEndLoc());
-  const int slot = storage(scope, call->getArg(0));
+  const SlotId slot = storage(scope, call->getArg(0));
   const bool plain = address != nullptr && address->getOpcode() == UO_AddrOf && comma;
   replace_when_unpacked(scope, plain ? SourceRange(call->getBeginLoc(), address->getOperatorLoc()) : SourceRange(),
                         slot, "(");
   replace_when_unpacked(scope, comma ? comma->start : SourceLocation(), slot,
                         " " + BinaryOperator::getOpcodeStr(update.symbol).str());
   if (slot == none) return scope.add_node(Op::fixed, Format::fp32, call);
-  const int old = scope.add_access(Op::load, slot, call);
+  const NodeId old = scope.add_access(Op::load, slot, call);
   scope.node(old).rigid = scope.node(old).memory = true;
-  const int operand = value(scope, call->getArg(1));
-  const int root =
+  const NodeId operand = value(scope, call->getArg(1));
+  const NodeId root =
       scope.add_access(Op::store, slot, call, {scope.add_node(update.op, Format::fp32, call, {old, operand})});
   scope.node(root).memory = true;
   finish(scope, root, call);
@@ -89,34 +89,32 @@ int updated_value(Scope &scope, const CallExpr *call, const Update &update) {
 
 } // namespace
 
-void keep_unpacked(Scope &scope, int slot) {
+void keep_unpacked(Scope &scope, SlotId slot) {
   if (slot != none) scope.body().unpacked.push_back(slot);
 }
 
-void note_packed(Scope &scope, const Spelled &spelled, int slot) {
+void note_packed(Scope &scope, const Spelled &spelled, SlotId slot) {
   for (const Leaf &leaf : spelled.leaves)
     if (is_packed(leaf.packed)) scope.body().packed.emplace_back(slot, leaf.packed);
 }
 
-void add_load_sites(Scope &scope, int root) {
-  for (const int part : scope.tree(root)) {
+void add_load_sites(Scope &scope, NodeId root) {
+  for (const NodeId part : scope.tree(root)) {
     if (scope.node(part).op != Op::load || scope.origins[part].access == nullptr) continue;
-    refuse_volatile(scope, scope.origins[part].access, scope.node(part).unit);
+    refuse_volatile(scope, scope.origins[part].access, scope.operation(part).slot);
     add_load_site(scope, part);
   }
 }
 
-void add_store_site(Scope &scope, int store, const Expr *operand) {
+void add_store_site(Scope &scope, NodeId store, const Expr *operand) {
   const std::optional<Located> text = wrappable(scope, operand);
   if (!text || text->argument) return;
   scope.operation(store).packs = true;
-  scope.add_site({.kind = SiteKind::pack,
-                  .range = text->range,
-                  .subject = of_node(store),
-                  .other = of_node(scope.origins[store].operands.front())});
+  scope.add_site(
+      {.kind = SiteKind::pack, .range = text->range, .subject = store, .other = scope.origins[store].operands.front()});
 }
 
-void add_update_site(Scope &scope, int store, int old, const CompoundAssignOperator *assignment) {
+void add_update_site(Scope &scope, NodeId store, NodeId old, const CompoundAssignOperator *assignment) {
   const std::optional<Located> whole = wrappable(scope, assignment);
   const std::optional<Located> left = wrappable(scope, assignment->getLHS());
   const std::optional<Located> symbol = scope.unit.text.token(assignment->getOperatorLoc());
@@ -125,12 +123,12 @@ void add_update_site(Scope &scope, int store, int old, const CompoundAssignOpera
   scope.operation(store).packs = scope.operation(old).packs = true;
   scope.add_site({.kind = SiteKind::update,
                   .range = whole->range,
-                  .subject = of_node(store),
+                  .subject = store,
                   .text = {verb, verb},
                   .specifiers = {left->range.file, left->range.end, symbol->range.end}});
 }
 
-void note_place(Scope &scope, const Expr *lvalue, int slot) {
+void note_place(Scope &scope, const Expr *lvalue, SlotId slot) {
   refuse_volatile(scope, lvalue, slot);
   if (!lvalue->getBeginLoc().isMacroID() || !is_number(lvalue->getType())) return;
   if (const std::optional<Located> text = scope.unit.text.range(lvalue->getSourceRange()))
@@ -147,20 +145,20 @@ Format packed_format(const TypedefNameDecl *decl) {
   return decl->getName() == "mixtune_bf16" ? Format::bf16 : Format::follow;
 }
 
-const Expr *without_packing(Scope &scope, const Expr *operand, int slot) {
+const Expr *without_packing(Scope &scope, const Expr *operand, SlotId slot) {
   const auto *call = dyn_cast<CallExpr>(unwrap(operand));
   if (helper_verb(call) != "to") return operand;
   replace_when_unpacked(scope, call->getCallee()->getSourceRange(), slot, "");
   return call->getArg(0);
 }
 
-int packed_value(Scope &scope, const CallExpr *call) {
+NodeId packed_value(Scope &scope, const CallExpr *call) {
   const StringRef verb = helper_verb(call);
   if (const auto *update = std::ranges::find(updates, verb, &Update::verb); update != updates.end())
     return updated_value(scope, call, *update);
   if (verb != "from") return none;
-  const int node = value(scope, call->getArg(0));
-  replace_when_unpacked(scope, call->getCallee()->getSourceRange(), scope.node(node).unit, "");
+  const NodeId node = value(scope, call->getArg(0));
+  replace_when_unpacked(scope, call->getCallee()->getSourceRange(), scope.operation(node).slot, "");
   return node;
 }
 

@@ -8,16 +8,16 @@ namespace {
 
 using namespace clang;
 
-void use_each_size(Scope &scope, int buffer, std::initializer_list<const Expr *> sizes) {
+void use_each_size(Scope &scope, SlotId buffer, std::initializer_list<const Expr *> sizes) {
   for (const Expr *size : sizes) use_size(scope, buffer, counts(scope, size), size->getExprLoc());
 }
 
 /// Rows of one width get one pitch, and programs rely on that to index a buffer with another's stride in elements.
-void share_stride(Scope &scope, int buffer, const Expr *address) {
+void share_stride(Scope &scope, SlotId buffer, const Expr *address) {
   const QualType element = element_type(element_type(address->IgnoreParenCasts()->getType()));
   if (element->isIncompleteType()) return;
   const std::string key = fmt::format("pitched {}", scope.unit.ast.getTypeSize(element));
-  const int alike = scope.shared_slot(key, SlotKind::opaque, Format::follow);
+  const SlotId alike = scope.shared_slot(key, SlotKind::opaque, Format::follow);
   if (scope.shape(element).has_numbers())
     scope.tie(buffer, alike);
   else
@@ -28,12 +28,12 @@ void share_stride(Scope &scope, int buffer, const Expr *address) {
 std::optional<Result> allocate_rows(Scope &scope, llvm::ArrayRef<const Expr *> arguments) {
   const auto *address = dyn_cast<UnaryOperator>(arguments[1]->IgnoreParenImpCasts());
   if (address == nullptr || address->getOpcode() != UO_AddrOf) return std::nullopt;
-  const int buffer = raw_memory(scope, arguments[0]);
+  const SlotId buffer = raw_memory(scope, arguments[0]);
   if (buffer == none) return Result{};
   share_stride(scope, buffer, arguments[0]);
   const Counts pitch = counts(scope, address->getSubExpr());
   if (pitch.empty()) scope.pin(buffer, "its pitch is stored where mixtune does not follow it", address->getExprLoc());
-  for (const int count : pitch) flow(scope, {buffer}, count);
+  for (const SlotId count : pitch) flow(scope, {buffer}, count);
   use_each_size(scope, buffer, {arguments[2]});
   walk(scope, arguments[3]);
   return Result{};
@@ -55,7 +55,7 @@ std::optional<Result> pitched_call(Scope &scope, const CallSite &site) {
   if (name == "cudaMallocPitch") return allocate_rows(scope, arguments);
   const bool copies = name == "cudaMemcpy2D";
   if (!copies && name != "cudaMemset2D") return std::nullopt;
-  int buffer = raw_memory(scope, arguments[0]);
+  SlotId buffer = raw_memory(scope, arguments[0]);
   if (copies) {
     buffer = scope.tie(buffer, raw_memory(scope, arguments[2]));
     use_each_size(scope, buffer, {arguments[1], arguments[3], arguments[4]});
@@ -67,7 +67,7 @@ std::optional<Result> pitched_call(Scope &scope, const CallSite &site) {
   return Result{};
 }
 
-std::optional<int> pitched_row(Scope &scope, const CastExpr *cast) {
+std::optional<SlotId> pitched_row(Scope &scope, const CastExpr *cast) {
   const Expr *bytes = unwrap(cast->getSubExpr());
   if (!scope.shape(cast->getType()).has_numbers() || !bytes->getType()->isPointerType() ||
       !element_type(bytes->getType())->isCharType())
@@ -82,7 +82,7 @@ std::optional<int> pitched_row(Scope &scope, const CastExpr *cast) {
   }
   const Expr *pointer = steps.empty() ? nullptr : numbers_under(scope, bytes);
   if (pointer == nullptr) return std::nullopt;
-  const int slot = storage(scope, pointer);
+  const SlotId slot = storage(scope, pointer);
   for (const Expr *step : steps) use_each_size(scope, slot, {step});
   return slot;
 }

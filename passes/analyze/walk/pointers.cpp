@@ -8,21 +8,21 @@ namespace {
 
 using namespace clang;
 
-int pinned_slot(Scope &scope, const Expr *expr, const std::string &reason) {
-  const int slot = scope.fresh(expr);
+SlotId pinned_slot(Scope &scope, const Expr *expr, const std::string &reason) {
+  const SlotId slot = scope.fresh(expr);
   scope.pin(slot, reason, expr->getExprLoc());
   return slot;
 }
 
 /// A value where its type matters as storage's would: under sizeof or decltype, or bound to a reference.
-int slot_of_value(Scope &scope, int node, const Expr *expr) {
-  const int slot = scope.fresh(expr);
+SlotId slot_of_value(Scope &scope, NodeId node, const Expr *expr) {
+  const SlotId slot = scope.fresh(expr);
   tie_tree(scope, node, slot);
   scope.add_access(Op::store, slot, expr, {node});
   return slot;
 }
 
-int named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
+SlotId named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
   if (const auto *function = dyn_cast<FunctionDecl>(decl)) return function_pointer(scope, function, name);
   if (!scope.shape(decl->getType()).has_slot()) return none;
   if (const auto *binding = dyn_cast<BindingDecl>(decl)) return storage(scope, binding->getBinding());
@@ -35,7 +35,7 @@ int named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
       !variable->isStaticLocal() && spell(outside, variable->getTypeSourceInfo()).self) {
     Spelled spelled = spell_name(scope, name);
     spelled.self |= spelled.leaves.empty();
-    const int slot = scope.fresh(name);
+    const SlotId slot = scope.fresh(name);
     bind(scope, spelled, slot, name->getExprLoc());
     // Each format has a variable of its own, so all who write to it must agree.
     return variable->getType().isConstQualified() ? slot : scope.tie(slot, use_slot(scope, decl));
@@ -43,17 +43,17 @@ int named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
   return use_slot(scope, decl);
 }
 
-int member_storage(Scope &scope, const MemberExpr *member) {
-  const int object = storage(scope, member->getBase());
+SlotId member_storage(Scope &scope, const MemberExpr *member) {
+  const SlotId object = storage(scope, member->getBase());
   const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
   if (field == nullptr) return named_storage(scope, member->getMemberDecl(), member);
   return scope.shape(field->getType()).has_slot() ? field_slot(scope, field, object) : none;
 }
 
-int cast_storage(Scope &scope, const CastExpr *expr) {
+SlotId cast_storage(Scope &scope, const CastExpr *expr) {
   const Expr *operand = expr->getSubExpr();
   const auto *written = dyn_cast<ExplicitCastExpr>(expr);
-  const int target = written != nullptr ? written_slot(scope, written->getTypeInfoAsWritten()) : none;
+  const SlotId target = written != nullptr ? written_slot(scope, written->getTypeInfoAsWritten()) : none;
   const Setting<bool> deducing(scope.deducing,
                                scope.deducing ||
                                    (written != nullptr && isa_and_nonnull<DeducedTemplateSpecializationType>(
@@ -61,7 +61,7 @@ int cast_storage(Scope &scope, const CastExpr *expr) {
   switch (expr->getCastKind()) {
   case CK_BitCast:
   case CK_LValueBitCast:
-    if (const std::optional<int> row = pitched_row(scope, expr)) return scope.tie(target, *row);
+    if (const std::optional<SlotId> row = pitched_row(scope, expr)) return scope.tie(target, *row);
     return scope.tie(target, convert_pointer(scope, storage(scope, operand), operand->getType(), expr->getType(),
                                              expr->getExprLoc()));
   case CK_LValueToRValueBitCast: escape(scope, operand, "its bits are read as another type"); return target;
@@ -70,12 +70,12 @@ int cast_storage(Scope &scope, const CastExpr *expr) {
     return scope.tie(target, pinned_slot(scope, expr, "its address is computed as an integer"));
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase: {
-    int slot = storage(scope, operand);
+    SlotId slot = storage(scope, operand);
     for (const CXXBaseSpecifier *base : expr->path()) slot = base_slot(scope, *base, slot);
     return scope.tie(target, slot);
   }
   case CK_BaseToDerived: {
-    int slot = target;
+    SlotId slot = target;
     for (const CXXBaseSpecifier *base : expr->path()) slot = base_slot(scope, *base, slot);
     scope.tie(slot, storage(scope, operand));
     return target;
@@ -89,7 +89,7 @@ int cast_storage(Scope &scope, const CastExpr *expr) {
   return target;
 }
 
-int binary_storage(Scope &scope, const BinaryOperator *expr) {
+SlotId binary_storage(Scope &scope, const BinaryOperator *expr) {
   const Expr *left = expr->getLHS();
   const Expr *right = expr->getRHS();
   if (expr->isAssignmentOp() && is_number(expr->getType())) return assign_number(scope, expr);
@@ -103,7 +103,7 @@ int binary_storage(Scope &scope, const BinaryOperator *expr) {
     return storage(scope, right);
   }
   if (expr->getOpcode() == BO_Assign) {
-    const int slot = storage(scope, left);
+    const SlotId slot = storage(scope, left);
     initialize(scope, left->getType(), slot, right, Fit::converts);
     return slot;
   }
@@ -112,7 +112,7 @@ int binary_storage(Scope &scope, const BinaryOperator *expr) {
     walk_children(scope, expr);
     return none;
   }
-  const int slot = storage(scope, left);
+  const SlotId slot = storage(scope, left);
   if (right->getType()->isPointerType()) {
     scope.tie(slot, storage(scope, right));
     return none;
@@ -124,8 +124,8 @@ int binary_storage(Scope &scope, const BinaryOperator *expr) {
   return slot;
 }
 
-int new_storage(Scope &scope, const CXXNewExpr *expr) {
-  int slot = written_slot(scope, expr->getAllocatedTypeSourceInfo());
+SlotId new_storage(Scope &scope, const CXXNewExpr *expr) {
+  SlotId slot = written_slot(scope, expr->getAllocatedTypeSourceInfo());
   if (expr->getArraySize()) walk(scope, *expr->getArraySize());
   for (const Expr *argument : expr->placement_arguments()) {
     if (argument->getType()->isVoidPointerType())
@@ -138,13 +138,13 @@ int new_storage(Scope &scope, const CXXNewExpr *expr) {
   return slot;
 }
 
-int initialized_storage(Scope &scope, int slot, const Expr *init, Fit fit) {
+SlotId initialized_storage(Scope &scope, SlotId slot, const Expr *init, Fit fit) {
   initialize(scope, init->getType(), slot, init, fit);
   return slot;
 }
 
 /// Expressions that create an object.
-std::optional<int> created_storage(Scope &scope, const Expr *expr) {
+std::optional<SlotId> created_storage(Scope &scope, const Expr *expr) {
   if (const auto *constructed = dyn_cast<CXXConstructExpr>(expr)) return construct(scope, constructed);
   if (const auto *allocated = dyn_cast<CXXNewExpr>(expr)) return new_storage(scope, allocated);
   if (isa<InitListExpr, CXXParenListInitExpr>(expr))
@@ -177,7 +177,7 @@ const Expr *stands_for(const Expr *expr) {
   return nullptr;
 }
 
-int unknown_storage(Scope &scope, const Expr *expr) {
+SlotId unknown_storage(Scope &scope, const Expr *expr) {
   if (isa<PredefinedExpr>(expr) && scope.function != none) scope.facts().functions[scope.function].clonable = false;
   if (isa<CXXThrowExpr, CXXTypeidExpr, AtomicExpr>(expr)) {
     for (const Stmt *part : expr->children())
@@ -193,10 +193,12 @@ int unknown_storage(Scope &scope, const Expr *expr) {
 
 } // namespace
 
-int callback_contexts(Scope &scope) { return scope.shared_slot("callback contexts", SlotKind::opaque, Format::follow); }
+SlotId callback_contexts(Scope &scope) {
+  return scope.shared_slot("callback contexts", SlotKind::opaque, Format::follow);
+}
 
-int function_pointer(Scope &scope, const FunctionDecl *target, const Expr *name) {
-  const int slot = scope.fresh(scope.shape(target->getType()), name->getExprLoc());
+SlotId function_pointer(Scope &scope, const FunctionDecl *target, const Expr *name) {
+  const SlotId slot = scope.fresh(scope.shape(target->getType()), name->getExprLoc());
   const std::string reason =
       fmt::format("it may reach the library's {}() through a function pointer", target->getNameAsString());
   if (!is_lambda(target) && (!scope.unit.text.is_project(target) || target->getBuiltinID() != 0)) {
@@ -207,21 +209,21 @@ int function_pointer(Scope &scope, const FunctionDecl *target, const Expr *name)
       scope.pin(callback_contexts(scope), reason, name->getExprLoc());
     return slot;
   }
-  for (const int part : signature_slots(scope, target)) {
+  for (const SlotId part : signature_slots(scope, target)) {
     scope.facts().slots[part].leaked = true;
     const SlotKind kind = scope.facts().slots[part].kind;
     if (kind != SlotKind::count) scope.tie(part, kind == SlotKind::opaque ? callback_contexts(scope) : slot);
   }
   if (is_lambda(target)) return slot;
   scope.facts().functions[function_id(scope.unit, target)].polymorphic = false;
-  if (const int self = self_slot(scope, target); self != none) {
+  if (const SlotId self = self_slot(scope, target); self != none) {
     bind(scope, spell_name(scope, name), self, name->getExprLoc());
     scope.tie(self, slot);
   }
   return slot;
 }
 
-int storage(Scope &scope, const Expr *expr) {
+SlotId storage(Scope &scope, const Expr *expr) {
   expr = unwrap(expr);
   if (const auto *called = dyn_cast<CallExpr>(expr); called != nullptr && !is_count(expr->getType())) {
     const Result result = call(scope, called);
@@ -243,19 +245,19 @@ int storage(Scope &scope, const Expr *expr) {
   if (const auto *binary = dyn_cast<BinaryOperator>(expr)) return binary_storage(scope, binary);
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expr)) {
     walk(scope, choice->getCond());
-    const int first = storage(scope, choice->getTrueExpr());
+    const SlotId first = storage(scope, choice->getTrueExpr());
     return scope.tie(first, storage(scope, choice->getFalseExpr()));
   }
   if (isa<CXXThisExpr>(expr)) return scope.shape(expr->getType()).has_slot() ? scope.self : none;
   if (const Expr *other = stands_for(expr)) {
-    const int slot = storage(scope, other);
+    const SlotId slot = storage(scope, other);
     note_place(scope, unwrap(other), slot);
     if (const auto *step = dyn_cast<UnaryOperator>(expr);
         step != nullptr && step->isIncrementDecrementOp() && is_number(expr->getType()))
       keep_unpacked(scope, slot);
     return slot;
   }
-  if (const std::optional<int> created = created_storage(scope, expr)) return *created;
+  if (const std::optional<SlotId> created = created_storage(scope, expr)) return *created;
   return unknown_storage(scope, expr);
 }
 

@@ -50,8 +50,8 @@ void start_count(Scope &scope, const CompoundStmt *block, const Decl *decl, cons
     return;
   // Code after the block, and earlier in a loop, may see any of the values.
   scope.assigned.erase(variable);
-  const int wider = outside.contains(variable) ? outside.lookup(variable) : slot_of(scope, variable);
-  const int count = scope.assigned[variable] = scope.add_slot(SlotKind::count, Format::follow, scope.function);
+  const SlotId wider = outside.contains(variable) ? outside.lookup(variable) : slot_of(scope, variable);
+  const SlotId count = scope.assigned[variable] = scope.add_slot(SlotKind::count, Format::follow, scope.function);
   flow(scope, {count}, wider);
 }
 

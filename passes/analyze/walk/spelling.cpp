@@ -139,32 +139,32 @@ Spelled spell_name(Scope &scope, const Expr *name) {
   return std::move(speller.result);
 }
 
-void add_sites(Scope &scope, const Spelled &spelled, Subject subject) {
+void add_sites(Scope &scope, const Spelled &spelled, SubjectFact subject) {
   for (const Leaf &leaf : spelled.leaves)
     scope.add_site(
         {.range = leaf.range, .subject = subject, .original = leaf.format, .text = leaf.text, .alias = leaf.alias});
 }
 
-void bind(Scope &scope, const Spelled &spelled, int slot, SourceLocation at) {
+void bind(Scope &scope, const Spelled &spelled, SlotId slot, SourceLocation at) {
   if (slot == none || scope.facts().slots[slot].kind != SlotKind::number) return;
-  for (const int other : spelled.ties) scope.tie(slot, other);
+  for (const SlotId other : spelled.ties) scope.tie(slot, other);
   if (spelled.self) scope.tie(slot, scope.self);
   if (spelled.self && scope.self == none) scope.pin(slot, "its type comes from a template's argument", at);
   if (spelled.problem != nullptr) scope.pin(slot, spelled.problem, at);
   note_packed(scope, spelled, slot);
-  add_sites(scope, spelled, of_slot(slot));
+  add_sites(scope, spelled, slot);
 }
 
-bool respell_name(Scope &scope, const Expr *name, Subject subject, Format original, Spelling text) {
+bool respell_name(Scope &scope, const Expr *name, SubjectFact subject, Format original, Spelling text) {
   const std::optional<Located> token = scope.unit.text.token(name->getExprLoc());
   if (!token || scope.generic) return false;
   scope.add_site({.range = token->range, .subject = subject, .original = original, .text = std::move(text)});
   return true;
 }
 
-int written_slot(Scope &scope, const TypeSourceInfo *type) {
+SlotId written_slot(Scope &scope, const TypeSourceInfo *type) {
   const SourceLocation at = type->getTypeLoc().getBeginLoc();
-  const int slot = scope.fresh(scope.shape(type->getType()), at);
+  const SlotId slot = scope.fresh(scope.shape(type->getType()), at);
   bind(scope, spell(scope, type), slot, at);
   return slot;
 }

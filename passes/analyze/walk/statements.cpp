@@ -33,7 +33,7 @@ bool tests_counter(const Stmt *condition) {
 }
 
 void walk_exit(Scope &scope, const Expr *condition) {
-  const Setting<Exit> exit(scope.exit, scope.bounded ? Exit::bounded : Exit::unbounded);
+  const Setting<LoopExit> exit(scope.exit, scope.bounded ? LoopExit::bounded : LoopExit::unbounded);
   walk(scope, condition);
 }
 
@@ -43,8 +43,8 @@ void walk_loop(Scope &scope, const Stmt *loop, const Expr *condition, const Stmt
                          const auto *branch = dyn_cast<IfStmt>(part);
                          return branch != nullptr && leaves_loop(branch) && tests_counter(branch->getCond());
                        });
-  scope.body().loops.push_back({scope.place(loop->getBeginLoc()), scope.place(loop->getEndLoc()).line, scope.loop});
-  const Setting<int> inner(scope.loop, static_cast<int>(scope.body().loops.size()) - 1);
+  const Setting<LoopId> inner(scope.loop, scope.body().loops.add({scope.place(loop->getBeginLoc()),
+                                                                  scope.place(loop->getEndLoc()).line, scope.loop}));
   const Setting<bool> bounded(scope.bounded, counted);
   {
     const Setting<bool> implied(scope.implied, isa<CXXForRangeStmt>(loop));
@@ -93,7 +93,7 @@ void walk_directive(Scope &scope, const OMPExecutableDirective *directive) {
     const bool built_in =
         !name.isIdentifier() || llvm::is_contained({"min", "max"}, name.getAsIdentifierInfo()->getName());
     for (const Expr *item : clause->varlists()) {
-      const int slot = storage(scope, item);
+      const SlotId slot = storage(scope, item);
       keep_unpacked(scope, slot);
       if (!built_in || item->getType()->isRecordType())
         scope.pin(slot, "a user-defined OpenMP reduction names its type", item->getExprLoc());
@@ -125,7 +125,7 @@ void discard(Scope &scope, const Stmt *statement) {
   } else if (binary != nullptr && binary->isAssignmentOp() && is_number(binary->getType())) {
     assign_number(scope, binary);
   } else if (const auto *called = dyn_cast_or_null<CallExpr>(inner)) {
-    int node = packed_value(scope, called);
+    NodeId node = packed_value(scope, called);
     if (node == none) node = call(scope, called).node;
     if (node != none) finish(scope, scope.add_node(Op::sink, scope.node(node).original, inner, {node}), inner);
   } else {

@@ -25,13 +25,13 @@ QualType pattern_type(const FunctionDecl *decl, unsigned parameter) {
   return pattern->getParamDecl(std::min(parameter, pattern->getNumParams() - 1))->getType().getNonPackExpansionType();
 }
 
-int self_slot(Scope &scope, const FunctionDecl *decl) {
+SlotId self_slot(Scope &scope, const FunctionDecl *decl) {
   const Shape shape = scope.unit.shapes.of_arguments(decl);
   if (!shape.has_slot()) return none;
   const Scope home(scope.unit, function_id(scope.unit, decl));
   const std::string key = key_of(scope.unit, decl) + " self";
   if (!scope.unit.index.slots.contains(key)) {
-    const int slot = home.fresh(shape, decl->getLocation());
+    const SlotId slot = home.fresh(shape, decl->getLocation());
     scope.unit.index.slots[key] = slot;
   }
   return scope.unit.index.slots[key];

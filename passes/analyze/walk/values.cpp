@@ -11,42 +11,42 @@ bool is_in_memory(const Expr *lvalue) {
   return name == nullptr ? lvalue->isGLValue() : name->getDecl()->getType()->isReferenceType();
 }
 
-int fixed_value(Scope &scope, const Expr *expr) {
+NodeId fixed_value(Scope &scope, const Expr *expr) {
   return scope.add_node(Op::fixed, scalar_format(expr->getType()), expr);
 }
 
-int load(Scope &scope, int slot, const Expr *expr) {
+NodeId load(Scope &scope, SlotId slot, const Expr *expr) {
   if (slot == none || scope.facts().slots[slot].kind != SlotKind::number) return fixed_value(scope, expr);
-  const int node = scope.add_access(Op::load, slot, expr);
+  const NodeId node = scope.add_access(Op::load, slot, expr);
   scope.node(node).original = scalar_format(expr->getType());
   scope.node(node).memory = is_in_memory(expr);
   scope.origins[node].access = expr;
   return node;
 }
 
-int arithmetic(Scope &scope, const BinaryOperator *expr, QualType type, int left, int right) {
+NodeId arithmetic(Scope &scope, const BinaryOperator *expr, QualType type, NodeId left, NodeId right) {
   const BinaryOperatorKind kind = expr->isCompoundAssignmentOp()
                                       ? BinaryOperator::getOpForCompoundAssignment(expr->getOpcode())
                                       : expr->getOpcode();
   const Op op = kind == BO_Mul ? Op::multiply : kind == BO_Div ? Op::divide : Op::add;
-  const int node = scope.add_node(op, scalar_format(type), expr, {left, right});
-  scope.operation(node).subtracts = kind == BO_Sub;
+  const NodeId node = scope.add_node(op, scalar_format(type), expr, {left, right});
+  if (kind == BO_Sub) scope.node(node).role = Role::subtraction;
   return node;
 }
 
-int binary_value(Scope &scope, const BinaryOperator *expr) {
+NodeId binary_value(Scope &scope, const BinaryOperator *expr) {
   if (expr->isAssignmentOp()) return load(scope, assign_number(scope, expr), expr);
   if (expr->isPtrMemOp()) return load(scope, storage(scope, expr), expr);
   if (expr->isCommaOp()) {
     discard(scope, expr->getLHS());
     return value(scope, expr->getRHS());
   }
-  const int left = value(scope, expr->getLHS());
-  const int right = value(scope, expr->getRHS());
+  const NodeId left = value(scope, expr->getLHS());
+  const NodeId right = value(scope, expr->getRHS());
   return arithmetic(scope, expr, expr->getType(), left, right);
 }
 
-int conversion(Scope &scope, const CastExpr *expr) {
+NodeId conversion(Scope &scope, const CastExpr *expr) {
   const Expr *operand = expr->getSubExpr();
   if (is_number(operand->getType())) return value(scope, operand);
   if (!operand->getType()->isIntegralOrEnumerationType()) {
@@ -54,27 +54,23 @@ int conversion(Scope &scope, const CastExpr *expr) {
     return fixed_value(scope, expr);
   }
   Counts sources = counts(scope, operand);
-  const int node = scope.add_node(Op::integer, scalar_format(expr->getType()), expr);
+  const NodeId node = scope.add_node(Op::integer, scalar_format(expr->getType()), expr);
   scope.operation(node).counts = std::move(sources);
   return node;
 }
 
 /// A written cast is a variable of its own.
-int cast_value(Scope &scope, const ExplicitCastExpr *expr) {
+NodeId cast_value(Scope &scope, const ExplicitCastExpr *expr) {
   if (expr->isGLValue()) return load(scope, storage(scope, expr), expr);
   const Spelled spelled = spell(scope, expr->getTypeInfoAsWritten());
-  const int slot = scope.fresh(expr);
+  const SlotId slot = scope.fresh(expr);
   bind(scope, spelled, slot, expr->getExprLoc());
   keep_unpacked(scope, slot);
   if (isa<BuiltinBitCastExpr>(expr)) scope.pin(slot, "it is made from bits", expr->getExprLoc());
   if (isa_and_nonnull<CXXConversionDecl>(expr->getConversionFunction()))
     scope.pin(slot, "it picks a conversion operator", expr->getExprLoc());
   if (!spelled.self)
-    scope.list(slot,
-               {.name = hashed_name("cast", expr),
-                .scope = scope.name,
-                .kind = VariableKind::cast,
-                .function = scope.function},
+    scope.list(slot, {.name = hashed_name("cast", expr), .scope = scope.name, .kind = VariableKind::cast},
                expr->getBeginLoc());
   if (is_number(expr->getSubExpr()->getType()))
     initialize(scope, expr->getType(), slot, expr->getSubExpr(), Fit::converts);
@@ -83,7 +79,7 @@ int cast_value(Scope &scope, const ExplicitCastExpr *expr) {
   return load(scope, slot, expr);
 }
 
-int unwrapped_value(Scope &scope, const Expr *expr) {
+NodeId unwrapped_value(Scope &scope, const Expr *expr) {
   const Format format = scalar_format(expr->getType());
   if (const auto *written = dyn_cast<ExplicitCastExpr>(expr)) return cast_value(scope, written);
   if (const auto *implied = dyn_cast<CastExpr>(expr)) return conversion(scope, implied);
@@ -96,7 +92,7 @@ int unwrapped_value(Scope &scope, const Expr *expr) {
                           {value(scope, choice->getTrueExpr()), value(scope, choice->getFalseExpr())});
   }
   if (const auto *called = dyn_cast<CallExpr>(expr)) {
-    if (const int node = packed_value(scope, called); node != none) return node;
+    if (const NodeId node = packed_value(scope, called); node != none) return node;
     const Result result = call(scope, called);
     return result.node != none ? result.node : load(scope, result.slot, expr);
   }
@@ -114,16 +110,16 @@ int unwrapped_value(Scope &scope, const Expr *expr) {
 }
 
 /// A stored constant converts at compile time, so its text need not change with the variable's.
-void relax_constant(Scope &scope, int node, std::size_t first_site) {
-  const bool plain = llvm::all_of(scope.tree(node), [&](int part) {
+void relax_constant(Scope &scope, NodeId node, std::size_t first_site) {
+  const bool plain = llvm::all_of(scope.tree(node), [&](NodeId part) {
     const Op op = scope.node(part).op;
     return op != Op::load && op != Op::fixed && op != Op::integer && !scope.origins[part].limit &&
            !isa<CallExpr>(scope.origins[part].expr->IgnoreParenImpCasts());
   });
   if (!plain) return;
-  for (Site &site : llvm::drop_begin(scope.body().sites, first_site))
-    if (site.kind == SiteKind::spelling && site.subject.kind == Subject::Kind::node &&
-        scope.node(site.subject.index).op == Op::constant)
+  for (SiteFact &site : llvm::drop_begin(scope.body().sites, first_site))
+    if (site.kind == SiteKind::spelling && std::holds_alternative<NodeId>(site.subject) &&
+        scope.node(std::get<NodeId>(site.subject)).op == Op::constant)
       site.kind = SiteKind::lazy_spelling;
 }
 
@@ -152,22 +148,22 @@ bool names_storage(const Expr *expr) {
          (unary != nullptr && !unary->isArithmeticOp());
 }
 
-int value(Scope &scope, const Expr *expr) {
-  int node = constant(scope, expr);
+NodeId value(Scope &scope, const Expr *expr) {
+  NodeId node = constant(scope, expr);
   if (node == none) node = unwrapped_value(scope, unwrap(expr));
   scope.origins[node].expr = expr;
   return node;
 }
 
-int store(Scope &scope, const Expr *expr, int slot, Fit fit) {
+NodeId store(Scope &scope, const Expr *expr, SlotId slot, Fit fit) {
   if (scope.deducing) fit = Fit::exact;
   expr = without_packing(scope, expr, slot);
   const std::size_t first_site = scope.body().sites.size();
-  const int operand = value(scope, expr);
+  const NodeId operand = value(scope, expr);
   if (fit == Fit::converts || fit == Fit::braces) relax_constant(scope, operand, first_site);
   const bool typed = slot != none && scope.facts().slots[slot].kind == SlotKind::number;
-  const int root = typed ? scope.add_access(Op::store, slot, expr, {operand})
-                         : scope.add_node(Op::sink, scope.node(operand).original, expr, {operand});
+  const NodeId root = typed ? scope.add_access(Op::store, slot, expr, {operand})
+                            : scope.add_node(Op::sink, scope.node(operand).original, expr, {operand});
   if (typed) add_store_site(scope, root, expr);
   match_operands(scope, root, fit);
   finish(scope, root, expr);
@@ -176,9 +172,9 @@ int store(Scope &scope, const Expr *expr, int slot, Fit fit) {
 
 void sink(Scope &scope, const Expr *expr, Fit fit) { store(scope, expr, none, fit); }
 
-int assign_number(Scope &scope, const BinaryOperator *assignment) {
+SlotId assign_number(Scope &scope, const BinaryOperator *assignment) {
   const Expr *target = assignment->getLHS();
-  const int slot = storage(scope, target);
+  const SlotId slot = storage(scope, target);
   note_place(scope, unwrap(target), slot);
   const auto *compound = dyn_cast<CompoundAssignOperator>(assignment);
   if (slot == none || (compound != nullptr && !is_number(compound->getComputationResultType()))) {
@@ -186,7 +182,7 @@ int assign_number(Scope &scope, const BinaryOperator *assignment) {
     keep_unpacked(scope, slot);
     return slot;
   }
-  int root = none;
+  NodeId root;
   if (const auto *list = dyn_cast<InitListExpr>(unwrap(assignment->getRHS()))) {
     initialize(scope, target->getType(), slot, list, Fit::braces);
     return slot;
@@ -194,10 +190,10 @@ int assign_number(Scope &scope, const BinaryOperator *assignment) {
   if (compound == nullptr) {
     root = store(scope, assignment->getRHS(), slot, Fit::converts);
   } else {
-    const int old = load(scope, slot, target);
+    const NodeId old = load(scope, slot, target);
     scope.node(old).rigid = true;
     scope.origins[old].access = nullptr;
-    const int operand = value(scope, assignment->getRHS());
+    const NodeId operand = value(scope, assignment->getRHS());
     root = scope.add_access(Op::store, slot, assignment,
                             {arithmetic(scope, compound, compound->getComputationResultType(), old, operand)});
     add_update_site(scope, root, old, compound);
@@ -210,11 +206,12 @@ int assign_number(Scope &scope, const BinaryOperator *assignment) {
 }
 
 void compare_numbers(Scope &scope, const BinaryOperator *comparison) {
-  const int left = value(scope, comparison->getLHS());
-  const int right = value(scope, comparison->getRHS());
-  const int root =
+  const NodeId left = value(scope, comparison->getLHS());
+  const NodeId right = value(scope, comparison->getRHS());
+  const NodeId root =
       scope.add_node(Op::compare, scalar_format(comparison->getLHS()->getType()), comparison, {left, right});
-  scope.operation(root).exit = scope.exit;
+  scope.node(root).exit = scope.exit;
+  if (comparison->isEqualityOp()) scope.node(root).role = Role::equality;
   finish(scope, root, comparison);
 }
 

@@ -27,7 +27,7 @@ struct Profiler : testing::Test {
   /// Where the text first occurs in the source.
   [[nodiscard]] Place at(const std::string &text) const {
     const std::string before = '\n' + source.substr(0, source.find(text));
-    return {0, static_cast<int>(std::ranges::count(before, '\n')),
+    return {FileId(0), static_cast<int>(std::ranges::count(before, '\n')),
             static_cast<int>(before.size() - before.rfind('\n'))};
   }
 
@@ -62,10 +62,10 @@ int main(int argc, char **argv) {
   exit(state / 1e99);
 })");
   model.loops = {{}};
-  model.nodes = {{.op = Op::constant, .parent = 1, .place = at("0.5")},
-                 {.op = Op::multiply, .parent = 3, .place = at("* i")},
-                 {.op = Op::divide, .parent = 3, .place = at("/ argc")},
-                 {.op = Op::store, .memory = true, .loop = 0, .place = at("= i % 4")},
+  model.nodes = {{.op = Op::constant, .parent = NodeId(1), .place = at("0.5")},
+                 {.op = Op::multiply, .parent = NodeId(3), .place = at("* i")},
+                 {.op = Op::divide, .parent = NodeId(3), .place = at("/ argc")},
+                 {.op = Op::store, .memory = true, .loop = LoopId(0), .place = at("= i % 4")},
                  {.op = Op::store, .place = at("= 4294")},
                  {.op = Op::store, .place = at("-= 1.0")},
                  {.op = Op::store, .place = at("state = 4")},
@@ -113,11 +113,12 @@ int main() {
   for (int i = 0; i < 10; i++) scale(cold);
   return cube(0.0) + cube(0.0F);
 })");
-  model.functions = {{.instances = {0}}, {.instances = {1, 2}}};
-  model.instances = {{.function = 0}, {.function = 1}, {.function = 1}};
-  model.calls = {{0, 1, none, at("scale(hot")}, {0, 2, none, at("scale(cold")}};
-  model.nodes = {{.op = Op::divide, .instance = 1, .place = at("/ 2")},
-                 {.op = Op::divide, .instance = 2, .place = at("/ 2")},
+  model.functions = {{.instances = {InstanceId(0)}}, {.instances = {InstanceId(1), InstanceId(2)}}};
+  model.instances = {{.function = FunctionId(0)}, {.function = FunctionId(1)}, {.function = FunctionId(1)}};
+  model.calls = {{InstanceId(0), InstanceId(1), none, at("scale(hot")},
+                 {InstanceId(0), InstanceId(2), none, at("scale(cold")}};
+  model.nodes = {{.op = Op::divide, .instance = InstanceId(1), .place = at("/ 2")},
+                 {.op = Op::divide, .instance = InstanceId(2), .place = at("/ 2")},
                  {.op = Op::multiply, .place = at("CUBE(x);")}};
   const Weights weights = profile();
   EXPECT_DOUBLE_EQ(weights.nodes[0].count, 30);
@@ -134,11 +135,12 @@ int main(void) {
     scale(small, 1000);
   }
 })");
-  model.functions = {{.instances = {0}}, {.instances = {1, 2}}};
-  model.instances = {{.function = 0}, {.function = 1}, {.function = 1}};
-  model.calls = {{0, 1, none, at("scale(large")}, {0, 2, none, at("scale(small")}};
-  model.nodes = {{.op = Op::divide, .instance = 1, .place = at("/ 2")},
-                 {.op = Op::divide, .instance = 2, .place = at("/ 2")}};
+  model.functions = {{.instances = {InstanceId(0)}}, {.instances = {InstanceId(1), InstanceId(2)}}};
+  model.instances = {{.function = FunctionId(0)}, {.function = FunctionId(1)}, {.function = FunctionId(1)}};
+  model.calls = {{InstanceId(0), InstanceId(1), none, at("scale(large")},
+                 {InstanceId(0), InstanceId(2), none, at("scale(small")}};
+  model.nodes = {{.op = Op::divide, .instance = InstanceId(1), .place = at("/ 2")},
+                 {.op = Op::divide, .instance = InstanceId(2), .place = at("/ 2")}};
   const Weights weights = profile();
   EXPECT_NEAR(weights.nodes[0].count, 450000, 15000);
   EXPECT_NEAR(weights.nodes[0].count + weights.nodes[1].count, 500000, 1);
@@ -162,7 +164,7 @@ TEST_F(Profiler, AsksEachCompilerWhichLoopsItVectorised) {
     for (int j = 1; j < n; j++) b[j] = a[j] / b[j - 1];
   }
 })");
-  model.loops = {{at("for (int pass"), 6}, {at("for (int i"), 4, 0}, {at("for (int j"), 5, 0}};
+  model.loops = {{at("for (int pass"), 6}, {at("for (int i"), 4, LoopId(0)}, {at("for (int j"), 5, LoopId(0)}};
   for (const std::string compiler : {"gcc", MIXTUNE_CLANG}) {
     const std::string flag = vector_report_flag(run({compiler, "--version"}).output).value();
     Weights weights = static_weights(model);

@@ -52,7 +52,7 @@ TEST_F(GuardFiles, UsersTextStaysText) {
       .subject = text,
       .cases = {{.arguments = text, .comparison = {.passed = false, .reason = text}, .check = {"a b#.toml", 3}}, {}},
       .culprits = {{{text, 1}, text}},
-      .creep = {{{text, 2}, "{0} [link](1)"}},
+      .new_fp64 = {{{text, 2}, "{0} [link](1)"}},
       .notes = {text}};
 
   write("junit.xml", to_junit(findings));

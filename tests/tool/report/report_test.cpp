@@ -85,7 +85,7 @@ TEST_F(Reports, EachMistakeInAVectorHasItsLine) {
 }
 
 TEST_F(Reports, AnIdMeansTheCopyOnceThereIsOne) {
-  outcome.model.variables[4] = {.id = "a.c::main_fp32::v0", .name = "v0", .scope = "main_fp32", .unit = 2};
+  outcome.model.variables[4] = {.id = "a.c::main_fp32::v0", .name = "v0", .scope = "main_fp32", .unit = UnitId(2)};
   const Vector copy = read_vector(head + line("main::v0"));
   EXPECT_EQ(copy[0], Format::fp64);
   EXPECT_EQ(copy[2], Format::fp32);

@@ -11,30 +11,30 @@ void add_variables(Outcome &outcome, int count, const std::string &file) {
   Model &model = outcome.model;
   std::string source = fmt::format("int main(void) {{ // {}\r\n", hostile);
   for (int v = 0; v < count; ++v) {
-    const int unit = v / 2;
+    const UnitId unit(v / 2);
     const std::string name = fmt::format("v{}", v);
     source += fmt::format("  double {} = 0;\r\n", name);
     model.variables.push_back(
-        {file + "::main::" + name, name, "main", VariableKind::local, false, {0, v + 2, 10}, unit});
+        {file + "::main::" + name, name, "main", VariableKind::local, false, {FileId(0), v + 2, 10}, unit});
     if (v % 2 == 0) {
       const bool narrow = unit % 3 == 0;
       model.units.emplace_back();
-      if (!narrow && unit % 5 == 1) model.units.back().pin = Pin{"its bytes are passed to send()", {0, 1, 1}};
+      if (!narrow && unit % 5 == 1) model.units.back().pin = Pin{"its bytes are passed to send()", {FileId(0), 1, 1}};
       outcome.vector.push_back(narrow ? Format::fp32 : Format::fp64);
       outcome.units.push_back(
           {unit / 4, 0.5 / (unit + 1) / (unit + 1), 1e-3, 40, fmt::format("reason {}", unit), !narrow});
       if (unit > 0) outcome.flows.push_back({unit / 3, unit, 100.0 / unit});
     }
-    model.units[unit].variables.push_back(v);
+    model.units[unit].variables.emplace_back(v);
   }
   model.variables.push_back({file + "::main::compute#1",
                              "compute#1",
                              "main",
                              VariableKind::compute,
                              false,
-                             {0, 2, 3},
-                             static_cast<int>(model.units.size())});
-  model.units.push_back({.original = Format::follow, .variables = {count}});
+                             {FileId(0), 2, 3},
+                             UnitId(model.units.size())});
+  model.units.push_back({.original = Format::follow, .variables = {VariableId(count)}});
   outcome.vector.push_back(Format::follow);
   outcome.units.push_back({.group = none});
   model.files.push_back({.path = file});

@@ -1,4 +1,4 @@
-#include "ga/weights.h"
+#include "passes/model/weights.h"
 
 #include <algorithm>
 

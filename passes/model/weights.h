@@ -34,7 +34,7 @@ struct LoopWeight {
 };
 
 /// Stretches the modelled times of a CUDA program's parts, so that each has its measured share of the whole.
-struct Paces {
+struct TimeScales {
   std::vector<double> instances;
   double transfers = 1;
   double fixed_share = 0; ///< Of the whole: time that no format changes.
@@ -46,7 +46,7 @@ struct Weights {
   std::vector<NodeWeight> nodes;
   std::vector<LoopWeight> loops;
   std::vector<double> transfers; ///< The numbers that each moves in all.
-  std::optional<Paces> paces;
+  std::optional<TimeScales> time_scales;
   double seconds = 0;    ///< The original's measured time, or zero. The caller sets it.
   double peak_bytes = 0; ///< Its measured peak memory, likewise.
 };
@@ -74,8 +74,8 @@ std::vector<int> find_roots(const Model &model);
 inline bool can_narrow(const Unit &unit) { return is_tunable(unit) && unit.original == Format::fp64; }
 
 /// The unit whose format a vector sets for this one: itself, or the one that it follows.
-inline int leader(const Model &model, int unit) {
-  return model.units[unit].follows == none ? unit : model.units[unit].follows;
+inline UnitId leader(const Model &model, int unit) {
+  return model.units[unit].follows == none ? UnitId(unit) : model.units[unit].follows;
 }
 
 } // namespace mixtune

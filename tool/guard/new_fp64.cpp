@@ -1,7 +1,7 @@
-#include "tool/guard/creep.h"
+#include "tool/guard/new_fp64.h"
 
-#include "ga/weights.h"
 #include "passes/model/resolve.h"
+#include "passes/model/weights.h"
 #include "tool/report/merged_ids.h"
 
 #include <map>

@@ -1,0 +1,60 @@
+// Follows floating-point values through stores and loads, across the whole program.
+#pragma once
+
+#include "passes/analyze/link/program.h"
+
+namespace mixtune::analyze {
+
+/// Built from the ties that exist when it is made.
+class ValueFlows {
+public:
+  /// A node that a value reaches, and the node that the value started from.
+  struct Arrival {
+    NodeId node;
+    NodeId source;
+  };
+
+  ValueFlows(const Facts &facts, const Program &program);
+
+  [[nodiscard]] const Operation &operation(NodeId n) const { return program_.body.operations[n]; }
+  [[nodiscard]] const Node &node(NodeId n) const { return operation(n).node; }
+  [[nodiscard]] const std::vector<NodeId> &operands(NodeId n) const { return operands_[n]; }
+
+  /// The class of slots that a load or store accesses.
+  [[nodiscard]] SlotId storage(NodeId n) const { return storage_[n]; }
+  [[nodiscard]] const std::vector<NodeId> &loads_of(SlotId storage) const { return loads_[storage]; }
+  [[nodiscard]] const std::vector<NodeId> &stores_of(SlotId storage) const { return stores_[storage]; }
+
+  [[nodiscard]] NodeId root(NodeId n) const;
+  /// The first operation above `n` that does more than choose or negate its value.
+  [[nodiscard]] NodeId past_copies(NodeId n) const;
+
+  /// The sources, and each load that may read a copy of one.
+  [[nodiscard]] std::vector<Arrival> copies_of(const std::vector<NodeId> &sources) const;
+  /// The sources, and each load that may read a value that is computed from one.
+  [[nodiscard]] std::vector<Arrival> dependents_of(const std::vector<NodeId> &sources) const;
+
+private:
+  /// A value on its way, with the calls that it has entered as an argument. It leaves only with their results, or one
+  /// shared max() would reach every caller.
+  struct Trail {
+    NodeId node;
+    std::vector<CallId> calls;
+  };
+  using Visited = std::set<std::pair<SlotId, std::vector<CallId>>>;
+
+  [[nodiscard]] std::vector<Arrival> spread(const std::vector<NodeId> &sources,
+                                            NodeId (ValueFlows::*climb)(NodeId) const) const;
+  void add_readers(Trail store, Visited &visited, std::vector<Trail> &loads) const;
+  [[nodiscard]] CallId call_of(NodeId n) const;
+  [[nodiscard]] VariableKind target(NodeId store) const;
+
+  const Facts &facts_;
+  const Program &program_;
+  List<SlotId, NodeId> storage_;
+  List<std::vector<NodeId>, NodeId> operands_;
+  List<std::vector<NodeId>, SlotId> loads_;
+  List<std::vector<NodeId>, SlotId> stores_;
+};
+
+} // namespace mixtune::analyze

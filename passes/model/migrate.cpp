@@ -1,0 +1,34 @@
+#include "passes/model/migrate.h"
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+namespace mixtune {
+namespace {
+
+using nlohmann::json;
+
+/// Format 2 added ties, the kind of a pin, the role and value of a node, and the helper of a site.
+void from_format_1(std::string_view list, json &record) {
+  if (list == "units" && !record.at("pin").is_null())
+    record["pin"]["kind"] = record["pin"].at("liftable").get<bool>() ? "precaution" : "necessary";
+  if (list == "nodes") record.update({{"role", "plain"}, {"exit", "stays"}, {"value", nullptr}});
+  if (list != "sites") return;
+  record["helper"] = nullptr;
+  if (record.at("kind") != "helper") return;
+  // Its text was a name such as mixtune_fread_fp32.
+  const std::string name = record.at("text").at(0);
+  const std::size_t start = name.find('_') + 1;
+  record["helper"] = name.substr(start, name.rfind('_') - start);
+}
+
+/// Each leads from one format to the next.
+constexpr std::array<void (*)(std::string_view, json &), model_format - 1> steps{from_format_1};
+
+} // namespace
+
+void migrate_record(int format, std::string_view list, json &record) {
+  for (; format < model_format; ++format) steps.at(format - 1)(list, record);
+}
+
+} // namespace mixtune
