@@ -1,13 +1,14 @@
 add_executable(mixtune-analyze
-  main.cpp file_system.cpp frontend.cpp host_compiler.cpp
-  link/ids.cpp link/instantiate.cpp link/layouts.cpp link/packing.cpp link/precautions.cpp link/shared_text.cpp
-  link/units.cpp link/value_flows.cpp
-  source/collect.cpp source/preprocessor.cpp source/text.cpp source/types.cpp
-  walk/aliases.cpp walk/calls.cpp walk/compute.cpp walk/constants.cpp walk/counts.cpp walk/cuda.cpp
-  walk/declarations.cpp
-  walk/functions.cpp walk/initializers.cpp walk/io.cpp walk/library.cpp walk/math.cpp walk/memory.cpp walk/mpi.cpp
-  walk/overloads.cpp walk/packing.cpp walk/pitched.cpp walk/pointers.cpp walk/reuse.cpp walk/scope.cpp
-  walk/spelling.cpp walk/statements.cpp walk/templates.cpp walk/values.cpp)
+  main.cpp facts.cpp file_system.cpp frontend.cpp host_compiler.cpp
+  link/addresses.cpp link/count_values.cpp link/downcasts.cpp link/equality.cpp link/ids.cpp link/instantiate.cpp
+  link/outside.cpp link/packing.cpp link/precautions.cpp link/shared_text.cpp link/sizes.cpp link/tie_chains.cpp
+  link/units.cpp link/value_flows.cpp link/views.cpp
+  source/collect.cpp source/preprocessor.cpp source/questions.cpp source/text.cpp source/traverse.cpp source/types.cpp
+  walk/aliases.cpp walk/calls.cpp walk/casts.cpp walk/compute.cpp walk/constants.cpp walk/counts.cpp walk/cuda.cpp
+  walk/declarations.cpp walk/escapes.cpp walk/functions.cpp walk/identity.cpp walk/initializers.cpp walk/io.cpp
+  walk/library.cpp walk/library_templates.cpp walk/math.cpp walk/memory.cpp walk/mpi.cpp walk/overloads.cpp
+  walk/packing.cpp walk/pitched.cpp walk/pointers.cpp walk/records.cpp walk/reuse.cpp walk/scope.cpp walk/sizes.cpp
+  walk/skipped.cpp walk/spelling.cpp walk/statements.cpp walk/templates.cpp walk/unfollowed.cpp walk/values.cpp)
 target_include_directories(mixtune-analyze SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_link_libraries(mixtune-analyze PRIVATE mixtune_model clang-cpp LLVM)
 # gcc reports these inside Clang's inline functions, system headers or not.

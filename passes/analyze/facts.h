@@ -4,14 +4,13 @@
 // floating-point types in one declaration change together. Linking turns each class of tied slots into a unit.
 #pragma once
 
-#include "passes/model/model.h"
+#include "passes/analyze/memory_facts.h"
+#include "passes/model/json.h"
 
-#include <set>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace mixtune::analyze {
 
-using SlotId = Id<struct Slot>;
-using RecordId = Id<struct Record>;
 using BodyId = Id<struct FunctionFacts>; ///< A function, in the order in which the walk met it.
 using SiteFact = BasicSite<SlotId>;
 using SubjectFact = BasicSubject<SlotId>;
@@ -26,16 +25,20 @@ enum class SlotKind : std::uint8_t {
 struct Slot {
   SlotKind kind = SlotKind::number;
   Format format = Format::follow;
-  BodyId owner;        ///< The function of which each instance has its own copy.
-  int index = none;    ///< Its position among the owner's slots.
-  VariableId variable; ///< Its entry in Facts::variables, if users see it.
-  SlotId proxied;      ///< In a caller, stands for this slot of the callee.
-  bool leaked = false; ///< Named outside its owner, so that all instances must agree on it.
+  BodyId owner;          ///< The function of which each instance has its own copy.
+  int index = none;      ///< Its position among the owner's slots.
+  VariableId variable;   ///< Its entry in Facts::variables, if users see it.
+  SlotId proxied;        ///< In a caller, stands for this slot of the callee.
+  bool leaked = false;   ///< Named outside its owner, so that all instances must agree on it.
+  bool indirect = false; ///< It points or refers to a pointer, so that an address can come back through it.
 };
 
+/// Where an address passes, it passes from `from` to `to`.
 struct SlotTie {
-  SlotId a;
-  SlotId b;
+  SlotId to;
+  SlotId from;
+  TieReason reason;
+  Place place;
 };
 
 struct SlotPin {
@@ -43,35 +46,8 @@ struct SlotPin {
   Pin pin;
 };
 
-/// The storage behind `slot` is also used as a struct, or as integers or bytes when `record` is `none`.
-struct View {
-  SlotId slot;
-  RecordId record;
-  Pin pin;
-};
-
-/// The floating-point fields that decide a struct's layout.
-struct Record {
-  std::vector<SlotId> fields;
-  bool homogeneous = true; ///< It holds nothing else, so it can be read as an array of numbers.
-};
-
-/// An integer's value passes to a count. `from` is another count, or the slot that a sizeof measures.
-struct CountFlow {
-  SlotId from;
-  SlotId to;
-};
-
-/// `counts` make up the size in bytes of `buffer`, so each sizeof behind them follows the buffer. If there is none,
-/// the buffer is pinned. With no buffer the size leaves the program, and each sizeof is pinned.
-struct SizeUse {
-  SlotId buffer;
-  std::vector<SlotId> counts;
-  Pin pin;
-};
-
 /// What is special about a constant's value.
-enum class Hazard : std::uint8_t { harmless, out_of_range, exact, tiny };
+enum class Hazard : std::uint8_t { harmless, out_of_range, exact, tiny, limit };
 
 struct Operation {
   Node node;                  ///< Without its units and its variable.
@@ -87,8 +63,10 @@ struct Operation {
 /// Joins a caller's proxy to a slot of the instance that the call is given.
 struct Link {
   SlotId proxy;
+  TieReason reason;
   bool buffer;             ///< Calls that differ in this slot may get different instances.
   bool one_number = false; ///< The caller hands over the address of one number.
+  SlotId referent; ///< The variable that a const reference is given, though the patch may give it a converted copy.
 };
 
 struct CallFact {
@@ -112,21 +90,32 @@ struct VariableFact {
   BodyId function;
 };
 
+/// An object of a polymorphic class template, or a downcast or typeid that looks for one.
+struct TypedObject {
+  SlotId slot;
+  std::string type; ///< With the names of formats left out.
+  bool sought;
+  Place place;
+};
+
 /// The facts of one function, or of everything outside functions. Nodes, loops and calls count from its own start.
 struct Body {
   std::vector<SlotTie> ties;
   std::vector<SlotPin> pins;
   std::vector<SlotId> unpacked;                  ///< Slots that cannot have 16 bits.
   std::vector<std::pair<SlotId, Format>> packed; ///< Slots that have them already.
-  std::vector<View> views;
-  std::vector<CountFlow> count_flows;
-  std::vector<SizeUse> size_uses;
+  MemoryFacts memory;
+  std::vector<TypedObject> objects;
+  std::vector<SlotId> retained; ///< Const references whose address is used, and not just their value.
   List<Operation, NodeId> operations;
   List<Loop> loops;
   std::vector<CallFact> calls;
   std::vector<TransferFact> transfers;
   std::vector<SiteFact> sites;
 };
+
+/// Visits each slot that a copy of the body for another instance must replace.
+void for_each_slot(Body &body, llvm::function_ref<void(SlotId &)> visit);
 
 struct FunctionFacts {
   Function function;
@@ -142,10 +131,28 @@ struct FunctionFacts {
   bool opaque = false;       ///< It takes or returns a void pointer.
 };
 
-/// A global that some file declares, which is pinned unless one defines it.
-struct Global {
-  SlotId slot;
-  bool defined;
+/// One declaration of a function or global that the linker knows by name.
+struct Symbol {
+  /// What a parameter, a result or a global leads to. C lets two files disagree on that.
+  struct Part {
+    SlotId slot;
+    RecordId record;
+  };
+
+  std::vector<std::string> names; ///< A constructor has several.
+  Place place;
+  std::vector<Part> parts;
+  std::vector<SlotId> reachable; ///< The fields of the structs that the parts lead to.
+  bool defined = false;
+  bool global = false;
+  bool external = false;
+  std::optional<Pin> pin; ///< Set if its declaration shows that code outside uses it.
+};
+
+/// A pin that holds only if no translation unit takes the branch.
+struct SkippedPin {
+  Range text;
+  SlotPin pin;
 };
 
 struct Facts {
@@ -154,9 +161,12 @@ struct Facts {
   List<VariableFact, VariableId> variables;
   List<Record> records;
   List<FunctionFacts> functions;
-  std::vector<Global> globals;
+  std::vector<Symbol> symbols;
+  std::vector<SeenOutside> outside_symbols;
+  std::vector<SeenOutside> interface_files;
+  std::vector<SkippedPin> skipped_pins;
+  std::vector<ScalarField> scalar_fields;
   List<Alias> aliases;
-  std::set<Range> size_questions; ///< The names of aliases under a sizeof that measures no buffer.
   Body outside;
   SlotId clock; ///< The count that every clock reads.
 };

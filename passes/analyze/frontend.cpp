@@ -1,7 +1,7 @@
 #include "passes/analyze/frontend.h"
 
 #include "passes/analyze/file_system.h"
-#include "passes/analyze/link/program.h"
+#include "passes/analyze/link/link.h"
 #include "passes/analyze/source/collect.h"
 #include "passes/model/error.h"
 #include "passes/model/verify.h"
@@ -147,10 +147,9 @@ CompileCommand portable(CompileCommand command, const fs::path &root) {
 } // namespace
 
 Model analyze_program(const AnalysisRequest &request) {
-  Index index{.root = fs::weakly_canonical(request.root),
-              .sources = request.sources,
-              .interface_files = request.interface_files,
-              .outside_symbols = request.outside_symbols};
+  Index index{.root = fs::weakly_canonical(request.root), .sources = request.sources};
+  index.facts.interface_files = request.interface_files;
+  index.facts.outside_symbols = request.outside_symbols;
   index.facts.clock = index.facts.slots.add({.kind = SlotKind::count});
   std::map<std::string, HostCompiler> hosts;
   for (const CompileCommand &command : request.commands) {

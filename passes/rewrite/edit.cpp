@@ -1,5 +1,7 @@
 #include "passes/rewrite/edit.h"
 
+#include "passes/model/error.h"
+
 #include <algorithm>
 #include <tuple>
 
@@ -7,6 +9,17 @@ namespace mixtune {
 namespace {
 
 std::size_t line_start(std::string_view source, int offset) { return source.substr(0, offset).rfind('\n') + 1; }
+
+Error overlap(std::string_view source, const Edit &first, const Edit &second) {
+  const auto shown = [&](const Edit &edit) {
+    return fmt::format("'{}' to '{}'", source.substr(edit.range.begin, edit.range.end - edit.range.begin), edit.text);
+  };
+  return {Status::usage,
+          fmt::format("two edits overlap on line {}: {}, and {}",
+                      1 + std::ranges::count(source.substr(0, second.range.begin), '\n'), shown(first), shown(second)),
+          {},
+          "this is a fault in mixtune; to go on, list a variable of that line under 'keep'"};
+}
 
 } // namespace
 
@@ -23,7 +36,8 @@ std::string apply_edits(std::string_view source, const Range &range, const std::
   int copied = range.begin;
   const Edit *last = nullptr;
   for (const Edit *edit : inside) {
-    if (edit->range.begin < copied || (last != nullptr && *edit == *last)) continue;
+    if (last != nullptr && *edit == *last) continue;
+    if (edit->range.begin < copied) throw overlap(source, *last, *edit);
     text += source.substr(copied, edit->range.begin - copied);
     text += edit->text;
     copied = edit->range.end;

@@ -19,8 +19,8 @@ struct Edit {
   bool operator==(const Edit &) const = default;
 };
 
-/// The bytes of `range` in `source`, after those edits that lie inside it. Equal edits count once, and an edit inside
-/// text that another replaces is dropped.
+/// The bytes of `range` in `source`, after those edits that lie inside it. Equal edits count once. Throws Error if two
+/// others overlap.
 std::string apply_edits(std::string_view source, const Range &range, const std::vector<Edit> &edits);
 
 /// The line ending that the text uses.

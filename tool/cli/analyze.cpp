@@ -2,6 +2,7 @@
 
 #include "ga/groups.h"
 #include "passes/model/json.h"
+#include "tool/cli/why.h"
 #include "tool/report/text.h"
 #include "tool/workspace/project.h"
 
@@ -95,6 +96,7 @@ std::string analyze(const AnalyzeOptions &options) {
   // A saved model serves other configurations too, so 'keep' and 'only' are not written into it.
   if (!options.json) project.apply_search_limits();
   const Model &model = project.model();
+  if (!options.why.empty()) return explain_ties(model, options.why);
   const Weights weights = static_weights(model);
   const Groups groups = find_groups(model, weights);
   if (options.json) return json_listing(model, groups);

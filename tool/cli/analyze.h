@@ -9,6 +9,7 @@ struct AnalyzeOptions {
   ConfigOptions project;
   bool json = false;
   bool dot = false;
+  std::string why; ///< A variable's id, or a glob.
 };
 
 std::string analyze(const AnalyzeOptions &options);

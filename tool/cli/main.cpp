@@ -90,7 +90,12 @@ void add_analyze(CLI::App &app, const Flags &flags) {
   const auto options = std::make_shared<AnalyzeOptions>();
   add_project(command, options->project, flags);
   CLI::Option *json = command.add_flag("--json", options->json, "Print the whole model, which --model reads");
-  command.add_flag("--dot", options->dot, "Print the flows between variables for Graphviz")->excludes(json);
+  CLI::Option *dot =
+      command.add_flag("--dot", options->dot, "Print the flows between variables for Graphviz")->excludes(json);
+  command.add_option("--why", options->why, "Print the chain from this variable to what ties or pins it")
+      ->excludes(json)
+      ->excludes(dot)
+      ->type_name("ID");
   command.callback([options] { print(analyze(*options)); });
 }
 

@@ -1,5 +1,4 @@
-// Ids for variables: file::scope::name, with a suffix only where that is ambiguous.
-#include "passes/analyze/link/program.h"
+#include "passes/analyze/link/ids.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -27,6 +26,10 @@ void sort_variables(Model &model) {
   model.variables = std::move(sorted);
   for (Node &node : model.nodes)
     if (node.variable != none) node.variable = position[node.variable];
+  for (Tie &tie : model.ties)
+    for (VariableId *end : {&tie.from, &tie.to})
+      if (*end != none) *end = position[*end];
+  std::erase_if(model.ties, [](const Tie &tie) { return tie.from == tie.to; });
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 // Copies each function's facts once for each set of buffers that it serves. This is what keeps apart the buffers that
 // pass through one allocator, one template or one kernel.
-#include "passes/analyze/link/program.h"
+#include "passes/analyze/link/link.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -63,10 +63,8 @@ public:
 
   Program run() && {
     refuse_shared_clones(facts_);
+    find_retained();
     append(facts_.outside, {});
-    for (const Global &global : facts_.globals) defined_[global.slot] |= global.defined;
-    for (const auto &[slot, defined] : defined_)
-      if (!defined) program_.body.pins.push_back({slot, {"it is defined outside the analysed sources"}});
     for (const BodyId function : call_order(facts_)) add_function(function);
     // Recursive calls arrive after their callee has been placed.
     for (std::size_t function = 0; function < pending_.size(); ++function)
@@ -105,7 +103,9 @@ private:
       if (std::ranges::none_of(call.links, [](const Link &link) { return link.buffer && !link.one_number; })) continue;
       for (const Link &link : call.links) {
         const SlotId parameter = facts_.slots[program_.base[link.proxy]].proxied;
-        if (link.one_number) program_.tie(link.proxy, first_proxy.try_emplace(parameter, link.proxy).first->second);
+        if (link.one_number)
+          program_.tie(link.proxy, first_proxy.try_emplace(parameter, link.proxy).first->second,
+                       TieReason::same_function, program_.calls[call.call].place);
       }
     }
   }
@@ -138,11 +138,14 @@ private:
     if (groups.size() == 1 || !facts.clonable) program_.functions.back().declarations.clear();
     // A header may declare what this build neither defines nor uses.
     const bool used = !groups.front().empty() || !facts.polymorphic;
-    for (const SlotId slot : facts.exposed)
-      if (!facts.defined && (used || facts_.slots[slot].owner == f))
-        program_.body.pins.push_back(
-            {slot,
-             {fmt::format("{}() is defined outside the analysed sources", facts.function.name), facts.function.place}});
+    for (const SlotId slot : facts.defined ? std::vector<SlotId>() : facts.exposed) {
+      const Pin pin{fmt::format("{}() is defined outside the analysed sources", facts.function.name),
+                    facts.function.place};
+      if (facts_.slots[slot].kind == SlotKind::count)
+        program_.body.memory.observations.push_back({slot, pin});
+      else if (used || facts_.slots[slot].owner == f)
+        program_.pin(slot, pin);
+    }
 
     if (!facts.defined && !used) follow_aliases(facts_.functions[f].body);
 
@@ -171,7 +174,8 @@ private:
     for (const SlotId slot : function.slots) {
       const bool same_text = facts_.slots[slot].variable != none && !function.clonable && !function.templated;
       const SlotId copy = program_.base.add(slot);
-      if (same_text || facts_.slots[slot].leaked) program_.tie(slot, copy);
+      if (same_text || facts_.slots[slot].leaked)
+        program_.tie(slot, copy, TieReason::same_function, function.function.place);
       program_.instance_of.push_back(instance);
     }
     return first;
@@ -179,23 +183,43 @@ private:
 
   void connect(const PendingCall &call, const Placement &at) {
     program_.calls[call.call].callee = at.instance;
-    for (const Link &link : call.links)
-      program_.tie(link.proxy, place(facts_.slots[program_.base[link.proxy]].proxied, at));
+    const Place &where = program_.calls[call.call].place;
+    for (const Link &link : call.links) {
+      const SlotId declared = facts_.slots[program_.base[link.proxy]].proxied;
+      if (link.reason == TieReason::result)
+        program_.tie(link.proxy, place(declared, at), link.reason, where);
+      else
+        program_.tie(place(declared, at), link.proxy, link.reason, where);
+      if (link.referent == none) continue;
+      // A converted copy would dangle if the callee kept its address, and would miss what it writes to the original.
+      const auto reaches_referent = [&](const Link &other) {
+        return other.buffer && program_.find(other.proxy) == program_.find(link.referent);
+      };
+      if (retained_.contains(declared) || std::ranges::any_of(call.links, reaches_referent))
+        program_.tie(link.proxy, link.referent, TieReason::argument, where);
+    }
+  }
+
+  /// A const reference is retained too if it is passed on to one that is.
+  void find_retained() {
+    for (const FunctionFacts &function : facts_.functions)
+      retained_.insert(function.body.retained.begin(), function.body.retained.end());
+    for (bool changed = true; changed;) {
+      changed = false;
+      for (const FunctionFacts &function : facts_.functions)
+        for (const CallFact &call : function.body.calls)
+          for (const Link &link : call.links)
+            if (link.referent != none && retained_.contains(facts_.slots[link.proxy].proxied))
+              changed |= retained_.insert(link.referent).second;
+    }
   }
 
   void append(Body body, const Placement &at) {
-    const auto move_slot = [&](SlotId &slot) { slot = place(slot, at); };
-    for (const SlotTie &tie : body.ties) program_.tie(place(tie.a, at), place(tie.b, at));
-    for (SlotPin &pin : body.pins) move_slot(pin.slot);
-    std::ranges::for_each(body.unpacked, move_slot);
-    for (auto &[slot, format] : body.packed) move_slot(slot);
-    for (View &view : body.views) move_slot(view.slot);
-    for (CountFlow &flow : body.count_flows) flow = {place(flow.from, at), place(flow.to, at)};
-    for (SizeUse &use : body.size_uses) {
-      move_slot(use.buffer);
-      std::ranges::for_each(use.counts, move_slot);
-    }
-    renumber_sites(body, at);
+    for_each_slot(body, [&](SlotId &slot) { slot = place(slot, at); });
+    for (const SlotTie &tie : body.ties) program_.tie(tie.to, tie.from, tie.reason, tie.place);
+    for (SiteFact &site : body.sites) renumber_site(site, at);
+    for (Measure &measure : body.memory.measures)
+      if (measure.keep_value) renumber_site(*measure.keep_value, at);
     renumber_code(body, at);
 
     Body &all = program_.body;
@@ -203,9 +227,14 @@ private:
     extend(all.pins, body.pins);
     extend(all.unpacked, body.unpacked);
     extend(all.packed, body.packed);
-    extend(all.views, body.views);
-    extend(all.count_flows, body.count_flows);
-    extend(all.size_uses, body.size_uses);
+    extend(all.memory.views, body.memory.views);
+    extend(all.memory.measures, body.memory.measures);
+    extend(all.memory.flows, body.memory.flows);
+    extend(all.memory.size_uses, body.memory.size_uses);
+    extend(all.memory.agreements, body.memory.agreements);
+    extend(all.memory.observations, body.memory.observations);
+    extend(all.memory.addresses, body.memory.addresses);
+    extend(all.objects, body.objects);
     extend(all.operations, body.operations);
     extend(all.loops, body.loops);
     extend(all.transfers, body.transfers);
@@ -223,43 +252,32 @@ private:
                                                                                                           : none;
   }
 
-  void renumber_sites(Body &body, const Placement &at) const {
-    for (SiteFact &site : body.sites) {
-      for (SubjectFact *subject : {&site.subject, &site.other}) {
-        if (auto *slot = std::get_if<SlotId>(subject)) *slot = place(*slot, at);
-        if (auto *node = std::get_if<NodeId>(subject)) shift(*node, program_.body.operations.size());
-      }
-      if (site.kind != SiteKind::helper) site.instance = owner_of_text(site.range, at);
-    }
+  void renumber_site(SiteFact &site, const Placement &at) const {
+    for (SubjectFact *subject : {&site.subject, &site.other})
+      if (auto *node = std::get_if<NodeId>(subject)) shift(*node, program_.body.operations.size());
+    if (site.kind != SiteKind::helper) site.instance = owner_of_text(site.range, at);
   }
 
   void renumber_code(Body &body, const Placement &at) {
     const std::size_t first_loop = program_.body.loops.size();
     for (Operation &operation : body.operations) {
       Node &node = operation.node;
-      operation.slot = place(operation.slot, at);
-      operation.compute = place(operation.compute, at);
       node.instance = at.instance;
       shift(node.parent, program_.body.operations.size());
       shift(node.loop, first_loop);
-      for (SlotId &count : operation.counts) count = place(count, at);
     }
     for (Loop &loop : body.loops) {
       shift(loop.parent, first_loop);
       loop.instance = at.instance;
     }
     for (TransferFact &transfer : body.transfers) {
-      transfer.slot = place(transfer.slot, at);
       transfer.instance = at.instance;
       shift(transfer.loop, first_loop);
     }
     for (CallFact &call : body.calls) {
       shift(call.loop, first_loop);
       const CallId id = program_.calls.add({.caller = at.instance, .loop = call.loop, .place = call.place});
-      for (Link &link : call.links) {
-        link.proxy = place(link.proxy, at);
-        program_.call_of[link.proxy] = id;
-      }
+      for (const Link &link : call.links) program_.call_of[link.proxy] = id;
       if (call.name_end)
         callee_names_.emplace_back(
             id,
@@ -271,8 +289,8 @@ private:
   Facts &facts_;
   Program program_;
   std::vector<std::vector<PendingCall>> pending_; ///< By function: the calls that await an instance.
-  std::map<SlotId, bool> defined_;
   std::vector<std::pair<CallId, SiteFact>> callee_names_;
+  std::set<SlotId> retained_;
   std::size_t copied_facts_ = 0;
 };
 

@@ -1,5 +1,4 @@
-// Which units can be stored in 16 bits, and which already are.
-#include "passes/analyze/link/program.h"
+#include "passes/analyze/link/packing.h"
 
 #include <algorithm>
 #include <set>

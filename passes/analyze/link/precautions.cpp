@@ -1,4 +1,5 @@
 // Pins that follow values rather than types. Without them a candidate still builds, so users may lift them.
+#include "passes/analyze/link/link.h"
 #include "passes/analyze/link/value_flows.h"
 
 #include <algorithm>
@@ -81,8 +82,8 @@ private:
 
   [[nodiscard]] std::set<SlotId> clock_counts() const {
     std::multimap<SlotId, SlotId> flows;
-    for (const CountFlow &flow : program_.body.count_flows)
-      flows.emplace(program_.find(flow.from), program_.find(flow.to));
+    for (const CountFlow &flow : program_.body.memory.flows)
+      for (const SlotId factor : flow.from) flows.emplace(program_.find(factor), program_.find(flow.to));
     std::set<SlotId> reached;
     for (std::vector<SlotId> stack{program_.find(facts_.clock)}; !stack.empty();) {
       const SlotId count = stack.back();

@@ -1,4 +1,4 @@
-// The stages of linking, and the whole program's facts that they work on.
+// The whole program's facts, which the stages of linking work on.
 #pragma once
 
 #include "passes/analyze/facts.h"
@@ -29,41 +29,13 @@ struct Program {
 
   /// The representative of the slots that are tied to this one.
   [[nodiscard]] SlotId find(SlotId slot) const { return SlotId(classes.findLeader(slot)); }
-  void tie(SlotId a, SlotId b) { classes.join(a, b); }
+  void tie(SlotId to, SlotId from, TieReason reason, const Place &place = {}) {
+    classes.join(to, from);
+    if (to != from) body.ties.push_back({to, from, reason, place});
+  }
+  void pin(SlotId slot, Pin pin) {
+    if (slot != none) body.pins.push_back({slot, std::move(pin)});
+  }
 };
-
-/// Gives each function an instance for each set of buffers that it is called with.
-Program instantiate(Facts &facts);
-
-/// Ties the slots, and groups the nodes, that share one piece of text.
-void tie_shared_text(const Facts &facts, Program &program);
-
-/// Ties each sizeof to the buffers that it measures, and pins what is laid out in a way that cannot follow.
-void tie_layouts(const Facts &facts, Program &program);
-
-/// Pins what stores a clock's reading, an extreme constant, or a value that must meet a tight tolerance.
-void pin_precautions(const Facts &facts, Program &program);
-
-/// By class of slots.
-struct Packing {
-  std::set<SlotId> possible;
-  std::map<SlotId, Format> stored;
-};
-
-Packing find_packing(const Facts &facts, const Program &program);
-
-/// Turns classes of slots into units.
-Model make_model(const Facts &facts, Program program);
-
-/// Sorts the variables by place and gives them their ids. `signatures` has one entry for each function.
-void name_variables(Model &model, const std::vector<std::string> &signatures);
-
-inline Model link(Facts facts) {
-  Program program = instantiate(facts);
-  tie_shared_text(facts, program);
-  tie_layouts(facts, program);
-  pin_precautions(facts, program);
-  return make_model(facts, std::move(program));
-}
 
 } // namespace mixtune::analyze

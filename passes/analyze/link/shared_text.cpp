@@ -1,5 +1,5 @@
 // One piece of text can show only one format, however many macro expansions or instantiations it serves.
-#include "passes/analyze/link/program.h"
+#include "passes/analyze/link/link.h"
 
 #include <map>
 #include <set>
@@ -43,7 +43,7 @@ void tie_shared_text(const Facts &facts, Program &program) {
     if (!is_text(site) || std::holds_alternative<std::monostate>(site.subject)) continue;
     claimed.emplace(site.range.file, site.range.end);
     if (const auto slot = id_in<SlotId>(site.subject); slot != none)
-      program.tie(slot, slots.try_emplace({site.range, site.instance}, slot).first->second);
+      program.tie(slot, slots.try_emplace({site.range, site.instance}, slot).first->second, TieReason::shared_text);
   }
 
   std::map<Text, NodeId> nodes;

@@ -1,11 +1,17 @@
 // Turns classes of tied slots into the model's units.
-#include "passes/analyze/link/program.h"
+#include "passes/analyze/link/ids.h"
+#include "passes/analyze/link/link.h"
+#include "passes/analyze/link/packing.h"
+#include "passes/analyze/link/tie_chains.h"
 
 #include <algorithm>
 #include <map>
 
 namespace mixtune::analyze {
 namespace {
+
+/// A unit shows the pin that is hardest to lift.
+int firmness(const Pin &pin) { return pin.kind == PinKind::necessary ? 2 : pin.kind == PinKind::interface ? 1 : 0; }
 
 class UnitMaker {
 public:
@@ -24,6 +30,7 @@ public:
     model_.calls = std::move(program_.calls);
     model_.loops = std::move(program_.body.loops);
     export_variables();
+    model_.ties = find_tie_chains(facts_, program_, unit_of_, pinned_at_);
     export_code();
     export_packing(packing);
     std::vector<std::string> signatures(facts_.functions.size());
@@ -72,12 +79,12 @@ private:
 
   /// A variable that exists only in copies is listed with the unit of one of them, an unpinned one if there is any.
   void list_originals() {
-    for (const auto &[original, first] : followed_) program_.tie(original, first);
+    for (const auto &[original, first] : followed_) program_.tie(original, first, TieReason::same_function);
     for (const SlotPin &pin : program_.body.pins) {
-      Pin &kept = pins_.try_emplace(program_.find(pin.slot), pin.pin).first->second;
-      if (kept.is_liftable() && (!pin.pin.is_liftable() || kept.kind == PinKind::precaution) &&
-          kept.kind != pin.pin.kind)
-        kept = pin.pin;
+      const auto [kept, is_new] = pins_.try_emplace(program_.find(pin.slot), pin.pin);
+      if (!is_new && firmness(pin.pin) <= firmness(kept->second)) continue;
+      kept->second = pin.pin;
+      pinned_at_[kept->first] = pin.slot;
     }
     for (const SlotId s : program_.base.ids()) {
       if (program_.instance_of[s] == none || slot(s).variable == none || followed_.contains(program_.base[s])) continue;
@@ -202,6 +209,7 @@ private:
   std::multimap<SlotId, SlotId> followed_; ///< Slots of the facts that locals follow, each with one that it is tied to.
   std::map<SlotId, SlotId> listed_with_;   ///< By slot of the facts.
   std::map<SlotId, Pin> pins_;             ///< By class.
+  std::map<SlotId, SlotId> pinned_at_;     ///< By class: the slot that has that pin.
   List<UnitId, SlotId> unit_of_;           ///< By class.
 };
 

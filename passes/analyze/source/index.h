@@ -2,12 +2,11 @@
 #pragma once
 
 #include "passes/analyze/facts.h"
-#include "passes/model/json.h"
 
 #include <filesystem>
-#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
-#include <llvm/ADT/StringSet.h>
+#include <map>
+#include <set>
 
 namespace mixtune::analyze {
 
@@ -17,24 +16,102 @@ struct Overloads {
   std::vector<std::pair<BodyId, SlotId>> parameters; ///< Function and slot, for those that are not pinned yet.
 };
 
+/// The names of slots that several functions or translation units share.
+namespace shared {
+
+/// A global, a field, or a part of a signature. C lets two files give one name different kinds of type.
+struct Declared {
+  static constexpr int result = -1;
+  std::string key;
+  int position;
+  SlotKind kind;
+  auto operator<=>(const Declared &) const = default;
+};
+struct TemplateArguments {
+  BodyId function;
+  auto operator<=>(const TemplateArguments &) const = default;
+};
+struct BaseClass {
+  Place place;
+  Format format;
+  auto operator<=>(const BaseClass &) const = default;
+};
+struct MacroLiteral {
+  Range text;
+  auto operator<=>(const MacroLiteral &) const = default;
+};
+/// The void pointers that pass through function pointers and threads.
+struct CallbackContexts {
+  auto operator<=>(const CallbackContexts &) const = default;
+};
+struct PitchedRows {
+  std::uint64_t element_bits;
+  auto operator<=>(const PitchedRows &) const = default;
+};
+/// The dynamic shared memory that a kernel declares itself, or with `none`, that which is declared elsewhere.
+struct DynamicSharedMemory {
+  BodyId kernel;
+  auto operator<=>(const DynamicSharedMemory &) const = default;
+};
+
+enum class Exchange : std::uint8_t {
+  point_to_point,
+  reduce_scatter,
+  allreduce,
+  reduce,
+  allgather,
+  gather,
+  scatter,
+  alltoall,
+  bcast,
+  scan
+};
+enum class Reduction : std::uint8_t { none, sum, product, minimum, maximum, unknown };
+
+/// The buffers that could meet in one kind of MPI call.
+struct Messages {
+  Exchange exchange;
+  Reduction reduction;
+  Format format;
+  auto operator<=>(const Messages &) const = default;
+};
+/// Those of them that travel as MPI_BYTE.
+struct ByteMessages {
+  Exchange exchange;
+  auto operator<=>(const ByteMessages &) const = default;
+};
+/// The buffers that are reduced by an operation which a variable holds.
+struct VariableReductions {
+  auto operator<=>(const VariableReductions &) const = default;
+};
+
+using Key = std::variant<Declared, TemplateArguments, BaseClass, MacroLiteral, CallbackContexts, PitchedRows,
+                         DynamicSharedMemory, Messages, ByteMessages, VariableReductions>;
+
+} // namespace shared
+
+/// The parts of a declaration that are walked once for the whole program.
+enum class Walked : std::uint8_t { declaration, signature, body, device_body };
+
 struct Index {
   std::filesystem::path root;
   std::filesystem::path sources;
-  std::vector<SeenOutside> interface_files;
-  std::vector<SeenOutside> outside_symbols;
   Facts facts;
   llvm::StringMap<FileId> files;
-  llvm::StringMap<SlotId> slots;
+  std::map<shared::Key, SlotId> slots;
   llvm::StringMap<BodyId> functions;
   llvm::StringMap<RecordId> records;
-  llvm::StringMap<AliasId> aliases;
-  llvm::StringMap<Overloads> overloads;
-  llvm::StringSet<> seen;
+  std::map<std::pair<Place, std::string>, AliasId> aliases;
+  std::set<Range> alias_uses;
+  std::map<std::tuple<std::string, std::string, FileId>, Overloads> overloads; ///< By name, signature and file.
+  std::set<std::tuple<Walked, Place, std::string>> walked;
   std::set<FileId> entered;  ///< The files of the translation unit being parsed.
   bool tests_device = false; ///< Some file of the project names __CUDA_ARCH__.
 
   /// Whether this is the first time that anyone asks. A header's declarations arrive once for each includer.
-  bool first_time(const std::string &key) { return seen.insert(key).second; }
+  bool first_time(Walked part, const Place &place, std::string key) {
+    return walked.emplace(part, place, std::move(key)).second;
+  }
 };
 
 } // namespace mixtune::analyze

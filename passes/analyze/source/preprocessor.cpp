@@ -56,7 +56,9 @@ public:
     // A header's guard skips all of it the second time, which is no untaken branch.
     const bool guard = !first_entries_.contains(id);
     std::vector<Range> &known = index_.facts.files[file].skipped;
-    if (!guard && !llvm::is_contained(known, skipped)) known.push_back(skipped);
+    if (guard) return;
+    text_.skipped_branches().emplace_back(skipped, range);
+    if (!llvm::is_contained(known, skipped)) known.push_back(skipped);
   }
 
 private:

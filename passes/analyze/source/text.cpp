@@ -31,8 +31,7 @@ FileId SourceText::add_file(clang::FileID id) {
   const fs::path path = fs::weakly_canonical(absolute.str().str());
   const fs::path relative = path.lexically_relative(index_.root);
   const bool inside = *relative.begin() != "..";
-  const bool installed = path.native().starts_with("/usr/") || path.native().starts_with("/opt/");
-  if (!inside && installed && id != sources_.getMainFileID()) return none;
+  if (!inside && id != sources_.getMainFileID()) return none;
 
   const auto [known, is_new] = index_.files.try_emplace(path.native(), index_.facts.files.size());
   if (is_new) {

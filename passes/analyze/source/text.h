@@ -47,6 +47,9 @@ public:
   /// Marks a token that a macro pastes or turns into a string.
   void freeze(clang::SourceLocation location) { frozen_.insert(sources_.getSpellingLoc(location)); }
 
+  /// The #if branches of the project's files that this translation unit does not take.
+  std::vector<std::pair<Range, clang::SourceRange>> &skipped_branches() { return skipped_branches_; }
+
 private:
   FileId add_file(clang::FileID id);
   [[nodiscard]] bool is_whole_macro(clang::SourceLocation location) const;
@@ -56,6 +59,7 @@ private:
   const clang::LangOptions &language_;
   llvm::DenseMap<clang::FileID, FileId> files_;
   llvm::DenseSet<clang::SourceLocation> frozen_;
+  std::vector<std::pair<Range, clang::SourceRange>> skipped_branches_;
 };
 
 /// The name of the outermost namespace around a declaration.

@@ -84,6 +84,8 @@ bool Shapes::has_twin(const DeclContext *context) {
   });
 }
 
+bool Shapes::asks_for_format(const Decl *pattern) const { return asking_.contains(pattern->getCanonicalDecl()); }
+
 const char *Shapes::template_problem(const ClassTemplateSpecializationDecl *type) {
   const ClassTemplateDecl *primary = type->getSpecializedTemplate();
   if (text_.is_project(primary)) {
@@ -91,10 +93,19 @@ const char *Shapes::template_problem(const ClassTemplateSpecializationDecl *type
       if (other->isExplicitInstantiationOrSpecialization() && !has_twin(other) &&
           of_arguments(other->getTemplateArgs().asArray()).has_numbers())
         return "its template is specialised or instantiated by hand for one format";
-    return nullptr;
+    const CXXRecordDecl *pattern = type->getTemplateInstantiationPattern();
+    if (asks_for_format(primary->getTemplatedDecl()) || (pattern != nullptr && asks_for_format(pattern)))
+      return "its template tells float from double";
+    const auto is_mutable_static = [](const Decl *member) {
+      const auto *variable = dyn_cast<VarDecl>(member);
+      return variable != nullptr && !variable->getType().isConstQualified();
+    };
+    return llvm::any_of(type->decls(), is_mutable_static) ? "its template has static variables for each format"
+                                                          : nullptr;
   }
   const StringRef name = type->getName();
   if (!is_parametric(primary) || name == "simd") return "its type is a library's template";
+  if (name == "variant") return "a variant tells its alternatives apart by their types";
   if (name.ends_with("_distribution")) return "a random distribution draws other numbers in another format";
   return name == "duration" ? "it holds a clock's value" : nullptr;
 }
@@ -140,6 +151,11 @@ std::optional<Spelling> vector_spelling(QualType type) {
     return std::nullopt;
   // double4_16a and double4_32a differ only in their alignment.
   return Spelling{"float" + name.take_front().str(), "double" + name.str()};
+}
+
+bool names_format(QualType type, StringRef keyword) {
+  const std::string text = type.getCanonicalType().getAsString();
+  return replace_formats(text, keyword == "float" ? "double" : "float") != text;
 }
 
 std::string replace_formats(StringRef type, StringRef name) {

@@ -32,6 +32,11 @@ public:
   /// traits work as a library's template does, and their text stays as it is.
   bool has_twin(const clang::DeclContext *context);
 
+  /// Whether a template would behave otherwise for another format.
+  [[nodiscard]] bool asks_for_format(const clang::Decl *pattern) const;
+  /// False if that was known.
+  bool note_asks_for_format(const clang::Decl *pattern) { return asking_.insert(pattern->getCanonicalDecl()).second; }
+
 private:
   Shape compute(const clang::Type *type);
   Shape of_arguments(llvm::ArrayRef<clang::TemplateArgument> arguments);
@@ -39,6 +44,7 @@ private:
 
   SourceText &text_;
   llvm::DenseMap<const clang::Type *, Shape> known_;
+  llvm::DenseSet<const clang::Decl *> asking_;
 };
 
 /// fp64 for double, fp32 for float, and `follow` for every other type. References are looked through.
@@ -59,6 +65,9 @@ clang::QualType element_type(clang::QualType type);
 
 /// The names of a CUDA vector type such as double3; nothing for any other type.
 std::optional<Spelling> vector_spelling(clang::QualType type);
+
+/// Whether the text of a type, dependent or not, has the word `float` or `double`, as given.
+bool names_format(clang::QualType type, llvm::StringRef keyword);
 
 /// A printed type with `name` for each `double` and `float` in it.
 std::string replace_formats(llvm::StringRef type, llvm::StringRef name);

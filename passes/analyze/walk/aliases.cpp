@@ -1,7 +1,7 @@
-// Typedefs and type macros. Each use is a site of its own, so that one `Real` can become two formats.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/aliases.h"
 
-#include <fmt/core.h>
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/spelling.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -81,8 +81,8 @@ bool is_in_template(const Decl *decl) {
   return false;
 }
 
-AliasId add_alias(TranslationUnit &unit, const std::string &key, Alias alias, const Spelled &definition) {
-  const auto [entry, is_new] = unit.index.aliases.try_emplace(key, unit.index.facts.aliases.size());
+AliasId add_alias(TranslationUnit &unit, const Place &place, Alias alias, const Spelled &definition) {
+  const auto [entry, is_new] = unit.index.aliases.try_emplace({place, alias.name}, unit.index.facts.aliases.size());
   if (is_new) {
     Scope outside(unit, none);
     if (alias.changeable) add_sites(outside, definition, entry->second);
@@ -114,8 +114,7 @@ std::optional<Leaf> describe_typedef(TranslationUnit &unit, const TypedefNameDec
     leaf.text = {alias.name + "_fp32", alias.name + "_fp64"};
   }
   const Place place = unit.text.place(decl->getLocation());
-  const std::string key = fmt::format("{}:{}:{}", place.file, place.line, alias.name);
-  if (place.file != none) leaf.alias = add_alias(unit, key, std::move(alias), definition);
+  if (place.file != none) leaf.alias = add_alias(unit, place, std::move(alias), definition);
   return leaf;
 }
 
@@ -123,7 +122,7 @@ std::optional<Leaf> describe_typedef(TranslationUnit &unit, const TypedefNameDec
 void keep_use(TranslationUnit &unit, const Leaf &leaf, const std::optional<Located> &use) {
   if (!use) {
     unit.index.facts.aliases[leaf.alias].changeable = false;
-  } else if (unit.index.first_time(fmt::format("use {}:{}", use->range.file, use->range.begin))) {
+  } else if (unit.index.alias_uses.insert(use->range).second) {
     unit.index.facts.outside.sites.push_back(
         {.range = use->range, .original = leaf.format, .text = leaf.text, .alias = leaf.alias});
   }
@@ -158,8 +157,7 @@ void note_macro_use(TranslationUnit &unit, const TypeMacroUse &use) {
   const std::optional<Located> keyword = unit.text.token(use.definition);
   if (!keyword) return;
   Leaf leaf{keyword->range, use.format, {"float", "double"}};
-  leaf.alias = add_alias(unit, fmt::format("macro {}:{}", keyword->range.file, keyword->range.begin),
-                         {use.name, use.format, true}, {.leaves = {leaf}});
+  leaf.alias = add_alias(unit, unit.text.place(keyword->start), {use.name, use.format, true}, {.leaves = {leaf}});
   const SourceLocation name = unit.ast.getSourceManager().getSpellingLoc(use.use);
   unit.macro_aliases[name] = leaf.alias;
   keep_use(unit, leaf, unit.text.token(name));

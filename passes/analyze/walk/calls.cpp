@@ -1,5 +1,25 @@
-// Calls. Those to the project's own functions go through proxies, so that each can be given an instance of its callee.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/calls.h"
+
+#include "passes/analyze/walk/compute.h"
+#include "passes/analyze/walk/cuda.h"
+#include "passes/analyze/walk/declarations.h"
+#include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/functions.h"
+#include "passes/analyze/walk/identity.h"
+#include "passes/analyze/walk/initializers.h"
+#include "passes/analyze/walk/io.h"
+#include "passes/analyze/walk/library.h"
+#include "passes/analyze/walk/math.h"
+#include "passes/analyze/walk/memory.h"
+#include "passes/analyze/walk/mpi.h"
+#include "passes/analyze/walk/overloads.h"
+#include "passes/analyze/walk/pitched.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/spelling.h"
+#include "passes/analyze/walk/statements.h"
+#include "passes/analyze/walk/templates.h"
+#include "passes/analyze/walk/values.h"
 
 #include <fmt/core.h>
 
@@ -24,27 +44,28 @@ public:
       : scope_(scope), site_(site), callee_(site.callee), lambda_(is_lambda(callee_)) {}
 
   Result run() && {
-    if (!lambda_) fact_ = {function_id(scope_.unit, callee_), scope_.loop, scope_.place(site_.location())};
+    if (!lambda_) fact_ = {function_id(scope_.unit, callee_), scope_.loop.id, scope_.place(site_.location())};
     const SlotId object = site_.object != nullptr ? storage(scope_, site_.object) : site_.constructed;
     const Spelled named = spell_name(scope_, site_.name);
-    if (!lambda_) self_ = proxy(self_slot(scope_, callee_), true);
+    if (!lambda_) self_ = proxy(self_slot(scope_, callee_), TieReason::template_argument, true);
     if (self_ != none) {
       bind(scope_, named, self_, site_.location());
-      scope_.tie(self_, object);
+      scope_.tie(self_, object, TieReason::template_argument);
     }
     deduces_ = callee_->getPrimaryTemplate() != nullptr && named.leaves.empty() && !named.self;
     for (const auto [position, argument] : llvm::enumerate(site_.arguments)) pass(position, argument);
 
     const QualType type = callee_->getReturnType();
-    const SlotId result = proxy(slot_of(scope_, callee_), type->isPointerType());
+    const SlotId result = proxy(slot_of(scope_, callee_), TieReason::result, type->isPointerType());
     const FunctionDecl *pattern = pattern_of(callee_);
-    if (pattern != nullptr && is_parameterized(pattern->getReturnType(), type)) scope_.tie(self_, result);
+    if (pattern != nullptr && is_parameterized(pattern->getReturnType(), type))
+      scope_.tie(self_, result, TieReason::template_argument);
     if (!lambda_) record(object);
     return {.slot = result};
   }
 
 private:
-  SlotId proxy(SlotId slot, bool buffer) {
+  SlotId proxy(SlotId slot, TieReason reason, bool buffer) {
     if (slot == none) return none;
     const Slot target = scope_.facts().slots[slot];
     if (lambda_) {
@@ -53,7 +74,8 @@ private:
     }
     const SlotId made = scope_.add_slot(target.kind, target.format, scope_.function);
     scope_.facts().slots[made].proxied = slot;
-    fact_.links.push_back({made, buffer && target.kind != SlotKind::count});
+    scope_.facts().slots[made].indirect = target.indirect;
+    fact_.links.push_back({made, reason, buffer && target.kind != SlotKind::count});
     return made;
   }
 
@@ -67,10 +89,12 @@ private:
   void pass_blindly(unsigned position, const Expr *argument) {
     std::vector<SlotId> exposed = reachable_fields(scope_, argument->getType());
     if (const SlotId slot = storage(scope_, argument); slot != none) {
-      const std::string key = fmt::format("{} {}", key_of(scope_.unit, callee_), position);
-      scope_.tie(slot, scope_.shared_slot(key + " *", SlotKind::opaque, Format::follow));
-      exposed.push_back(scope_.shared_slot(key, SlotKind::number, scope_.shape(argument->getType()).format));
-      scope_.tie(slot, exposed.back());
+      const auto parameter = [&](SlotKind kind, Format format) {
+        const shared::Declared key{key_of(scope_.unit, callee_), static_cast<int>(position), kind};
+        return scope_.tie(scope_.shared_slot(key, kind, format), slot, TieReason::argument);
+      };
+      parameter(SlotKind::opaque, Format::follow);
+      exposed.push_back(parameter(SlotKind::number, scope_.shape(argument->getType()).format));
     }
     llvm::append_range(scope_.facts().functions[fact_.callee].exposed, exposed);
   }
@@ -85,16 +109,16 @@ private:
     const QualType type = callee_->getParamDecl(position)->getType();
     const bool number = is_number(type);
     const bool by_value = number && (!type->isReferenceType() || type.getNonReferenceType().isConstQualified());
-    const SlotId slot = proxy(slot_of(scope_, callee_->getParamDecl(position)), !by_value);
+    const SlotId slot = proxy(slot_of(scope_, callee_->getParamDecl(position)), TieReason::argument, !by_value);
     if (slot != none && !lambda_ && !by_value)
       fact_.links.back().one_number = is_one_number(argument) && !scope_.shape(type).opaque;
     const bool parameterized = is_parameterized(pattern_type(callee_, position), type);
-    if (parameterized) scope_.tie(self_, slot);
+    if (parameterized) scope_.tie(self_, slot, TieReason::template_argument);
     only_numbers_ &= by_value || !scope_.shape(type).has_slot();
     Competition competition = number ? competition_for(callee_, position) : Competition::nothing;
     // Where no cast fits, a double parameter still beats an integer one for a float argument.
     if (competition == Competition::integers && !parameterized && scalar_format(type) == Format::fp64 &&
-        (scope_.templated || argument->getBeginLoc().isMacroID())) {
+        (scope_.is_template() || argument->getBeginLoc().isMacroID())) {
       scope_.pin(slot, "a template or macro calls it, and could then pick another overload", site_.location());
       competition = Competition::nothing;
     }
@@ -104,14 +128,21 @@ private:
         competition != Competition::nothing;
     const QualType result = callee_->getReturnType();
     const bool keeps = isa<CXXConstructorDecl>(callee_) || result->isReferenceType() || result->isPointerType();
-    initialize(scope_, type, slot, argument, exact ? Fit::exact : site_.fit, keeps);
+    initialize(scope_, type, slot, argument, exact ? Fit::exact : site_.fit, keeps || lambda_);
+    if (by_value && type->isReferenceType() && !keeps && !lambda_ && unwrap(argument)->isGLValue() &&
+        !isa<CXXDefaultArgExpr>(argument)) {
+      // The last node is the store of the argument.
+      const NodeId read = scope_.origins[NodeId(scope_.body().operations.size() - 1)].operands.front();
+      fact_.links.back().referent = scope_.operation(read).slot;
+    }
   }
 
   void record(SlotId object) {
     // Nothing else decides the format of a call such as lerp(a, b, 0.5), so it is a variable.
-    if (self_ != none && object == none && only_numbers_ && is_number(callee_->getReturnType()) && !scope_.templated) {
+    if (self_ != none && object == none && only_numbers_ && is_number(callee_->getReturnType()) &&
+        !scope_.is_template()) {
       const SlotId choice = scope_.fresh(scope_.unit.shapes.of_arguments(callee_), site_.location());
-      scope_.tie(choice, self_);
+      scope_.tie(choice, self_, TieReason::template_argument);
       scope_.list(
           choice,
           {.name = hashed_name(site_.function_name(), site_.expr), .scope = scope_.name, .kind = VariableKind::cast},
@@ -119,7 +150,7 @@ private:
     }
     const std::optional<Located> name =
         site_.name == nullptr ? std::nullopt : scope_.unit.text.token(site_.name->getExprLoc());
-    if (!name || name->shared || name->text != site_.function_name() || scope_.templated)
+    if (!name || name->shared || name->text != site_.function_name() || scope_.is_template())
       scope_.facts().functions[fact_.callee].clonable = false;
     else if (llvm::any_of(fact_.links, [](const Link &link) { return link.buffer; }))
       fact_.name_end = {name->range.file, name->range.end, name->range.end};
@@ -165,7 +196,7 @@ Result direct_call(Scope &scope, const CallSite &site) {
     walk(scope, site.object);
     SlotId slot;
     for (const FunctionDecl *target : call_operators(cast<CXXMethodDecl>(callee)->getParent()))
-      slot = scope.tie(slot, function_pointer(scope, target, site.expr));
+      slot = scope.tie(slot, function_pointer(scope, target, site.expr), TieReason::function_pointer);
     return {.slot = slot};
   }
   // A C function that is called before any declaration is implicit too, but has a body to find.
@@ -196,12 +227,13 @@ Result direct_call(Scope &scope, const CallSite &site) {
 } // namespace
 
 Result call(Scope &scope, const CallExpr *expr) {
-  const Setting<bool> deducing(scope.deducing, false);
-  const Setting<bool> typed_list(scope.typed_list, false);
+  const Setting<TypeFrom> type_from(scope.type_from, TypeFrom::elements);
+  const Setting<SourceLocation> here(scope.here, expr->getExprLoc());
   const FunctionDecl *callee = expr->getDirectCallee();
   if (const auto *launch = dyn_cast<CUDAKernelCallExpr>(expr)) walk_launch(scope, launch);
   if (callee == nullptr) return indirect_call(scope, expr);
   CallSite site{expr, callee, expr->getCallee()->IgnoreParenImpCasts(), {expr->getArgs(), expr->getNumArgs()}};
+  scope.followed(site.name);
   if (const auto *member = dyn_cast<MemberExpr>(site.name)) {
     site.object = member->getBase();
   } else if (isa<CXXOperatorCallExpr>(expr) && isa<CXXMethodDecl>(callee)) {
@@ -216,13 +248,14 @@ SlotId construct(Scope &scope, const CXXConstructExpr *expr) {
   const SlotId slot = temporary != nullptr ? written_slot(scope, temporary->getTypeSourceInfo()) : scope.fresh(expr);
   const bool deduced =
       temporary != nullptr && temporary->getTypeSourceInfo()->getType()->getContainedDeducedType() != nullptr;
-  const Setting<bool> deducing(scope.deducing, scope.deducing || deduced);
-  const Setting<bool> typed_list(scope.typed_list, true);
+  const Setting<TypeFrom> type_from(scope.type_from,
+                                    deduced ? TypeFrom::arguments : std::max(scope.type_from, TypeFrom::text));
+  note_object(scope, slot, expr->getType());
   const CXXConstructorDecl *constructor = expr->getConstructor();
   SlotId object = slot;
   if (constructor->isInheritingConstructor()) {
     for (const CXXBaseSpecifier &base : constructor->getParent()->bases())
-      object = scope.tie(base_slot(scope, base, slot), slot);
+      object = scope.tie(base_slot(scope, base, slot), slot, TieReason::template_argument);
     constructor = constructor->getInheritedConstructor().getConstructor();
   }
   direct_call(scope, {.expr = expr,
@@ -233,7 +266,7 @@ SlotId construct(Scope &scope, const CXXConstructExpr *expr) {
   // Virtual methods are called unseen, so they must suit every object.
   if (slot != none && scope.unit.text.is_project(constructor->getParent()))
     for (const CXXMethodDecl *method : constructor->getParent()->methods())
-      if (method->isVirtual()) scope.tie(slot, self_slot(scope, method));
+      if (method->isVirtual()) scope.tie(slot, self_slot(scope, method), TieReason::template_argument);
   return slot;
 }
 

@@ -1,9 +1,10 @@
-// The casts that a patch may insert: those that keep C++ resolving as it did, and those of a compute format.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/compute.h"
+
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/values.h"
 #include "passes/model/files.h"
 #include "passes/model/resolve.h"
 
-#include <fmt/core.h>
 #include <set>
 
 namespace mixtune::analyze {
@@ -60,15 +61,15 @@ void tie_tree(Scope &scope, NodeId node, SlotId slot) {
   for (const NodeId part : scope.tree(node)) {
     const Node &each = scope.node(part);
     const bool literal = scope.origins[part].floating_literal;
-    fixed |= each.op == Op::fixed || each.op == Op::sink || (literal && scope.templated) ||
+    fixed |= each.op == Op::fixed || each.op == Op::sink || (literal && scope.is_template()) ||
              (each.rigid && each.op != Op::load);
-    slot = scope.tie(slot, scope.operation(part).slot);
+    slot = scope.tie(slot, scope.operation(part).slot, TieReason::deduction);
     const std::optional<Located> text =
         literal ? scope.unit.text.token(scope.origins[part].expr->IgnoreParenImpCasts()->getBeginLoc()) : std::nullopt;
     // A macro's literal follows only if every expansion wants it to.
     if (text && !text->is_plain())
-      slot = scope.tie(slot, scope.shared_slot(fmt::format("literal {}:{}", text->range.file, text->range.begin),
-                                               SlotKind::opaque, Format::follow));
+      slot = scope.tie(slot, scope.shared_slot(shared::MacroLiteral{text->range}, SlotKind::opaque, Format::follow),
+                       TieReason::shared_text);
   }
   if (fixed)
     scope.pin(slot, "its type must match a fixed one, in a macro or template that cannot take a cast",
@@ -96,7 +97,8 @@ void match_operands(Scope &scope, NodeId node, Fit fit) {
 
 void finish(Scope &scope, NodeId root, const Expr *statement) {
   add_load_sites(scope, root);
-  if (scope.function == none || !scope.owns_text() || scope.atomic || scope.repeated ||
+  if (scope.function == none || !scope.owns_text() || scope.statement == Statement::atomic ||
+      scope.pass == Pass::device || scope.node(root).role == Role::equality ||
       !has_op(scope, root, {Op::load, Op::fixed, Op::integer}) ||
       !has_op(scope, root, {Op::add, Op::multiply, Op::divide, Op::sqrt, Op::math}))
     return;

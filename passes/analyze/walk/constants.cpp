@@ -1,5 +1,7 @@
-// Literals, named constants and limits, which follow the operation that uses them.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/constants.h"
+
+#include "passes/analyze/walk/compute.h"
+#include "passes/analyze/walk/spelling.h"
 
 #include <cfloat>
 #include <cmath>
@@ -17,7 +19,7 @@ std::optional<Located> limit_macro(Scope &scope, const Expr *expr) {
   StringRef text = name ? StringRef(name->text) : "";
   const bool limit = (text.consume_front("DBL_") || text.consume_front("FLT_")) &&
                      llvm::is_contained({"MAX", "MIN", "EPSILON", "TRUE_MIN"}, text);
-  return limit && !name->shared && !scope.templated ? name : std::nullopt;
+  return limit && !name->shared && !scope.is_template() ? name : std::nullopt;
 }
 
 /// Such as std::numbers::pi.
@@ -46,7 +48,7 @@ NodeId add_constant(Scope &scope, const Expr *expr, const std::optional<Located>
   scope.origins[node].floating_literal = true;
   scope.node(node).rigid = !text;
   if (!text) return node;
-  if (scope.generic) {
+  if (scope.text_use == TextUse::formats) {
     // T(0.5) suits every instantiation. One that has no such T still gets a site, so that it can object.
     scope.node(node).rigid = scope.type_parameter.empty() || text->shared || format != Format::fp64;
     spelling = {fmt::format("{}({})", scope.type_parameter, text->text), text->text};
@@ -80,7 +82,13 @@ NodeId limit_constant(Scope &scope, const Expr *expr) {
   const auto *method = called == nullptr ? nullptr : dyn_cast_or_null<CXXMethodDecl>(called->getDirectCallee());
   if (method != nullptr && plain_name(method->getParent()) == "numeric_limits")
     node = typed_constant(scope, expr, spell_name(scope, called->getCallee()->IgnoreParenImpCasts()));
-  if (node != none) scope.origins[node].limit = true;
+  if (node == none) return none;
+  scope.origins[node].limit = true;
+  scope.operation(node).hazard = Hazard::limit;
+  Expr::EvalResult result;
+  if (expr->EvaluateAsRValue(result, scope.unit.ast) && result.Val.isFloat() && result.Val.getFloat().isFinite() &&
+      is_number(expr->getType()))
+    scope.node(node).value = result.Val.getFloat().convertToDouble();
   return node;
 }
 

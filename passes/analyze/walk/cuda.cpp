@@ -1,8 +1,21 @@
-// CUDA: the runtime's memory calls, dynamic shared memory, and the device functions that exist for each format.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/cuda.h"
+
+#include "passes/analyze/walk/calls.h"
+#include "passes/analyze/walk/casts.h"
+#include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/functions.h"
+#include "passes/analyze/walk/library.h"
+#include "passes/analyze/walk/memory.h"
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/sizes.h"
+#include "passes/analyze/walk/spelling.h"
+#include "passes/analyze/walk/statements.h"
+#include "passes/analyze/walk/templates.h"
+#include "passes/analyze/walk/values.h"
 
 #include <clang/AST/Attr.h>
-#include <fmt/core.h>
 
 namespace mixtune::analyze {
 namespace {
@@ -24,30 +37,45 @@ void note_transfer(Scope &scope, const CallSite &site, SlotId buffer) {
   const QualType type = without_byte_casts(site.arguments.front())->getType();
   std::vector<SlotId> slots = reachable_fields(scope, type);
   if (slots.empty() || scope.shape(type).has_slot()) slots.push_back(buffer);
-  for (const SlotId slot : slots) scope.body().transfers.push_back({.slot = slot, .loop = scope.loop});
+  for (const SlotId slot : slots) scope.body().transfers.push_back({.slot = slot, .loop = scope.loop.id});
+}
+
+/// A device variable that is named in place of an address.
+SlotId symbol_memory(Scope &scope, const Expr *symbol) {
+  const ASTContext &ast = scope.unit.ast;
+  return convert_pointer(scope, storage(scope, symbol), ast.getPointerType(symbol->getType()), ast.VoidPtrTy);
 }
 
 /// The buffers of a runtime call are its void pointers, and the parameters of its C++ form that have a template's type.
 Result runtime_call(Scope &scope, const CallSite &site, bool sized) {
+  const StringRef name = site.function_name();
+  const bool allocates = name.starts_with("cudaMalloc") || name == "cudaHostAlloc";
   SlotId slot;
-  Counts size;
+  std::vector<const Expr *> sizes;
+  for (const auto [argument, parameter] : llvm::zip(site.arguments, site.callee->parameters()))
+    if (is_named(parameter->getType(), "size_t") && !isa<CXXDefaultArgExpr>(argument)) sizes.push_back(argument);
   for (const auto [position, argument] : llvm::enumerate(site.arguments)) {
     const QualType pattern = pattern_type(site.callee, position);
     const QualType type = site.callee->getParamDecl(position)->getType();
     const bool buffer = pattern.isNull() || !pattern->isDependentType() ? scope.shape(type).opaque : true;
-    if (isa<CXXDefaultArgExpr>(argument)) continue;
+    if (isa<CXXDefaultArgExpr>(argument) || llvm::is_contained(sizes, argument)) continue;
+    SlotId memory;
     if (!buffer)
-      llvm::append_range(size, counts(scope, argument));
-    else if (!sized && site.function_name().contains("Free"))
-      walk(scope, without_byte_casts(argument));
+      walk(scope, argument);
+    else if (!sized && name.contains("Free"))
+      walk_condition(scope, without_byte_casts(argument));
+    else if (position == 0 && (allocates || name.contains("Get")))
+      memory = pointed_memory(scope, argument);
     else if (type->isPointerType())
-      slot = scope.tie(slot, raw_memory(scope, argument));
-    else if (const SlotId symbol = storage(scope, argument); symbol != none)
-      slot = scope.tie(slot, symbol);
+      memory = accessed_memory(scope, argument, llvm::ArrayRef(sizes).take_front());
     else
-      slot = scope.tie(slot, layout_slot(scope, argument->getType(), site.location()));
+      memory = symbol_memory(scope, argument);
+    slot = scope.tie(slot, memory, TieReason::copied_bytes);
   }
-  if (sized) use_size(scope, slot, std::move(size), site.location());
+  // A second size is an offset into a symbol.
+  for (const Expr *size : sizes)
+    if (Counts bytes = counts(scope, size); !bytes.empty())
+      use_size(scope, slot, std::move(bytes), allocates ? Purpose::allocation : Purpose::access, site.location());
   if (site.function_name().starts_with("cudaMemset")) require_zero_fill(scope, slot, site.arguments[1]);
   if (site.function_name().starts_with("cudaMemcpy")) note_transfer(scope, site, slot);
   return {};
@@ -98,7 +126,7 @@ std::optional<Result> device_call(Scope &scope, const CallSite &site) {
     if (site.arguments.size() > 1 && is_number(site.expr->getType()))
       scope.node(store(scope, site.arguments.back(), slot, Fit::converts)).memory = true;
     else if (site.arguments.size() > 1)
-      scope.tie(slot, storage(scope, site.arguments.back()));
+      scope.tie(slot, storage(scope, site.arguments.back()), TieReason::library_call);
     return Result{.slot = slot};
   }
   if (!name.starts_with("__shfl") || !is_number(site.expr->getType())) return rounded_call(scope, site);
@@ -117,9 +145,8 @@ bool is_dynamic_shared(const Decl *decl) {
   return variable != nullptr && variable->hasAttr<CUDASharedAttr>() && variable->hasExternalStorage();
 }
 
-/// The dynamic shared memory that a kernel declares itself, or with `none`, that which is declared elsewhere.
 SlotId shared_memory(Scope &scope, BodyId kernel) {
-  return scope.shared_slot(fmt::format("shared memory {}", kernel), SlotKind::opaque, Format::follow);
+  return scope.shared_slot(shared::DynamicSharedMemory{kernel}, SlotKind::opaque, Format::follow);
 }
 
 } // namespace
@@ -139,7 +166,7 @@ std::optional<Result> cuda_call(Scope &scope, const CallSite &site) {
 bool declare_shared_memory(Scope &scope, const VarDecl *variable, SlotId slot) {
   if (!is_dynamic_shared(variable)) return false;
   const bool in_kernel = scope.current != nullptr && scope.current->hasAttr<CUDAGlobalAttr>();
-  scope.tie(slot, shared_memory(scope, in_kernel ? scope.function : none));
+  scope.tie(slot, shared_memory(scope, in_kernel ? scope.function : none), TieReason::same_storage);
   return true;
 }
 
@@ -155,8 +182,8 @@ void walk_launch(Scope &scope, const CUDAKernelCallExpr *launch) {
     const FunctionDecl *definition = kernel == nullptr ? nullptr : kernel->getDefinition();
     SlotId memory = kernel == nullptr ? none : shared_memory(scope, function_id(scope.unit, kernel));
     if (definition == nullptr || llvm::none_of(definition->decls(), is_dynamic_shared))
-      memory = scope.tie(memory, shared_memory(scope, none));
-    use_size(scope, memory, counts(scope, argument), argument->getExprLoc());
+      memory = scope.tie(memory, shared_memory(scope, none), TieReason::same_storage);
+    use_size(scope, memory, counts(scope, argument), Purpose::allocation, argument->getExprLoc());
   }
 }
 

@@ -1,5 +1,14 @@
-// Variables and fields: their slots, and the lists of declarators that may have to be split.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/declarations.h"
+
+#include "passes/analyze/walk/casts.h"
+#include "passes/analyze/walk/cuda.h"
+#include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/functions.h"
+#include "passes/analyze/walk/initializers.h"
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/spelling.h"
+#include "passes/analyze/walk/values.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/Index/USRGeneration.h>
@@ -21,37 +30,36 @@ const FunctionDecl *owner_of(const ValueDecl *decl) {
   return nullptr;
 }
 
-/// Empty for what only one walk ever sees.
-std::string slot_key(TranslationUnit &unit, const ValueDecl *decl) {
-  if (const auto *function = dyn_cast<FunctionDecl>(decl))
-    return is_lambda(function) ? "" : key_of(unit, function) + " result";
-  if (const auto *parameter = dyn_cast<ParmVarDecl>(decl)) {
-    const auto *function = dyn_cast<FunctionDecl>(parameter->getDeclContext());
-    if (function == nullptr || is_lambda(function)) return "";
+/// Nothing for what only one walk ever sees.
+std::optional<shared::Declared> slot_key(TranslationUnit &unit, const ValueDecl *decl, SlotKind kind) {
+  const auto *parameter = dyn_cast<ParmVarDecl>(decl);
+  if (parameter != nullptr || isa<FunctionDecl>(decl)) {
+    const auto *function =
+        parameter == nullptr ? cast<FunctionDecl>(decl) : dyn_cast<FunctionDecl>(parameter->getDeclContext());
+    if (function == nullptr || is_lambda(function)) return std::nullopt;
     // Clang numbers the parameters of an old-style definition in the order in which their types are declared.
-    const auto position = llvm::find(function->parameters(), parameter) - function->param_begin();
-    return fmt::format("{} {}", key_of(unit, function), position);
+    const auto position = static_cast<int>(llvm::find(function->parameters(), parameter) - function->param_begin());
+    return shared::Declared{key_of(unit, function), parameter == nullptr ? shared::Declared::result : position, kind};
   }
   const auto *variable = dyn_cast<VarDecl>(decl);
-  return variable != nullptr && variable->isLocalVarDecl() && !variable->hasExternalStorage() ? "" : key_of(unit, decl);
+  if (variable != nullptr && variable->isLocalVarDecl() && !variable->hasExternalStorage()) return std::nullopt;
+  return shared::Declared{key_of(unit, decl), 0, kind};
 }
 
 SlotId make_slot(Scope &scope, const ValueDecl *decl) {
   const auto *function = dyn_cast<FunctionDecl>(decl);
   const QualType type = function != nullptr ? function->getReturnType() : decl->getType();
-  const Shape shape = scope.shape(type);
+  const Shape shape = is_byte_cursor(decl) ? Shape{.opaque = true} : scope.shape(type);
   if (!shape.has_slot() && !is_count(type)) return none;
-  const std::string key = slot_key(scope.unit, decl);
   const SlotKind kind = shape.has_numbers() ? SlotKind::number : shape.opaque ? SlotKind::opaque : SlotKind::count;
-  // C lets two files give one name different types; the numbers among them still share a slot.
-  const std::string typed_key = key + (kind == SlotKind::number ? "" : kind == SlotKind::opaque ? " *" : " #");
-  if (const auto known = scope.unit.index.slots.find(typed_key); !key.empty() && known != scope.unit.index.slots.end())
-    return known->second;
+  const std::optional<shared::Declared> key = slot_key(scope.unit, decl, kind);
+  if (key && scope.unit.index.slots.contains(*key)) return scope.unit.index.slots[*key];
 
   const FunctionDecl *owner = owner_of(decl);
   const Scope home(scope.unit, owner == nullptr ? none : function_id(scope.unit, owner));
   const SlotId slot = home.add_slot(kind, shape.format, home.function);
-  if (!key.empty()) scope.unit.index.slots[typed_key] = slot;
+  if (key) scope.unit.index.slots[*key] = slot;
+  scope.facts().slots[slot].indirect = !type->getPointeeType().isNull() && element_type(type)->isPointerType();
   if (shape.problem != nullptr) home.pin(slot, shape.problem, decl->getLocation());
   if (!scope.unit.text.is_project(decl) && !decl->isImplicit())
     home.pin(slot, fmt::format("it shares storage with '{}', which a library declares", decl->getNameAsString()), {});
@@ -119,7 +127,9 @@ std::string scope_name(const DeclContext *context) {
 std::string key_of(TranslationUnit &unit, const NamedDecl *decl) {
   llvm::SmallString<128> usr;
   index::generateUSRForDecl(decl, usr);
-  // The USR of a static names its file but not the folder. A struct is the same in every C file that defines it.
+  // Two files may define different structs under one name.
+  if (const auto *field = dyn_cast<FieldDecl>(decl)) usr += field_names(field->getParent());
+  // The USR of a static names its file but not the folder.
   const bool internal =
       isa<FunctionDecl, VarDecl>(decl) ? !decl->isExternallyVisible() : decl->isInAnonymousNamespace();
   return internal ? fmt::format("{} {}", usr.c_str(), unit.text.place(decl->getCanonicalDecl()->getLocation()).file)
@@ -149,7 +159,10 @@ SlotId field_slot(Scope &scope, const FieldDecl *field, SlotId object) {
   if (!spelled.self && !scope.shape(field->getType()).opaque) return slot_of(scope, field);
   if (!spelled.leaves.empty())
     scope.pin(object, "a field mixes a template parameter with a fixed format", field->getLocation());
-  return spelled.self || scope.facts().slots[object].kind == SlotKind::opaque ? object : slot_of(scope, field);
+  if (!spelled.self && scope.kind(object) != SlotKind::opaque) return slot_of(scope, field);
+  // An address is not followed through an object of a template.
+  if (field->getType()->isPointerType()) scope.note_address(object, AddressUse::stepped);
+  return object;
 }
 
 SlotId base_slot(Scope &scope, const CXXBaseSpecifier &base, SlotId object) {
@@ -160,10 +173,10 @@ SlotId base_slot(Scope &scope, const CXXBaseSpecifier &base, SlotId object) {
   const Spelled spelled = spell(outside, base.getTypeSourceInfo());
   if (spelled.self && object != none) return object;
   const Place place = scope.place(base.getBeginLoc());
-  const std::string key =
-      fmt::format("base {}:{}:{}:{}", place.file, place.line, place.column, to_string(shape.format));
+  const shared::BaseClass key{place, shape.format};
+  const bool is_new = !scope.unit.index.slots.contains(key);
   const SlotId slot = outside.shared_slot(key, SlotKind::number, shape.format);
-  if (scope.unit.index.first_time(key)) {
+  if (is_new) {
     bind(outside, spelled, slot, base.getBeginLoc());
     if (shape.problem != nullptr) outside.pin(slot, shape.problem, base.getBeginLoc());
     outside.list(slot,
@@ -176,17 +189,28 @@ SlotId base_slot(Scope &scope, const CXXBaseSpecifier &base, SlotId object) {
 void apply_marks(Scope &scope, const Decl *decl, SlotId slot) {
   for (const auto *mark : decl->specific_attrs<AnnotateAttr>())
     if (mark->getAnnotation() == "mixtune_keep") scope.pin(slot, "it is marked MIXTUNE_KEEP", decl->getLocation());
+  if (decl->hasAttr<AlignValueAttr>() || decl->hasAttr<AssumeAlignedAttr>())
+    scope.note_address(slot, AddressUse::promised);
+  if (const auto *cleanup = decl->getAttr<CleanupAttr>()) {
+    constexpr const char *reason = "a cleanup attribute passes its address";
+    scope.pin(slot, reason, decl->getLocation());
+    for (const ParmVarDecl *parameter : cleanup->getFunctionDecl()->parameters())
+      if (scope.shape(parameter->getType()).has_numbers())
+        scope.pin(use_slot(scope, parameter), reason, decl->getLocation());
+  }
 }
 
 void declare(Scope &scope, const DeclaratorDecl *decl, Declarator &previous, bool may_split) {
+  scope.unit.declared.insert(decl);
   if (!scope.shape(decl->getType()).has_numbers()) return;
+  const Setting<SourceLocation> here(scope.here, decl->getLocation());
   const SlotId slot = slot_of(scope, decl);
   const Spelled spelled = spell(scope, decl->getTypeSourceInfo());
   const bool continues = previous.decl != nullptr && previous.decl->getBeginLoc() == decl->getBeginLoc() &&
                          previous.decl->getLocation() != decl->getLocation() && !decl->isImplicit() &&
                          previous.decl->getDeclContext() == decl->getDeclContext();
   const std::optional<Range> specifiers =
-      may_split && !scope.templated ? repeatable_specifiers(scope, decl, spelled) : std::nullopt;
+      may_split && !scope.is_template() ? repeatable_specifiers(scope, decl, spelled) : std::nullopt;
   const std::optional<Range> gap =
       continues && specifiers && previous.specifiers ? gap_after(scope, previous.decl) : std::nullopt;
   if (gap && specifiers) {
@@ -199,7 +223,7 @@ void declare(Scope &scope, const DeclaratorDecl *decl, Declarator &previous, boo
                     .specifiers = *specifiers});
   } else {
     bind(scope, spelled, slot, decl->getLocation());
-    if (continues) scope.tie(slot, previous.slot);
+    if (continues) scope.tie(slot, previous.slot, TieReason::shared_text);
   }
   previous = {decl, slot, specifiers};
   apply_marks(scope, decl, slot);
@@ -212,33 +236,28 @@ void walk_outside(TranslationUnit &unit, const DeclaratorDecl *decl, Declarator 
   const auto *variable = dyn_cast<VarDecl>(decl);
   const auto *record = dyn_cast<CXXRecordDecl>(decl->getDeclContext());
   if (record != nullptr && record->isLambda()) return;
-  scope.templated = (record != nullptr && record->getTemplateInstantiationPattern() != nullptr) ||
-                    isa<VarTemplateSpecializationDecl>(decl);
-  scope.generic = scope.templated;
-  const Place place = scope.place(decl->getLocation());
-  if (!unit.index.first_time(fmt::format("{} at {}:{}:{}", key_of(unit, decl), place.file, place.line, place.column)))
-    return;
+  if ((record != nullptr && record->getTemplateInstantiationPattern() != nullptr) ||
+      isa<VarTemplateSpecializationDecl>(decl))
+    scope.text_use = TextUse::formats;
+  scope.here = decl->getLocation();
   // A member whose type is a template parameter has the format of each object that it is used through.
-  if (scope.templated && spell(scope, decl->getTypeSourceInfo()).self) return;
+  if (!unit.index.first_time(Walked::declaration, scope.place(decl->getLocation()), key_of(unit, decl)) ||
+      (scope.is_template() && spell(scope, decl->getTypeSourceInfo()).self)) {
+    unit.passed_over.insert(decl);
+    return;
+  }
 
   declare(scope, decl, previous, true);
   const SlotId slot = slot_of(scope, decl);
   if (variable != nullptr) {
-    const bool defines = variable->isThisDeclarationADefinition() != VarDecl::DeclarationOnly || variable->hasInit() ||
-                         declare_shared_memory(scope, variable, slot);
-    if (scope.shape(decl->getType()).has_slot()) scope.facts().globals.push_back({slot, defines});
+    note_symbol(scope, variable,
+                variable->isThisDeclarationADefinition() != VarDecl::DeclarationOnly || variable->hasInit() ||
+                    declare_shared_memory(scope, variable, slot));
     return initialize_variable(scope, variable, false);
   }
   const auto *field = cast<FieldDecl>(decl);
+  note_scalar_field(scope, field, field->getParent());
   if (const Expr *init = field->getInClassInitializer()) initialize(scope, field->getType(), slot, init, Fit::converts);
-  if (field->getParent()->isUnion() &&
-      std::next(field->getParent()->field_begin()) != field->getParent()->field_end()) {
-    std::vector<SlotId> slots =
-        field->getType()->isPointerType() ? std::vector<SlotId>{} : reachable_fields(scope, field->getType());
-    slots.push_back(slot);
-    for (const SlotId member : slots)
-      scope.pin(member, "it shares its bytes with other members of a union", field->getLocation());
-  }
 }
 
 } // namespace mixtune::analyze

@@ -1,5 +1,17 @@
-// Functions and lambdas: their signatures, their bodies, and whether they can be cloned.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/functions.h"
+
+#include "passes/analyze/walk/declarations.h"
+#include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/initializers.h"
+#include "passes/analyze/walk/math.h"
+#include "passes/analyze/walk/overloads.h"
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/spelling.h"
+#include "passes/analyze/walk/statements.h"
+#include "passes/analyze/walk/templates.h"
+#include "passes/analyze/walk/values.h"
 
 #include <clang/AST/Attr.h>
 #include <fmt/core.h>
@@ -13,7 +25,8 @@ using namespace clang;
 void bind_signature_part(Scope &scope, const FunctionDecl *decl, const ValueDecl *part, Variable entry,
                          llvm::function_ref<TypeLoc(const FunctionDecl *)> type_in) {
   const SlotId slot = slot_of(scope, part);
-  if (slot == none || scope.facts().slots[slot].kind != SlotKind::number) return;
+  scope.unit.declared.insert(part);
+  if (slot == none || scope.kind(slot) != SlotKind::number) return;
   const TypeLoc type = type_in(decl);
   Spelled spelled{.problem = "its function is declared through a typedef"};
   if (part == decl && decl->getDeclaredReturnType()->getContainedAutoType() != nullptr)
@@ -74,7 +87,7 @@ void pin_fixed_signature(Scope &scope, const FunctionDecl *decl) {
 std::optional<Declaration> copyable_text(Scope &scope, const FunctionDecl *decl) {
   const auto *method = dyn_cast<CXXMethodDecl>(decl);
   const auto *linkage = dyn_cast<LinkageSpecDecl>(decl->getLexicalDeclContext());
-  if (plain_name(decl).empty() || scope.templated || decl->isMain() || decl->isVariadic() ||
+  if (plain_name(decl).empty() || scope.is_template() || decl->isMain() || decl->isVariadic() ||
       !decl->hasWrittenPrototype() || decl->getFriendObjectKind() != Decl::FOK_None ||
       (method != nullptr && method->isVirtual()) || (linkage != nullptr && !linkage->hasBraces()) ||
       decl->getLexicalDeclContext()->isFunctionOrMethod() || decl->getTemplatedKind() != FunctionDecl::TK_NonTemplate)
@@ -106,15 +119,14 @@ void describe_function(Scope &scope, const FunctionDecl *decl, bool in_list) {
   for (const ParmVarDecl *parameter : decl->parameters()) {
     opaque |= scope.shape(parameter->getType()).opaque;
     buffers |= scope.shape(parameter->getType()).has_slot() && !is_number(parameter->getType());
-    if (!decl->isDefined()) llvm::append_range(exposed, reachable_fields(scope, parameter->getType()));
   }
+  if (!decl->isDefined()) llvm::append_range(exposed, reachable_fields(scope, decl->getType()));
   if (scope.self != none) exposed.push_back(scope.self);
 
   FunctionFacts &facts = scope.facts().functions[scope.function];
   facts.exposed = std::move(exposed);
-  std::erase_if(facts.exposed, [&](SlotId slot) { return scope.facts().slots[slot].kind == SlotKind::count; });
   facts.opaque = opaque;
-  facts.templated = scope.templated;
+  facts.templated = scope.is_template();
   facts.clonable &= text.has_value() && (buffers || opaque);
   if (text) facts.function.declarations.push_back(*text);
   if (const auto *method = dyn_cast<CXXMethodDecl>(decl); method != nullptr && method->isVirtual())
@@ -163,33 +175,42 @@ std::vector<SlotId> signature_slots(Scope &scope, const FunctionDecl *decl) {
 }
 
 void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &previous) {
-  if (is_lambda(decl) || isa<CXXDeductionGuideDecl>(decl) || decl->getBuiltinID() != 0 || !packing_verb(decl).empty())
+  if (is_lambda(decl) || isa<CXXDeductionGuideDecl>(decl) || decl->getBuiltinID() != 0 || !packing_verb(decl).empty()) {
+    if (!is_lambda(decl)) unit.passed_over.insert(decl);
     return;
+  }
   Scope scope(unit, function_id(unit, decl));
   scope.current = decl;
   scope.name = scope_name(decl);
   scope.self = self_slot(scope, decl);
-  scope.generic = scope.templated = decl->isTemplateInstantiation();
+  scope.here = decl->getLocation();
+  if (decl->isTemplateInstantiation()) scope.text_use = TextUse::formats;
   const Place place = scope.place(decl->getLocation());
   const bool in_list =
-      previous.decl != nullptr && previous.decl->getBeginLoc() == decl->getBeginLoc() && !scope.templated;
+      previous.decl != nullptr && previous.decl->getBeginLoc() == decl->getBeginLoc() && !scope.is_template();
   bool walks_body = decl->doesThisDeclarationHaveABody() && decl->getBody() != nullptr;
-  if (const std::string key = fmt::format("body {} in {}", scope.function, place.file);
-      walks_body && !unit.index.first_time(key)) {
+  const std::string key = std::to_string(scope.function);
+  if (walks_body && !unit.index.first_time(Walked::body, {place.file}, key)) {
     // A function with a branch for the device is walked once more.
     const std::optional<Located> text =
         unit.ast.getLangOpts().CUDAIsDevice ? unit.text.range(decl->getSourceRange()) : std::nullopt;
-    walks_body = text && StringRef(text->text).contains("__CUDA_ARCH__") && unit.index.first_time(key + " device");
-    scope.repeated = true;
+    walks_body = text && StringRef(text->text).contains("__CUDA_ARCH__") &&
+                 unit.index.first_time(Walked::device_body, {place.file}, key);
+    scope.pass = Pass::device;
   }
-  if (unit.index.first_time(
-          fmt::format("function {} at {}:{}:{}", scope.function, place.file, place.line, place.column))) {
+  if (unit.index.first_time(Walked::signature, place, key)) {
     declare_signature(scope, decl);
     tie_specialization(scope, decl);
     pin_fixed_signature(scope, decl);
     keep_overloads_apart(scope, decl);
     describe_function(scope, decl, in_list);
-    if (in_list && scope.shape(decl->getReturnType()).has_numbers()) scope.tie(slot_of(scope, decl), previous.slot);
+    if (in_list && scope.shape(decl->getReturnType()).has_numbers())
+      scope.tie(slot_of(scope, decl), previous.slot, TieReason::shared_text);
+    note_symbol(scope, decl, true);
+    for (const auto *simd : decl->specific_attrs<OMPDeclareSimdDeclAttr>())
+      for (const Expr *aligned : simd->aligneds()) scope.note_address(storage(scope, aligned), AddressUse::promised);
+  } else {
+    unit.passed_over.insert(decl);
   }
   previous = {decl, scope.shape(decl->getReturnType()).has_numbers() ? slot_of(scope, decl) : none};
   if (!walks_body) return;
@@ -200,11 +221,12 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   facts.function.kernel = decl->hasAttr<CUDAGlobalAttr>();
   facts.function.device = facts.function.kernel || decl->hasAttr<CUDADeviceAttr>();
   facts.function.last_line = scope.place(decl->getEndLoc()).line;
-  if (decl->isDefaulted() || wraps_math(scope, decl)) return;
+  if (decl->isDefaulted() || wraps_math(scope, decl)) return void(unit.passed_over.insert(decl));
   const FunctionTemplateDecl *primary = decl->getPrimaryTemplate();
   const auto has_numbers = [&](const FunctionDecl *each) { return unit.shapes.of_arguments(each).has_numbers(); };
-  scope.generic = scope.templated && (primary == nullptr || llvm::any_of(primary->specializations(), has_numbers));
-  if (scope.generic) scope.type_parameter = number_parameter(decl);
+  if (scope.is_template() && primary != nullptr && llvm::none_of(primary->specializations(), has_numbers))
+    scope.text_use = TextUse::instantiations;
+  if (scope.text_use == TextUse::formats) scope.type_parameter = number_parameter(decl);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(decl)) walk_member_initializers(scope, constructor);
   walk(scope, decl->getBody());
 }
@@ -224,7 +246,16 @@ std::vector<const FunctionDecl *> call_operators(const CXXRecordDecl *type) {
 
 void walk_lambda(Scope &scope, const LambdaExpr *lambda) {
   for (const LambdaCapture &capture : lambda->captures()) {
-    if (!lambda->isInitCapture(&capture)) continue;
+    if (!lambda->isInitCapture(&capture)) {
+      // A lambda may outlive what a const reference was bound to.
+      if (capture.capturesVariable() && capture.getCaptureKind() == LCK_ByRef &&
+          isa<ParmVarDecl>(capture.getCapturedVar()) && is_number(capture.getCapturedVar()->getType()) &&
+          capture.getCapturedVar()->getType()->isReferenceType())
+        scope.body().retained.push_back(slot_of(scope, capture.getCapturedVar()));
+      scope.unit.followed.insert(capture.getLocation());
+      continue;
+    }
+    scope.unit.declared.insert(capture.getCapturedVar());
     const auto *variable = cast<VarDecl>(capture.getCapturedVar());
     if (scope.shape(variable->getType()).has_numbers())
       scope.list(slot_of(scope, variable),
@@ -233,13 +264,16 @@ void walk_lambda(Scope &scope, const LambdaExpr *lambda) {
     initialize(scope, variable->getType(), slot_of(scope, variable), variable->getInit(), Fit::exact);
   }
   const Setting<std::string> name(scope.name, scope.name + (scope.name.empty() ? "lambda" : "::lambda"));
-  const Setting<bool> templated(scope.templated, scope.templated || lambda->isGenericLambda());
-  const Setting<bool> generic(scope.generic, scope.generic || lambda->isGenericLambda());
-  const Setting<bool> deducing(scope.deducing, false);
+  const Setting<TextUse> text_use(scope.text_use, lambda->isGenericLambda() ? TextUse::formats : scope.text_use);
+  const Setting<TypeFrom> type_from(scope.type_from, TypeFrom::elements);
   const Setting<LoopExit> exit(scope.exit, LoopExit::stays);
   for (const FunctionDecl *function : call_operators(lambda->getLambdaClass())) {
     const Setting<const FunctionDecl *> current(scope.current, function);
     declare_signature(scope, function);
+    if (const FunctionDecl *pattern = pattern_of(function);
+        pattern != nullptr && scope.unit.shapes.asks_for_format(pattern))
+      for (const SlotId slot : signature_slots(scope, function))
+        scope.pin(slot, "its lambda tells float from double", function->getLocation());
     walk(scope, function->getBody());
   }
 }

@@ -1,5 +1,12 @@
-// Initialisation, which is also how arguments are passed and values returned.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/initializers.h"
+
+#include "passes/analyze/walk/casts.h"
+#include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/declarations.h"
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/statements.h"
+#include "passes/analyze/walk/values.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -69,20 +76,29 @@ void initialize(Scope &scope, QualType type, SlotId slot, const Expr *init, Fit 
     return initialize_parts(scope, list->getType(), slot, list->getInitExprs(), list->getInitializedFieldInUnion(),
                             fit);
 
+  const Setting<SourceLocation> here(scope.here, inner->getExprLoc().isValid() ? inner->getExprLoc() : scope.here);
+  const bool passed = slot != none && scope.facts().slots[slot].proxied != none;
+  const TieReason reason = passed ? TieReason::argument : TieReason::assignment;
   if (is_number(type) && is_number(inner->getType())) {
     const bool aliases =
         type->isReferenceType() && inner->isGLValue() && (binds || !type.getNonReferenceType().isConstQualified());
     if (aliases)
-      note_place(scope, inner, scope.tie(slot, storage(scope, inner)));
+      note_place(scope, inner, scope.tie(slot, storage(scope, inner), reason));
     else
       store(scope, init, slot, fit);
   } else if (is_count(type)) {
     const Counts sources = counts(scope, init);
     flow(scope, sources, slot);
+    // What is written through a reference comes back.
+    if (type->isReferenceType() && !type.getNonReferenceType().isConstQualified() && inner->isGLValue())
+      for (const SlotId source : factors(sources))
+        if (source != scope.facts().clock) flow(scope, count_of(slot), source);
+  } else if (slot != none && is_byte_pointer(type)) {
+    scope.tie(slot, byte_address(scope, init), reason);
   } else if (is_number(inner->getType())) {
     sink(scope, init, fit);
   } else {
-    scope.tie(slot, storage(scope, init));
+    scope.tie(slot, storage(scope, init), reason);
   }
 }
 
@@ -93,12 +109,15 @@ void initialize_variable(Scope &scope, const VarDecl *variable, bool alone) {
        type = type->getAsArrayTypeUnsafe()->getElementType())
     walk(scope, cast<VariableArrayType>(type->getAsArrayTypeUnsafe())->getSizeExpr());
   if (variable->getInit() == nullptr) return;
-  const Setting<bool> constant(scope.constant, variable->hasGlobalStorage() || variable->isConstexpr());
+  const bool at_compile_time = variable->hasGlobalStorage() || variable->isConstexpr();
+  const Setting<Statement> statement(scope.statement, at_compile_time ? Statement::constant : scope.statement);
   const DeducedType *deduced = variable->getType()->getContainedDeducedType();
   const bool deduces_number = deduced != nullptr && is_number(variable->getType());
   if (deduces_number && alone && initialize_auto(scope, variable, slot)) return;
   {
-    const Setting<bool> deducing(scope.deducing, isa_and_nonnull<DeducedTemplateSpecializationType>(deduced));
+    const Setting<TypeFrom> type_from(scope.type_from, isa_and_nonnull<DeducedTemplateSpecializationType>(deduced)
+                                                           ? TypeFrom::arguments
+                                                           : TypeFrom::elements);
     initialize(scope, variable->getType(), slot, variable->getInit(), deduces_number ? Fit::exact : Fit::converts);
   }
   if (const auto *decomposed = dyn_cast<DecompositionDecl>(variable))

@@ -1,5 +1,14 @@
-// Input and output. Files keep their format while the memory behind them changes its own.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/io.h"
+
+#include "passes/analyze/walk/calls.h"
+#include "passes/analyze/walk/casts.h"
+#include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/memory.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/sizes.h"
+#include "passes/analyze/walk/statements.h"
+#include "passes/analyze/walk/values.h"
 
 #include <clang/Basic/TargetInfo.h>
 #include <fmt/core.h>
@@ -15,7 +24,7 @@ bool bind_conversion(Scope &scope, const StringLiteral *format, std::size_t offs
   const Format original = scope.facts().slots[slot].format;
   const std::string letter(1, conversion.back());
   const Spelling text{letter, "l" + letter};
-  if (!StringRef("aefgAEFG").contains(letter) || conversion != text.in(original) || scope.templated) return false;
+  if (!StringRef("aefgAEFG").contains(letter) || conversion != text.in(original) || scope.is_template()) return false;
   const ASTContext &ast = scope.unit.ast;
   const std::optional<Located> written =
       scope.unit.text.bytes(ast.getSourceManager().getSpellingLoc(format->getLocationOfByte(
@@ -42,7 +51,7 @@ Result scan_call(Scope &scope, const CallSite &site) {
     }
     const SlotId slot = storage(scope, argument);
     if (slot == none) continue;
-    const bool numbers = scope.facts().slots[slot].kind == SlotKind::number;
+    const bool numbers = scope.kind(slot) == SlotKind::number;
     if (!numbers || parts.empty() || !bind_conversion(scope, format, parts[2].begin() - whole.begin(), parts[2], slot))
       scope.pin(slot, fmt::format("{}() reads it with a format that cannot be edited", site.function_name().str()),
                 site.location());
@@ -55,7 +64,7 @@ std::optional<Range> helper_place(Scope &scope) {
   const Decl *outer = scope.current;
   while (outer != nullptr && !isa<TranslationUnitDecl>(outer->getLexicalDeclContext()))
     outer = cast<Decl>(outer->getLexicalDeclContext());
-  if (outer == nullptr || scope.templated) return std::nullopt;
+  if (outer == nullptr || scope.is_template()) return std::nullopt;
   const SourceManager &sources = scope.unit.ast.getSourceManager();
   const std::optional<Located> start = scope.unit.text.bytes(sources.getExpansionLoc(outer->getBeginLoc()), 0);
   if (!start) return std::nullopt;
@@ -90,17 +99,20 @@ std::vector<std::pair<Range, std::string>> helper_call(Scope &scope, const CallS
 std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper helper) {
   const Expr *buffer = without_byte_casts(site.arguments.front());
   const Format original = scalar_format(element_type(buffer->getType()));
-  if (original == Format::follow) return std::nullopt;
+  if (original == Format::follow || site.arguments.size() != (site.object == nullptr ? 4 : 2)) return std::nullopt;
   const std::string name = helper_name(helper, original == Format::fp64 ? Format::fp32 : Format::fp64);
   const std::optional<Range> place = helper_place(scope);
   const std::vector<std::pair<Range, std::string>> edits = helper_call(scope, site, name);
   if (!place || edits.empty()) return std::nullopt;
 
   walk(scope, site.object);
-  const SlotId slot = storage(scope, buffer);
-  Counts size;
-  for (const Expr *argument : site.arguments.drop_front()) llvm::append_range(size, counts(scope, argument));
-  use_size(scope, slot, std::move(size), site.location());
+  // The last argument of fread and fwrite is the file.
+  const llvm::ArrayRef<const Expr *> sizes = site.arguments.slice(1, site.object == nullptr ? 2 : 1);
+  const SlotId slot = accessed_memory(scope, buffer, sizes);
+  const Counts each = size_from(scope, sizes.drop_back());
+  const Counts items = counts(scope, sizes.back());
+  use_size(scope, slot, product(scope, each, items), Purpose::access, site.location());
+  if (site.object == nullptr) walk(scope, site.arguments.back());
   for (const auto &[range, text] : edits)
     scope.add_site({.range = range, .subject = slot, .original = original, .text = {text, text}});
   scope.add_site({.kind = SiteKind::helper,
@@ -109,7 +121,36 @@ std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper hel
                   .original = original,
                   .text = {name, name},
                   .helper = helper});
-  return Result{};
+  if (site.object != nullptr) return Result{};
+  const SlotId done = scope.add_slot(SlotKind::count, Format::follow, scope.function);
+  flow(scope, items, done);
+  return Result{.slot = done};
+}
+
+/// A size that is shown to the user may change with its buffer. One that goes into a file or a string may be read back.
+void print(Scope &scope, const Expr *argument, bool to_user) {
+  if (is_number(argument->getType()))
+    store(scope, argument, none, Fit::converts, Role::printed);
+  else if (is_count(argument->getType()) && to_user)
+    counts(scope, argument);
+  else
+    walk(scope, argument);
+}
+
+Result print_call(Scope &scope, const CallSite &site) {
+  const auto *stream = dyn_cast<DeclRefExpr>(site.arguments.front()->IgnoreParenImpCasts());
+  const bool to_user = site.function_name() == "printf" ||
+                       (stream != nullptr && llvm::is_contained({"stdout", "stderr"}, plain_name(stream->getDecl())));
+  for (const Expr *argument : site.arguments) print(scope, without_byte_casts(argument), to_user);
+  return {};
+}
+
+/// Whether a chain of `<<` starts at std::cout or its kin.
+bool is_console(const Expr *stream) {
+  while (const auto *chained = dyn_cast<CXXOperatorCallExpr>(stream = stream->IgnoreParenImpCasts()))
+    stream = chained->getArg(0);
+  const auto *name = dyn_cast<DeclRefExpr>(stream);
+  return name != nullptr && llvm::is_contained({"cout", "cerr", "clog"}, plain_name(name->getDecl()));
 }
 
 } // namespace
@@ -120,8 +161,11 @@ std::optional<Result> io_call(Scope &scope, const CallSite &site) {
   const bool stream = method != nullptr && plain_name(method->getParent()).ends_with("stream") && is_parametric(method);
   if (llvm::is_contained({"scanf", "fscanf", "sscanf"}, name) && site.callee->getNumParams() > 0)
     return scan_call(scope, site);
-  if (name.contains("printf") && site.object == nullptr) {
-    for (const Expr *argument : site.arguments) walk(scope, without_byte_casts(argument));
+  if (name.contains("printf") && site.object == nullptr && !site.arguments.empty()) return print_call(scope, site);
+  if (site.callee->getOverloadedOperator() == OO_LessLess && is_parametric(site.callee) && site.object != nullptr &&
+      (is_number(site.arguments.front()->getType()) || is_count(site.arguments.front()->getType())) && stream) {
+    walk(scope, site.object);
+    print(scope, site.arguments.front(), is_console(site.object));
     return Result{};
   }
   if (stream ? name != "read" && name != "write" : name != "fread" && name != "fwrite") return std::nullopt;

@@ -1,5 +1,13 @@
-// Math functions, which run in the format of their arguments: by overloading, or by a change of name.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/math.h"
+
+#include "passes/analyze/walk/calls.h"
+#include "passes/analyze/walk/compute.h"
+#include "passes/analyze/walk/functions.h"
+#include "passes/analyze/walk/library.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/spelling.h"
+#include "passes/analyze/walk/statements.h"
+#include "passes/analyze/walk/values.h"
 
 #include <clang/AST/Attr.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -116,7 +124,8 @@ bool rename(Scope &scope, const Expr *name, StringRef wide, SubjectFact subject,
 /// modf and sincos write through pointers, so they run in the format of what those point at.
 Result writing_call(Scope &scope, const CallSite &site, StringRef name) {
   SlotId slot;
-  for (const Expr *pointer : site.arguments.drop_front()) slot = scope.tie(slot, storage(scope, pointer));
+  for (const Expr *pointer : site.arguments.drop_front())
+    slot = scope.tie(slot, storage(scope, pointer), TieReason::library_call);
   if (slot == none) return {};
   const bool overloaded = is_overloaded(site.name, site.callee);
   if (!overloaded && !rename(scope, site.name, name, slot, scope.facts().slots[slot].format))
@@ -129,7 +138,7 @@ Result writing_call(Scope &scope, const CallSite &site, StringRef name) {
 /// std::pow(x, 2) is promoted to double unless the integer becomes a float too.
 bool convert_integer(Scope &scope, const Expr *argument, NodeId node) {
   const std::optional<Located> text = scope.unit.text.range(argument->getSourceRange());
-  if (!text || scope.templated) return false;
+  if (!text || scope.is_template()) return false;
   const auto add = [&](Range range, std::string narrow, std::string wide) {
     scope.add_site({.range = range, .subject = node, .text = {std::move(narrow), std::move(wide)}});
   };

@@ -1,5 +1,8 @@
-// Overloads and overrides, which must resolve as they did before.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/overloads.h"
+
+#include "passes/analyze/walk/declarations.h"
+#include "passes/analyze/walk/functions.h"
+#include "passes/analyze/walk/templates.h"
 
 #include <fmt/core.h>
 
@@ -7,6 +10,22 @@ namespace mixtune::analyze {
 namespace {
 
 using namespace clang;
+
+void tie_override(Scope &scope, const CXXMethodDecl *method, const CXXMethodDecl *overridden) {
+  if (!scope.unit.text.is_project(overridden)) {
+    for (const SlotId slot : signature_slots(scope, method))
+      scope.pin(slot, "it overrides a library's method", method->getLocation());
+    return;
+  }
+  scope.tie(slot_of(scope, method), slot_of(scope, overridden), TieReason::override);
+  for (const auto [own, other] : llvm::zip(method->parameters(), overridden->parameters()))
+    scope.tie(slot_of(scope, own), slot_of(scope, other), TieReason::override);
+  if (const SlotId self = self_slot(scope, overridden); self != none)
+    for (const CXXBaseSpecifier &base : method->getParent()->bases())
+      scope.tie(self, base_slot(scope, base, scope.self), TieReason::override);
+}
+
+} // namespace
 
 std::vector<const FunctionDecl *> other_overloads(const FunctionDecl *decl) {
   std::vector<const FunctionDecl *> others;
@@ -16,22 +35,6 @@ std::vector<const FunctionDecl *> other_overloads(const FunctionDecl *decl) {
       others.push_back(other);
   return others;
 }
-
-void tie_override(Scope &scope, const CXXMethodDecl *method, const CXXMethodDecl *overridden) {
-  if (!scope.unit.text.is_project(overridden)) {
-    for (const SlotId slot : signature_slots(scope, method))
-      scope.pin(slot, "it overrides a library's method", method->getLocation());
-    return;
-  }
-  scope.tie(slot_of(scope, method), slot_of(scope, overridden));
-  for (const auto [own, other] : llvm::zip(method->parameters(), overridden->parameters()))
-    scope.tie(slot_of(scope, own), slot_of(scope, other));
-  if (const SlotId self = self_slot(scope, overridden); self != none)
-    for (const CXXBaseSpecifier &base : method->getParent()->bases())
-      scope.tie(self, base_slot(scope, base, scope.self));
-}
-
-} // namespace
 
 std::string signature_of(const FunctionDecl *decl) {
   std::string text;
@@ -53,12 +56,12 @@ void keep_overloads_apart(Scope &scope, const FunctionDecl *decl) {
     if (!decl->hasWrittenPrototype()) scope.facts().functions[scope.function].unprototyped = true;
     return;
   }
-  if (scope.templated) return;
+  if (scope.is_template()) return;
 
   const std::string signature = scope.facts().functions[scope.function].signature;
   const FileId file =
       decl->isExternallyVisible() ? FileId() : scope.place(decl->getCanonicalDecl()->getLocation()).file;
-  Overloads &family = scope.unit.index.overloads[fmt::format("{}({}) {}", scope.name, signature, file)];
+  Overloads &family = scope.unit.index.overloads[{scope.name, signature, file}];
   if (llvm::is_contained(family.functions, scope.function)) return;
   family.functions.push_back(scope.function);
   for (const SlotId slot : parameters) family.parameters.emplace_back(scope.function, slot);

@@ -1,6 +1,9 @@
-// 16-bit storage. Each load and store of it goes through a function of mixtune16.h, so it needs text to wrap. A program
-// that has such calls already gets sites that take them away again.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/packing.h"
+
+#include "passes/analyze/walk/compute.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/spelling.h"
+#include "passes/analyze/walk/values.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -22,8 +25,11 @@ constexpr std::array<Update, 4> updates{{{BO_AddAssign, "add", Op::add},
 /// Text that one function call can go around, in every use.
 std::optional<Located> wrappable(Scope &scope, const Expr *expr) {
   const auto *binary = dyn_cast<BinaryOperator>(expr->IgnoreImplicit());
-  const bool constant = scope.constant || (scope.current != nullptr && scope.current->isConstexprSpecified());
-  if (!scope.owns_text() || scope.atomic || constant || (binary != nullptr && binary->isCommaOp())) return std::nullopt;
+  const bool constant =
+      scope.statement == Statement::constant || (scope.current != nullptr && scope.current->isConstexprSpecified());
+  if (!scope.owns_text() || scope.statement == Statement::atomic || constant ||
+      (binary != nullptr && binary->isCommaOp()))
+    return std::nullopt;
   const std::optional<Located> text = scope.unit.text.range(expr->getSourceRange());
   return text && !text->shared ? text : std::nullopt;
 }
@@ -43,7 +49,7 @@ void add_load_site(Scope &scope, NodeId load) {
   const Node &parent = scope.node(scope.node(load).parent);
   const bool arithmetic = llvm::is_contained({Op::add, Op::multiply, Op::divide, Op::compare}, parent.op);
   // In C++ the type converts by itself, wherever nothing is deduced from it.
-  const bool converts = scope.unit.ast.getLangOpts().CPlusPlus && !scope.atomic;
+  const bool converts = scope.unit.ast.getLangOpts().CPlusPlus && scope.statement != Statement::atomic;
   if (converts && arithmetic && parent.name.empty()) {
     scope.operation(load).packs = true;
   } else if (const std::optional<Located> text = wrappable(scope, scope.origins[load].access)) {

@@ -1,5 +1,22 @@
-// Expressions that refer to storage. Whatever can refer to the same storage is tied.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/pointers.h"
+
+#include "passes/analyze/walk/calls.h"
+#include "passes/analyze/walk/casts.h"
+#include "passes/analyze/walk/compute.h"
+#include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/declarations.h"
+#include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/functions.h"
+#include "passes/analyze/walk/identity.h"
+#include "passes/analyze/walk/initializers.h"
+#include "passes/analyze/walk/math.h"
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/sizes.h"
+#include "passes/analyze/walk/spelling.h"
+#include "passes/analyze/walk/statements.h"
+#include "passes/analyze/walk/templates.h"
+#include "passes/analyze/walk/values.h"
 
 #include <fmt/core.h>
 
@@ -23,7 +40,9 @@ SlotId slot_of_value(Scope &scope, NodeId node, const Expr *expr) {
 }
 
 SlotId named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
+  scope.followed(name);
   if (const auto *function = dyn_cast<FunctionDecl>(decl)) return function_pointer(scope, function, name);
+  if (is_byte_cursor(decl)) scope.pin(use_slot(scope, decl), "its bytes are also used as 'char'", name->getExprLoc());
   if (!scope.shape(decl->getType()).has_slot()) return none;
   if (const auto *binding = dyn_cast<BindingDecl>(decl)) return storage(scope, binding->getBinding());
   if (const auto *indirect = dyn_cast<IndirectFieldDecl>(decl)) return use_slot(scope, indirect->getAnonField());
@@ -38,68 +57,132 @@ SlotId named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
     const SlotId slot = scope.fresh(name);
     bind(scope, spelled, slot, name->getExprLoc());
     // Each format has a variable of its own, so all who write to it must agree.
-    return variable->getType().isConstQualified() ? slot : scope.tie(slot, use_slot(scope, decl));
+    return variable->getType().isConstQualified() ? slot
+                                                  : scope.tie(slot, use_slot(scope, decl), TieReason::same_storage);
   }
-  return use_slot(scope, decl);
+  const SlotId slot = use_slot(scope, decl);
+  if (isa<ParmVarDecl>(decl) && is_number(decl->getType()) && decl->getType()->isReferenceType() &&
+      scope.reading != name)
+    scope.body().retained.push_back(slot);
+  return slot;
 }
 
 SlotId member_storage(Scope &scope, const MemberExpr *member) {
+  scope.followed(member);
   const SlotId object = storage(scope, member->getBase());
   const auto *field = dyn_cast<FieldDecl>(member->getMemberDecl());
   if (field == nullptr) return named_storage(scope, member->getMemberDecl(), member);
-  return scope.shape(field->getType()).has_slot() ? field_slot(scope, field, object) : none;
+  if (!scope.shape(field->getType()).has_slot()) return none;
+  const SlotId slot = field_slot(scope, field, object);
+  if (field->getType()->isArrayType() && field->getFieldIndex() > 0) scope.note_address(slot, AddressUse::offset);
+  return slot;
 }
 
 SlotId cast_storage(Scope &scope, const CastExpr *expr) {
   const Expr *operand = expr->getSubExpr();
   const auto *written = dyn_cast<ExplicitCastExpr>(expr);
   const SlotId target = written != nullptr ? written_slot(scope, written->getTypeInfoAsWritten()) : none;
-  const Setting<bool> deducing(scope.deducing,
-                               scope.deducing ||
-                                   (written != nullptr && isa_and_nonnull<DeducedTemplateSpecializationType>(
-                                                              written->getTypeAsWritten()->getContainedDeducedType())));
+  const auto cast_from = [&](SlotId source) { return scope.tie(target, source, TieReason::same_storage); };
+  const bool deduces = written != nullptr && isa_and_nonnull<DeducedTemplateSpecializationType>(
+                                                 written->getTypeAsWritten()->getContainedDeducedType());
+  const Setting<TypeFrom> type_from(scope.type_from, deduces ? TypeFrom::arguments : scope.type_from);
+  const ASTContext &ast = scope.unit.ast;
   switch (expr->getCastKind()) {
   case CK_BitCast:
+    if (is_byte_pointer(operand->getType()) && !is_byte_pointer(expr->getType()))
+      return cast_from(convert_pointer(scope, byte_address(scope, operand), ast.VoidPtrTy, expr->getType()));
+    if (!operand->getType()->isPointerType()) break;
+    return cast_from(convert_pointer(scope, storage(scope, operand), operand->getType(), expr->getType()));
   case CK_LValueBitCast:
-    if (const std::optional<SlotId> row = pitched_row(scope, expr)) return scope.tie(target, *row);
-    return scope.tie(target, convert_pointer(scope, storage(scope, operand), operand->getType(), expr->getType(),
-                                             expr->getExprLoc()));
-  case CK_LValueToRValueBitCast: escape(scope, operand, "its bits are read as another type"); return target;
+    return cast_from(convert_pointer(scope, storage(scope, operand), ast.getPointerType(operand->getType()),
+                                     ast.getPointerType(expr->getType())));
+  case CK_LValueToRValueBitCast:
+    escape(scope, operand, "its bits are read as another type");
+    pin_layout(scope, expr->getType(), "it is made from bits", expr->getExprLoc());
+    scope.pin(target, "it is made from bits", expr->getExprLoc());
+    return target;
   case CK_IntegralToPointer:
     walk(scope, operand);
-    return scope.tie(target, pinned_slot(scope, expr, "its address is computed as an integer"));
+    pin_layout(scope, element_type(expr->getType()), "its address is computed as an integer", expr->getExprLoc());
+    return cast_from(pinned_slot(scope, expr, "its address is computed as an integer"));
+  case CK_IntegralToBoolean:
+  case CK_PointerToBoolean: walk_condition(scope, operand); return none;
+  case CK_ToVoid: discard(scope, operand); return none;
+  case CK_ToUnion:
+  case CK_ReinterpretMemberPointer: escape(scope, operand, "it is cast to an unrelated type"); return target;
   case CK_DerivedToBase:
   case CK_UncheckedDerivedToBase: {
     SlotId slot = storage(scope, operand);
     for (const CXXBaseSpecifier *base : expr->path()) slot = base_slot(scope, *base, slot);
-    return scope.tie(target, slot);
+    return cast_from(slot);
   }
-  case CK_BaseToDerived: {
-    SlotId slot = target;
-    for (const CXXBaseSpecifier *base : expr->path()) slot = base_slot(scope, *base, slot);
-    scope.tie(slot, storage(scope, operand));
-    return target;
-  }
+  case CK_BaseToDerived:
+  case CK_Dynamic: follow_downcast(scope, expr, target); return target;
   default: break;
   }
   if (scope.shape(expr->getType()).has_slot() && !is_number(operand->getType()))
-    return scope.tie(target, storage(scope, operand));
-  if (is_number(expr->getType()) && operand->isGLValue()) return scope.tie(target, storage(scope, operand));
+    return cast_from(storage(scope, operand));
+  if (is_number(expr->getType()) && operand->isGLValue()) return cast_from(storage(scope, operand));
   walk(scope, operand);
   return target;
+}
+
+bool is_zero(const Expr *index) {
+  const auto *literal = dyn_cast<IntegerLiteral>(index->IgnoreParenImpCasts());
+  return literal != nullptr && literal->getValue() == 0;
+}
+
+/// Notes that a pointer to numbers moves by some number of elements.
+SlotId step(Scope &scope, SlotId slot, QualType pointer) {
+  if (element_type(pointer)->isPointerType()) return slot;
+  scope.note_address(slot, AddressUse::stepped);
+  return slot;
+}
+
+SlotId element_storage(Scope &scope, const ArraySubscriptExpr *element) {
+  walk(scope, element->getIdx());
+  const SlotId slot = storage(scope, element->getBase());
+  if (element->getType()->isArrayType()) scope.note_address(slot, AddressUse::offset);
+  return is_zero(element->getIdx()) ? slot : step(scope, slot, element->getBase()->getType());
+}
+
+SlotId unary_storage(Scope &scope, const UnaryOperator *expr) {
+  const Expr *operand = unwrap(expr->getSubExpr());
+  if (expr->getOpcode() == UO_LNot) {
+    walk_condition(scope, operand);
+    return none;
+  }
+  if (expr->isArithmeticOp() && !expr->getType()->isPointerType()) {
+    walk(scope, operand);
+    return none;
+  }
+  const SlotId slot = storage(scope, operand);
+  note_place(scope, operand, slot);
+  if (expr->getOpcode() == UO_AddrOf) {
+    note_field_address(scope, operand);
+    const auto *element = dyn_cast<ArraySubscriptExpr>(operand);
+    if (!isa<DeclRefExpr>(operand) && (element == nullptr || !is_zero(element->getIdx())))
+      scope.note_address(slot, AddressUse::offset);
+  } else if (expr->isIncrementDecrementOp() && is_number(expr->getType())) {
+    keep_unpacked(scope, slot);
+  } else if (expr->isIncrementDecrementOp()) {
+    if (operand->getType()->isVoidPointerType())
+      scope.pin(slot, "it is stepped through byte by byte", expr->getExprLoc());
+    scope.note_address(step(scope, slot, operand->getType()), AddressUse::offset);
+  }
+  return slot;
 }
 
 SlotId binary_storage(Scope &scope, const BinaryOperator *expr) {
   const Expr *left = expr->getLHS();
   const Expr *right = expr->getRHS();
   if (expr->isAssignmentOp() && is_number(expr->getType())) return assign_number(scope, expr);
-  if (expr->isComparisonOp() && is_number(left->getType())) {
-    compare_numbers(scope, expr);
+  if (expr->isComparisonOp() || expr->isLogicalOp()) {
+    compare(scope, expr);
     return none;
   }
-  if (asks_about_alias(scope, expr)) return none;
   if (expr->isCommaOp() || expr->isPtrMemOp()) {
-    walk(scope, left);
+    (expr->isCommaOp() ? discard : walk)(scope, left);
     return storage(scope, right);
   }
   if (expr->getOpcode() == BO_Assign) {
@@ -108,17 +191,14 @@ SlotId binary_storage(Scope &scope, const BinaryOperator *expr) {
     return slot;
   }
   if (!left->getType()->isPointerType()) std::swap(left, right);
-  if (!left->getType()->isPointerType() || expr->isLogicalOp()) {
+  if (!left->getType()->isPointerType()) {
     walk_children(scope, expr);
     return none;
   }
-  const SlotId slot = storage(scope, left);
-  if (right->getType()->isPointerType()) {
-    scope.tie(slot, storage(scope, right));
-    return none;
-  }
+  const SlotId slot = step(scope, storage(scope, left), left->getType());
+  scope.note_address(slot, AddressUse::offset);
   if (left->getType()->isVoidPointerType())
-    use_size(scope, slot, counts(scope, right), expr->getExprLoc());
+    use_size(scope, slot, counts(scope, right), Purpose::access, expr->getExprLoc());
   else
     walk(scope, right);
   return slot;
@@ -129,8 +209,8 @@ SlotId new_storage(Scope &scope, const CXXNewExpr *expr) {
   if (expr->getArraySize()) walk(scope, *expr->getArraySize());
   for (const Expr *argument : expr->placement_arguments()) {
     if (argument->getType()->isVoidPointerType())
-      slot = scope.tie(slot, convert_pointer(scope, storage(scope, argument), argument->getType(), expr->getType(),
-                                             expr->getExprLoc()));
+      slot = scope.tie(slot, convert_pointer(scope, raw_memory(scope, argument), argument->getType(), expr->getType()),
+                       TieReason::same_storage);
     else
       walk(scope, argument);
   }
@@ -152,7 +232,7 @@ std::optional<SlotId> created_storage(Scope &scope, const Expr *expr) {
   // The elements of a list may decide its type.
   if (const auto *list = dyn_cast<CXXStdInitializerListExpr>(expr))
     return initialized_storage(scope, scope.fresh(expr), list->getSubExpr(),
-                               scope.typed_list ? Fit::braces : Fit::exact);
+                               scope.type_from == TypeFrom::text ? Fit::braces : Fit::exact);
   if (const auto *literal = dyn_cast<CompoundLiteralExpr>(expr))
     return initialized_storage(scope, written_slot(scope, literal->getTypeSourceInfo()), literal->getInitializer(),
                                Fit::converts);
@@ -171,20 +251,28 @@ const Expr *stands_for(const Expr *expr) {
   if (const auto *opaque = dyn_cast<OpaqueValueExpr>(expr)) return opaque->getSourceExpr();
   if (const auto *copy = dyn_cast<ArrayInitLoopExpr>(expr)) return copy->getCommonExpr()->getSourceExpr();
   if (const auto *section = dyn_cast<ArraySectionExpr>(expr)) return section->getBase();
-  if (const auto *unary = dyn_cast<UnaryOperator>(expr);
-      unary != nullptr && unary->getOpcode() != UO_LNot && !unary->isArithmeticOp())
-    return unary->getSubExpr();
+  if (const auto *property = dyn_cast<PseudoObjectExpr>(expr)) return property->getResultExpr();
   return nullptr;
 }
 
-SlotId unknown_storage(Scope &scope, const Expr *expr) {
+SlotId block_storage(Scope &scope, const StmtExpr *block) {
+  const auto *last =
+      dyn_cast_or_null<Expr>(block->getSubStmt()->body_empty() ? nullptr : block->getSubStmt()->getStmtExprResult());
+  for (const Stmt *part : block->getSubStmt()->body())
+    if (part != last || block->getType()->isVoidType()) discard(scope, part);
+  return last == nullptr || block->getType()->isVoidType() ? none : storage(scope, last);
+}
+
+/// Whatever is not named here pins its operands and its result.
+SlotId other_storage(Scope &scope, const Expr *expr) {
   if (isa<PredefinedExpr>(expr) && scope.function != none) scope.facts().functions[scope.function].clonable = false;
-  if (isa<CXXThrowExpr, CXXTypeidExpr, AtomicExpr>(expr)) {
-    for (const Stmt *part : expr->children())
-      if (part != nullptr) escape(scope, cast<Expr>(part), "throw, typeid or an atomic built-in depends on its type");
-  } else {
+  if (const auto *question = dyn_cast<CXXTypeidExpr>(expr))
+    follow_typeid(scope, question);
+  else if (isa<CXXDeleteExpr, CXXPseudoDestructorExpr, CXXNoexceptExpr, VAArgExpr>(expr))
     walk_children(scope, expr);
-  }
+  else
+    escape_operands(scope, expr,
+                    isa<CXXThrowExpr, AtomicExpr>(expr) ? "throw or an atomic built-in depends on its type" : "");
   if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr, ImplicitValueInitExpr>(expr)) return none;
   return pinned_slot(scope, expr,
                      isa<VAArgExpr>(expr) ? "it is read with va_arg"
@@ -194,7 +282,7 @@ SlotId unknown_storage(Scope &scope, const Expr *expr) {
 } // namespace
 
 SlotId callback_contexts(Scope &scope) {
-  return scope.shared_slot("callback contexts", SlotKind::opaque, Format::follow);
+  return scope.shared_slot(shared::CallbackContexts{}, SlotKind::opaque, Format::follow);
 }
 
 SlotId function_pointer(Scope &scope, const FunctionDecl *target, const Expr *name) {
@@ -211,54 +299,53 @@ SlotId function_pointer(Scope &scope, const FunctionDecl *target, const Expr *na
   }
   for (const SlotId part : signature_slots(scope, target)) {
     scope.facts().slots[part].leaked = true;
-    const SlotKind kind = scope.facts().slots[part].kind;
-    if (kind != SlotKind::count) scope.tie(part, kind == SlotKind::opaque ? callback_contexts(scope) : slot);
+    // Sizes are not followed through function pointers.
+    if (scope.kind(part) != SlotKind::count)
+      scope.tie(part, scope.kind(part) == SlotKind::opaque ? callback_contexts(scope) : slot,
+                TieReason::function_pointer);
+    else if (part == slot_of(scope, target))
+      observe(scope, count_of(part), name->getExprLoc());
+    else
+      flow(scope, count_of(none), part);
   }
   if (is_lambda(target)) return slot;
   scope.facts().functions[function_id(scope.unit, target)].polymorphic = false;
   if (const SlotId self = self_slot(scope, target); self != none) {
     bind(scope, spell_name(scope, name), self, name->getExprLoc());
-    scope.tie(self, slot);
+    scope.tie(self, slot, TieReason::template_argument);
   }
   return slot;
 }
 
 SlotId storage(Scope &scope, const Expr *expr) {
   expr = unwrap(expr);
-  if (const auto *called = dyn_cast<CallExpr>(expr); called != nullptr && !is_count(expr->getType())) {
+  const Setting<SourceLocation> here(scope.here, expr->getExprLoc().isValid() ? expr->getExprLoc() : scope.here);
+  if (is_count(expr->getType())) {
+    expose_count(scope, expr);
+    return none;
+  }
+  if (const auto *called = dyn_cast<CallExpr>(expr)) {
     const Result result = call(scope, called);
     return result.node == none ? result.slot : slot_of_value(scope, result.node, expr);
   }
   if (is_number(expr->getType()) && expr->isPRValue() && !names_storage(expr))
     return slot_of_value(scope, value(scope, expr), expr);
-  if (is_count(expr->getType())) {
-    counts(scope, expr);
-    return none;
-  }
   if (const auto *name = dyn_cast<DeclRefExpr>(expr)) return named_storage(scope, name->getDecl(), name);
   if (const auto *member = dyn_cast<MemberExpr>(expr)) return member_storage(scope, member);
-  if (const auto *element = dyn_cast<ArraySubscriptExpr>(expr)) {
-    walk(scope, element->getIdx());
-    return storage(scope, element->getBase());
-  }
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(expr)) return element_storage(scope, element);
   if (const auto *converted = dyn_cast<CastExpr>(expr)) return cast_storage(scope, converted);
   if (const auto *binary = dyn_cast<BinaryOperator>(expr)) return binary_storage(scope, binary);
+  if (const auto *unary = dyn_cast<UnaryOperator>(expr)) return unary_storage(scope, unary);
   if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expr)) {
-    walk(scope, choice->getCond());
+    walk_condition(scope, choice->getCond());
     const SlotId first = storage(scope, choice->getTrueExpr());
-    return scope.tie(first, storage(scope, choice->getFalseExpr()));
+    return scope.tie(first, storage(scope, choice->getFalseExpr()), TieReason::same_storage);
   }
   if (isa<CXXThisExpr>(expr)) return scope.shape(expr->getType()).has_slot() ? scope.self : none;
-  if (const Expr *other = stands_for(expr)) {
-    const SlotId slot = storage(scope, other);
-    note_place(scope, unwrap(other), slot);
-    if (const auto *step = dyn_cast<UnaryOperator>(expr);
-        step != nullptr && step->isIncrementDecrementOp() && is_number(expr->getType()))
-      keep_unpacked(scope, slot);
-    return slot;
-  }
+  if (const auto *block = dyn_cast<StmtExpr>(expr)) return block_storage(scope, block);
+  if (const Expr *other = stands_for(expr)) return storage(scope, other);
   if (const std::optional<SlotId> created = created_storage(scope, expr)) return *created;
-  return unknown_storage(scope, expr);
+  return other_storage(scope, expr);
 }
 
 } // namespace mixtune::analyze

@@ -1,6 +1,7 @@
-// One variable often holds the sizes of several buffers in turn. Each assignment gets a count of its own for the rest
-// of its block, so that those buffers are not tied.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/reuse.h"
+
+#include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/declarations.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -52,7 +53,7 @@ void start_count(Scope &scope, const CompoundStmt *block, const Decl *decl, cons
   scope.assigned.erase(variable);
   const SlotId wider = outside.contains(variable) ? outside.lookup(variable) : slot_of(scope, variable);
   const SlotId count = scope.assigned[variable] = scope.add_slot(SlotKind::count, Format::follow, scope.function);
-  flow(scope, {count}, wider);
+  flow(scope, count_of(count), wider);
 }
 
 } // namespace

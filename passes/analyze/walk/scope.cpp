@@ -18,7 +18,7 @@ SlotId Scope::fresh(const Shape &shape, SourceLocation at) const {
   return slot;
 }
 
-SlotId Scope::shared_slot(const std::string &key, SlotKind kind, Format format) const {
+SlotId Scope::shared_slot(const shared::Key &key, SlotKind kind, Format format) const {
   const auto [entry, is_new] = unit.index.slots.try_emplace(key, none);
   if (is_new) entry->second = add_slot(kind, format, none);
   return entry->second;
@@ -33,18 +33,24 @@ void Scope::list(SlotId slot, Variable variable, SourceLocation at) const {
   facts().variables[entry] = {std::move(variable), slot, outside ? BodyId() : function};
 }
 
-SlotId Scope::tie(SlotId a, SlotId b) const {
-  if (a != none && b != none && a != b) body().ties.push_back({a, b});
-  return a == none ? b : a;
+SlotId Scope::tie(SlotId to, SlotId from, TieReason reason) const {
+  if (to != none && from != none && to != from) body().ties.push_back({to, from, reason, place(here)});
+  return to == none ? from : to;
 }
 
-void Scope::pin(SlotId slot, const std::string &reason, SourceLocation at) const {
-  if (slot != none && facts().slots[slot].kind != SlotKind::count) body().pins.push_back({slot, {reason, place(at)}});
+void Scope::pin(SlotId slot, const std::string &reason, SourceLocation at, PinKind pin_kind) const {
+  if (slot != none && kind(slot) != SlotKind::count) body().pins.push_back({slot, {reason, place(at), pin_kind}});
+}
+
+void Scope::note_address(SlotId slot, AddressUse use) const {
+  std::vector<AddressFact> &known = memory().addresses;
+  if (slot != none && (known.empty() || known.back().slot != slot || known.back().use != use))
+    known.push_back({slot, use, place(here)});
 }
 
 NodeId Scope::add_node(Op op, Format original, const Expr *expr, std::vector<NodeId> operands) {
   const NodeId index =
-      body().operations.add({{.op = op, .original = original, .loop = loop, .place = place(expr->getExprLoc())}});
+      body().operations.add({{.op = op, .original = original, .loop = loop.id, .place = place(expr->getExprLoc())}});
   for (const NodeId operand : operands) node(operand).parent = index;
   origins[index] = {expr, std::move(operands)};
   return index;

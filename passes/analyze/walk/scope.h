@@ -39,6 +39,9 @@ struct TranslationUnit {
   llvm::DenseMap<const clang::TypedefNameDecl *, std::optional<Leaf>> aliases;
   llvm::DenseMap<SourceLocation, AliasId> macro_aliases; ///< By the place where the macro's name is written.
   std::map<Range, bool> argument_roles;                  ///< Whether a macro's argument is read, or used as a place.
+  llvm::DenseSet<SourceLocation> followed;               ///< Where the names and sizeofs stand that the walk has met.
+  llvm::DenseSet<const clang::Decl *> declared;          ///< The variables whose types it has found the text of.
+  llvm::DenseSet<const clang::Decl *> passed_over; ///< What it left alone, or walked in an earlier translation unit.
 };
 
 /// Where a node came from, for as long as its statement is being walked.
@@ -48,6 +51,37 @@ struct Origin {
   const Expr *access = nullptr; ///< For a load that the text shows: just that text.
   bool floating_literal = false;
   bool limit = false; ///< DBL_MAX or the like, which has another value in another format.
+};
+
+/// Whom the text being walked serves.
+enum class TextUse : std::uint8_t {
+  one_function,
+  instantiations, ///< A template's. It gets no casts.
+  formats,        ///< That of a template whose instantiations differ in format. It gets no `0.5f` or `sqrtf` either.
+};
+
+/// What limits the edits to the statement being walked.
+enum class Statement : std::uint8_t {
+  ordinary,
+  constant, ///< Its value must be known at compile time.
+  atomic,   ///< It keeps its form, as OpenMP demands.
+  implied,  ///< The compiler wrote it, as in the head of a range-based for.
+};
+
+/// Where the type of the object being initialised comes from.
+enum class TypeFrom : std::uint8_t {
+  elements,  ///< Nothing gives it, so a list's elements decide.
+  text,      ///< It is written out.
+  arguments, ///< A class template's arguments are deduced from the values being walked.
+};
+
+/// A function with a branch for the device is walked a second time, and then has its compute formats already.
+enum class Pass : std::uint8_t { first, device };
+
+/// The innermost loop.
+struct EnclosingLoop {
+  LoopId id;
+  LoopExit exits = LoopExit::stays; ///< What a comparison that leaves it is.
 };
 
 class Scope {
@@ -62,27 +96,28 @@ public:
   const FunctionDecl *current = nullptr; ///< What `return` leaves: the function, or a lambda in it.
   std::string name;                      ///< The scope part of its variables' ids.
   SlotId self;                           ///< In a template: the slot of its floating-point arguments.
-  bool templated = false;                ///< Its text serves every instantiation, so it gets no casts.
-  bool generic = false;                  ///< Its instantiations differ in format, so it gets no `0.5f` or `sqrtf`.
   std::string type_parameter;            ///< In a template: the name that stands for float or double.
-  LoopId loop;
-  bool bounded = false;            ///< The innermost loop has a counter that ends it.
+  TextUse text_use = TextUse::one_function;
+  Pass pass = Pass::first;
+  Statement statement = Statement::ordinary;
+  TypeFrom type_from = TypeFrom::elements;
+  EnclosingLoop loop;
   LoopExit exit = LoopExit::stays; ///< What comparisons mean in the condition being walked.
-  bool deducing = false;           ///< The values being walked decide a class template's arguments.
-  bool typed_list = false;         ///< An initializer_list being walked has its type given.
-  bool atomic = false;             ///< The statement keeps its form, as OpenMP may demand.
-  bool repeated = false; ///< The function has been walked before, so its statements have their compute formats.
-  bool implied = false;  ///< The compiler wrote the expressions being walked, as in the head of a range-based for.
-  bool constant = false; ///< The initialiser being walked must be known at compile time.
-  Assigned assigned;     ///< The counts that stand for variables since they were last given a size.
+  SourceLocation here;             ///< The construct being walked, which is the place of its ties.
+  const Expr *reading = nullptr;   ///< The lvalue being walked, if only its value is read.
+  Assigned assigned;               ///< The counts that stand for variables since they were last given a size.
+  std::set<SlotId> observed;       ///< The counts that have an Observation already.
   std::map<NodeId, Origin> origins;
 
+  [[nodiscard]] bool is_template() const { return text_use != TextUse::one_function; }
+  [[nodiscard]] MemoryFacts &memory() const { return body().memory; }
+  [[nodiscard]] SlotKind kind(SlotId slot) const { return facts().slots[slot].kind; }
   [[nodiscard]] Facts &facts() const { return unit.index.facts; }
   [[nodiscard]] Body &body() const { return function == none ? facts().outside : facts().functions[function].body; }
   [[nodiscard]] Operation &operation(NodeId node) const { return body().operations[node]; }
   [[nodiscard]] Node &node(NodeId index) const { return operation(index).node; }
   /// Whether its expressions have text of their own, which a cast or a call can go around.
-  [[nodiscard]] bool owns_text() const { return !templated && !implied; }
+  [[nodiscard]] bool owns_text() const { return !is_template() && statement != Statement::implied; }
   [[nodiscard]] Shape shape(QualType type) const { return unit.shapes.of(type); }
   [[nodiscard]] Place place(SourceLocation location) const { return unit.text.place(location); }
 
@@ -92,13 +127,16 @@ public:
   [[nodiscard]] SlotId fresh(const Shape &shape, SourceLocation at) const;
   [[nodiscard]] SlotId fresh(const Expr *expr) const { return fresh(shape(expr->getType()), expr->getExprLoc()); }
   /// A slot that the whole program shares under a name.
-  [[nodiscard]] SlotId shared_slot(const std::string &key, SlotKind kind, Format format) const;
+  [[nodiscard]] SlotId shared_slot(const shared::Key &key, SlotKind kind, Format format) const;
   /// Shows the slot to users.
   void list(SlotId slot, Variable variable, SourceLocation at) const;
 
-  /// Ties two slots, either of which may be `none`, and gives one that is not.
-  SlotId tie(SlotId a, SlotId b) const;
-  void pin(SlotId slot, const std::string &reason, SourceLocation at) const;
+  /// Ties two slots, either of which may be `none`, and gives the first that is not.
+  SlotId tie(SlotId to, SlotId from, TieReason reason) const;
+  void pin(SlotId slot, const std::string &reason, SourceLocation at, PinKind pin_kind = PinKind::necessary) const;
+  void note_address(SlotId slot, AddressUse use) const;
+  /// Tells the last pass, which pins whatever nothing has followed, that this name or sizeof is dealt with.
+  void followed(const Expr *expr) const { unit.followed.insert(expr->getExprLoc()); }
   void add_site(SiteFact site) const { body().sites.push_back(std::move(site)); }
 
   NodeId add_node(Op op, Format original, const Expr *expr, std::vector<NodeId> operands = {});

@@ -1,5 +1,9 @@
-// Finds the names of formats in the text of a type.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/spelling.h"
+
+#include "passes/analyze/walk/aliases.h"
+#include "passes/analyze/walk/functions.h"
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/pointers.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -146,9 +150,9 @@ void add_sites(Scope &scope, const Spelled &spelled, SubjectFact subject) {
 }
 
 void bind(Scope &scope, const Spelled &spelled, SlotId slot, SourceLocation at) {
-  if (slot == none || scope.facts().slots[slot].kind != SlotKind::number) return;
-  for (const SlotId other : spelled.ties) scope.tie(slot, other);
-  if (spelled.self) scope.tie(slot, scope.self);
+  if (slot == none || scope.kind(slot) != SlotKind::number) return;
+  for (const SlotId other : spelled.ties) scope.tie(slot, other, TieReason::declared_type);
+  if (spelled.self) scope.tie(slot, scope.self, TieReason::template_argument);
   if (spelled.self && scope.self == none) scope.pin(slot, "its type comes from a template's argument", at);
   if (spelled.problem != nullptr) scope.pin(slot, spelled.problem, at);
   note_packed(scope, spelled, slot);
@@ -157,7 +161,7 @@ void bind(Scope &scope, const Spelled &spelled, SlotId slot, SourceLocation at) 
 
 bool respell_name(Scope &scope, const Expr *name, SubjectFact subject, Format original, Spelling text) {
   const std::optional<Located> token = scope.unit.text.token(name->getExprLoc());
-  if (!token || scope.generic) return false;
+  if (!token || scope.text_use == TextUse::formats) return false;
   scope.add_site({.range = token->range, .subject = subject, .original = original, .text = std::move(text)});
   return true;
 }

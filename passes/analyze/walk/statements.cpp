@@ -1,5 +1,18 @@
-// Statements: loops and their exits, returns, local declarations and OpenMP.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/statements.h"
+
+#include "passes/analyze/walk/calls.h"
+#include "passes/analyze/walk/casts.h"
+#include "passes/analyze/walk/compute.h"
+#include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/cuda.h"
+#include "passes/analyze/walk/declarations.h"
+#include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/initializers.h"
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/reuse.h"
+#include "passes/analyze/walk/templates.h"
+#include "passes/analyze/walk/values.h"
 
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
@@ -33,8 +46,8 @@ bool tests_counter(const Stmt *condition) {
 }
 
 void walk_exit(Scope &scope, const Expr *condition) {
-  const Setting<LoopExit> exit(scope.exit, scope.bounded ? LoopExit::bounded : LoopExit::unbounded);
-  walk(scope, condition);
+  const Setting<LoopExit> exit(scope.exit, scope.loop.exits);
+  walk_condition(scope, condition);
 }
 
 void walk_loop(Scope &scope, const Stmt *loop, const Expr *condition, const Stmt *body,
@@ -43,11 +56,12 @@ void walk_loop(Scope &scope, const Stmt *loop, const Expr *condition, const Stmt
                          const auto *branch = dyn_cast<IfStmt>(part);
                          return branch != nullptr && leaves_loop(branch) && tests_counter(branch->getCond());
                        });
-  const Setting<LoopId> inner(scope.loop, scope.body().loops.add({scope.place(loop->getBeginLoc()),
-                                                                  scope.place(loop->getEndLoc()).line, scope.loop}));
-  const Setting<bool> bounded(scope.bounded, counted);
+  const LoopId id =
+      scope.body().loops.add({scope.place(loop->getBeginLoc()), scope.place(loop->getEndLoc()).line, scope.loop.id});
+  const Setting<EnclosingLoop> inner(scope.loop, {id, counted ? LoopExit::bounded : LoopExit::unbounded});
   {
-    const Setting<bool> implied(scope.implied, isa<CXXForRangeStmt>(loop));
+    const Setting<Statement> statement(scope.statement,
+                                       isa<CXXForRangeStmt>(loop) ? Statement::implied : scope.statement);
     for (const Stmt *other : others) discard(scope, other);
   }
   walk_exit(scope, condition);
@@ -60,10 +74,10 @@ void walk_declarations(Scope &scope, const DeclStmt *statement, bool may_split) 
     const auto *variable = dyn_cast<VarDecl>(decl);
     if (variable == nullptr) continue;
     declare(scope, variable, previous, may_split);
-    if (variable->hasExternalStorage()) declare_shared_memory(scope, variable, slot_of(scope, variable));
-    // A copy of the function would have statics of its own.
+    if (variable->hasExternalStorage())
+      note_symbol(scope, variable, declare_shared_memory(scope, variable, slot_of(scope, variable)));
     if (variable->isStaticLocal() && !variable->getType().isConstQualified() && scope.function != none)
-      scope.facts().functions[scope.function].clonable = false;
+      keep_one_copy(scope);
   }
   for (const Decl *decl : statement->decls())
     if (const auto *variable = dyn_cast<VarDecl>(decl)) initialize_variable(scope, variable, statement->isSingleDecl());
@@ -87,6 +101,13 @@ void walk_return(Scope &scope, const ReturnStmt *statement) {
              deduced ? Fit::exact : Fit::converts);
 }
 
+/// A clause names variables, and works alike for every format.
+void accept_clause(Scope &scope, const Stmt *part) {
+  if (part == nullptr) return;
+  if (isa<DeclRefExpr, MemberExpr>(part)) scope.followed(cast<Expr>(part));
+  for (const Stmt *child : part->children()) accept_clause(scope, child);
+}
+
 void walk_directive(Scope &scope, const OMPExecutableDirective *directive) {
   for (const auto *clause : directive->getClausesOfKind<OMPReductionClause>()) {
     const DeclarationName name = clause->getNameInfo().getName();
@@ -99,7 +120,12 @@ void walk_directive(Scope &scope, const OMPExecutableDirective *directive) {
         scope.pin(slot, "a user-defined OpenMP reduction names its type", item->getExprLoc());
     }
   }
-  const Setting<bool> atomic(scope.atomic, scope.atomic || isa<OMPAtomicDirective>(directive));
+  for (const auto *clause : directive->getClausesOfKind<OMPAlignedClause>())
+    for (const Expr *item : clause->varlists()) scope.note_address(storage(scope, item), AddressUse::promised);
+  for (const OMPClause *clause : directive->clauses())
+    for (const Stmt *part : clause->children()) accept_clause(scope, part);
+  const Setting<Statement> statement(scope.statement,
+                                     isa<OMPAtomicDirective>(directive) ? Statement::atomic : scope.statement);
   if (directive->hasAssociatedStmt()) discard(scope, directive->getRawStmt());
 }
 
@@ -108,7 +134,7 @@ void walk_expression(Scope &scope, const Expr *expr) {
   if (is_number(inner->getType()) && inner->isPRValue())
     sink(scope, expr);
   else if (is_count(inner->getType()))
-    counts(scope, expr);
+    observe(scope, counts(scope, expr), inner->getExprLoc());
   else
     storage(scope, expr);
 }
@@ -119,15 +145,20 @@ void discard(Scope &scope, const Stmt *statement) {
   const auto *expr = dyn_cast_or_null<Expr>(statement);
   const Expr *inner = expr == nullptr ? nullptr : unwrap(expr);
   const auto *binary = dyn_cast_or_null<BinaryOperator>(inner);
+  const Setting<SourceLocation> here(scope.here, inner != nullptr ? inner->getExprLoc() : scope.here);
   if (binary != nullptr && binary->isCommaOp()) {
     discard(scope, binary->getLHS());
     discard(scope, binary->getRHS());
   } else if (binary != nullptr && binary->isAssignmentOp() && is_number(binary->getType())) {
     assign_number(scope, binary);
+  } else if (binary != nullptr && move_byte_cursor(scope, binary)) {
+    return;
   } else if (const auto *called = dyn_cast_or_null<CallExpr>(inner)) {
     NodeId node = packed_value(scope, called);
     if (node == none) node = call(scope, called).node;
     if (node != none) finish(scope, scope.add_node(Op::sink, scope.node(node).original, inner, {node}), inner);
+  } else if (inner != nullptr && is_count(inner->getType())) {
+    counts(scope, inner);
   } else {
     walk(scope, statement);
   }
@@ -135,12 +166,22 @@ void discard(Scope &scope, const Stmt *statement) {
 
 void walk_children(Scope &scope, const Stmt *statement) {
   const auto *branch = dyn_cast<IfStmt>(statement);
-  for (const Stmt *child : statement->children())
-    (isa<Expr>(statement) || (branch != nullptr && child == branch->getCond()) ? walk : discard)(scope, child);
+  const auto *choice = dyn_cast<SwitchStmt>(statement);
+  const auto *label = dyn_cast<CaseStmt>(statement);
+  for (const Stmt *child : statement->children()) {
+    if (branch != nullptr && child == branch->getCond())
+      walk_condition(scope, branch->getCond());
+    else if (isa<Expr>(statement) || (choice != nullptr && child == choice->getCond()) ||
+             (label != nullptr && child != label->getSubStmt()))
+      walk(scope, child);
+    else
+      discard(scope, child);
+  }
 }
 
 void walk(Scope &scope, const Stmt *statement) {
   if (statement == nullptr) return;
+  const Setting<SourceLocation> here(scope.here, statement->getBeginLoc());
   if (const auto *expr = dyn_cast<Expr>(statement)) return walk_expression(scope, expr);
   if (const auto *block = dyn_cast<CompoundStmt>(statement)) {
     walk_block(scope, block);
@@ -160,7 +201,7 @@ void walk(Scope &scope, const Stmt *statement) {
       discard(scope, part);
     walk_loop(scope, ranged, nullptr, ranged->getBody(), {ranged->getLoopVarStmt()});
   } else if (const auto *branch = dyn_cast<IfStmt>(statement);
-             branch != nullptr && scope.loop != none && leaves_loop(branch)) {
+             branch != nullptr && scope.loop.id != none && leaves_loop(branch)) {
     for (const Stmt *part : branch->children())
       if (part == branch->getCond())
         walk_exit(scope, branch->getCond());
@@ -170,10 +211,12 @@ void walk(Scope &scope, const Stmt *statement) {
     walk_return(scope, returned);
   } else if (const auto *directive = dyn_cast<OMPExecutableDirective>(statement)) {
     walk_directive(scope, directive);
-  } else if (isa<AsmStmt>(statement)) {
-    for (const Stmt *operand : statement->children()) escape(scope, cast<Expr>(operand), "inline assembly uses it");
-  } else {
+  } else if (isa<IfStmt, SwitchStmt, SwitchCase, LabelStmt, AttributedStmt, CXXTryStmt, CXXCatchStmt>(statement)) {
     walk_children(scope, statement);
+  } else if (const auto *captured = dyn_cast<CapturedStmt>(statement)) {
+    discard(scope, captured->getCapturedStmt());
+  } else {
+    escape_operands(scope, statement, isa<AsmStmt>(statement) ? "inline assembly uses it" : "");
   }
 }
 

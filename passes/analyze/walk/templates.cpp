@@ -1,5 +1,9 @@
-// The project's function templates: their patterns, their arguments, and what is specialised by hand.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/templates.h"
+
+#include "passes/analyze/walk/declarations.h"
+#include "passes/analyze/walk/functions.h"
+#include "passes/analyze/walk/overloads.h"
+#include "passes/analyze/walk/spelling.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -11,7 +15,41 @@ bool is_written_out(const FunctionDecl *decl) {
   return decl->getPrimaryTemplate() != nullptr && decl->getTemplateSpecializationKind() == TSK_ExplicitSpecialization;
 }
 
+/// Whether another format could take another branch of the template, or pick another overload.
+bool tells_formats_apart(Scope &scope, const FunctionDecl *decl) {
+  const FunctionDecl *pattern = pattern_of(decl);
+  if (pattern != nullptr && scope.unit.shapes.asks_for_format(pattern)) return true;
+  if (decl->getPrimaryTemplate() == nullptr) return false;
+  const Format format = scope.unit.shapes.of_arguments(decl).format;
+  return llvm::any_of(other_overloads(decl), [&](const FunctionDecl *other) {
+    if (other->getMinRequiredArguments() > decl->getNumParams() ||
+        other->getNumParams() < decl->getMinRequiredArguments())
+      return false;
+    return scope.unit.shapes.asks_for_format(other) ||
+           llvm::any_of(llvm::seq(std::min(other->getNumParams(), decl->getNumParams())), [&](unsigned position) {
+             const QualType type = other->getParamDecl(position)->getType();
+             const bool other_format = names_format(type, format == Format::fp64 ? "float" : "double");
+             return other_format && pattern_type(decl, position)->isDependentType() &&
+                    scope.shape(decl->getParamDecl(position)->getType()).has_numbers();
+           });
+  });
+}
+
 } // namespace
+
+void keep_one_copy(Scope &scope) {
+  FunctionFacts &facts = scope.facts().functions[scope.function];
+  facts.clonable = false;
+  if (scope.self == none) return;
+  facts.polymorphic = false;
+  const FunctionTemplateDecl *primary = scope.current->getPrimaryTemplate();
+  const auto differs = [&](const FunctionDecl *other) {
+    const Shape shape = scope.unit.shapes.of_arguments(other);
+    return shape.has_numbers() && shape.format != scope.facts().slots[scope.self].format;
+  };
+  if (primary == nullptr || llvm::any_of(primary->specializations(), differs))
+    scope.pin(scope.self, "its template has static variables for each format", scope.here);
+}
 
 const FunctionDecl *pattern_of(const FunctionDecl *decl) {
   if (const FunctionDecl *pattern = decl->getTemplateInstantiationPattern(false)) return pattern;
@@ -29,10 +67,12 @@ SlotId self_slot(Scope &scope, const FunctionDecl *decl) {
   const Shape shape = scope.unit.shapes.of_arguments(decl);
   if (!shape.has_slot()) return none;
   const Scope home(scope.unit, function_id(scope.unit, decl));
-  const std::string key = key_of(scope.unit, decl) + " self";
+  const shared::TemplateArguments key{home.function};
   if (!scope.unit.index.slots.contains(key)) {
     const SlotId slot = home.fresh(shape, decl->getLocation());
     scope.unit.index.slots[key] = slot;
+    if (tells_formats_apart(scope, decl))
+      home.pin(slot, "its template, or an overload of it, tells float from double", decl->getLocation());
   }
   return scope.unit.index.slots[key];
 }
@@ -42,7 +82,8 @@ void tie_specialization(Scope &scope, const FunctionDecl *decl) {
   scope.facts().functions[scope.function].polymorphic = false;
   const FunctionDecl *pattern = decl->getPrimaryTemplate()->getTemplatedDecl();
   const auto tie_part = [&](const ValueDecl *part, QualType type, QualType generic) {
-    if (generic->isDependentType() && scope.shape(type).has_numbers()) scope.tie(scope.self, slot_of(scope, part));
+    if (generic->isDependentType() && scope.shape(type).has_numbers())
+      scope.tie(scope.self, slot_of(scope, part), TieReason::template_argument);
   };
   tie_part(decl, decl->getReturnType(), pattern->getReturnType());
   for (const auto [own, generic] : llvm::zip(decl->parameters(), pattern->parameters()))

@@ -1,5 +1,16 @@
-// Expressions of type float or double become trees of nodes.
-#include "passes/analyze/walk/walk.h"
+#include "passes/analyze/walk/values.h"
+
+#include "passes/analyze/walk/calls.h"
+#include "passes/analyze/walk/compute.h"
+#include "passes/analyze/walk/constants.h"
+#include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/initializers.h"
+#include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/spelling.h"
+#include "passes/analyze/walk/statements.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -16,7 +27,7 @@ NodeId fixed_value(Scope &scope, const Expr *expr) {
 }
 
 NodeId load(Scope &scope, SlotId slot, const Expr *expr) {
-  if (slot == none || scope.facts().slots[slot].kind != SlotKind::number) return fixed_value(scope, expr);
+  if (slot == none || scope.kind(slot) != SlotKind::number) return fixed_value(scope, expr);
   const NodeId node = scope.add_access(Op::load, slot, expr);
   scope.node(node).original = scalar_format(expr->getType());
   scope.node(node).memory = is_in_memory(expr);
@@ -53,7 +64,7 @@ NodeId conversion(Scope &scope, const CastExpr *expr) {
     walk(scope, operand);
     return fixed_value(scope, expr);
   }
-  Counts sources = counts(scope, operand);
+  std::vector<SlotId> sources = factors(counts(scope, operand));
   const NodeId node = scope.add_node(Op::integer, scalar_format(expr->getType()), expr);
   scope.operation(node).counts = std::move(sources);
   return node;
@@ -66,7 +77,10 @@ NodeId cast_value(Scope &scope, const ExplicitCastExpr *expr) {
   const SlotId slot = scope.fresh(expr);
   bind(scope, spelled, slot, expr->getExprLoc());
   keep_unpacked(scope, slot);
-  if (isa<BuiltinBitCastExpr>(expr)) scope.pin(slot, "it is made from bits", expr->getExprLoc());
+  if (isa<BuiltinBitCastExpr>(expr)) {
+    scope.pin(slot, "it is made from bits", expr->getExprLoc());
+    pin_layout(scope, expr->getSubExpr()->getType(), "its bits are read as another type", expr->getExprLoc());
+  }
   if (isa_and_nonnull<CXXConversionDecl>(expr->getConversionFunction()))
     scope.pin(slot, "it picks a conversion operator", expr->getExprLoc());
   if (!spelled.self)
@@ -87,7 +101,7 @@ NodeId unwrapped_value(Scope &scope, const Expr *expr) {
   if (const auto *unary = dyn_cast<UnaryOperator>(expr); unary != nullptr && unary->isArithmeticOp())
     return scope.add_node(Op::cheap, format, expr, {value(scope, unary->getSubExpr())});
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr)) {
-    walk(scope, choice->getCond());
+    walk_condition(scope, choice->getCond());
     return scope.add_node(Op::cheap, format, expr,
                           {value(scope, choice->getTrueExpr()), value(scope, choice->getFalseExpr())});
   }
@@ -102,10 +116,14 @@ NodeId unwrapped_value(Scope &scope, const Expr *expr) {
       if (part != last) discard(scope, part);
     return value(scope, cast<ValueStmt>(last)->getExprStmt());
   }
-  if (names_storage(expr)) return load(scope, storage(scope, expr), expr);
-  for (const Stmt *part : expr->children())
-    if (const auto *operand = dyn_cast_or_null<Expr>(part))
-      escape(scope, operand, "it is used in an expression that mixtune does not rewrite");
+  if (names_storage(expr)) {
+    const Setting<const Expr *> reading(scope.reading, expr);
+    return load(scope, storage(scope, expr), expr);
+  }
+  if (isa<VAArgExpr>(expr))
+    walk_children(scope, expr);
+  else
+    escape_operands(scope, expr);
   return fixed_value(scope, expr);
 }
 
@@ -155,15 +173,16 @@ NodeId value(Scope &scope, const Expr *expr) {
   return node;
 }
 
-NodeId store(Scope &scope, const Expr *expr, SlotId slot, Fit fit) {
-  if (scope.deducing) fit = Fit::exact;
+NodeId store(Scope &scope, const Expr *expr, SlotId slot, Fit fit, Role role) {
+  if (scope.type_from == TypeFrom::arguments) fit = Fit::exact;
   expr = without_packing(scope, expr, slot);
   const std::size_t first_site = scope.body().sites.size();
   const NodeId operand = value(scope, expr);
   if (fit == Fit::converts || fit == Fit::braces) relax_constant(scope, operand, first_site);
-  const bool typed = slot != none && scope.facts().slots[slot].kind == SlotKind::number;
+  const bool typed = slot != none && scope.kind(slot) == SlotKind::number;
   const NodeId root = typed ? scope.add_access(Op::store, slot, expr, {operand})
                             : scope.add_node(Op::sink, scope.node(operand).original, expr, {operand});
+  scope.node(root).role = role;
   if (typed) add_store_site(scope, root, expr);
   match_operands(scope, root, fit);
   finish(scope, root, expr);

@@ -1,0 +1,56 @@
+// The stages of linking, in their order. Each is the file of its name.
+#pragma once
+
+#include "passes/analyze/link/program.h"
+
+namespace mixtune::analyze {
+
+/// outside.cpp: pins what code that was not analysed can see.
+void pin_seen_outside(Facts &facts);
+
+/// instantiate.cpp: gives each function an instance for each set of buffers that it is called with.
+Program instantiate(Facts &facts);
+
+/// shared_text.cpp: ties the slots, and groups the nodes, that share one piece of text.
+void tie_shared_text(const Facts &facts, Program &program);
+
+/// addresses.cpp: follows pointers from a field to its neighbours, and back from a promise of alignment.
+void follow_addresses(const Facts &facts, Program &program);
+
+/// downcasts.cpp: ties the objects that a downcast may find.
+void tie_downcasts(Program &program);
+
+/// views.cpp: ties what one table of pointers leads to.
+void tie_tables(Program &program);
+
+/// sizes.cpp: ties each sizeof to the buffer that it is proved to size, and keeps the value of every other.
+void tie_sizes(const Facts &facts, Program &program);
+
+/// views.cpp: ties or pins memory that is seen as several types.
+void tie_views(const Facts &facts, Program &program);
+
+/// equality.cpp: makes values that are tested for equality round alike.
+void tie_equalities(const Facts &facts, Program &program);
+
+/// precautions.cpp: pins what stores a clock's reading, an extreme constant, or a value that must meet a tight
+/// tolerance.
+void pin_precautions(const Facts &facts, Program &program);
+
+/// units.cpp: turns classes of slots into units.
+Model make_model(const Facts &facts, Program program);
+
+inline Model link(Facts facts) {
+  pin_seen_outside(facts);
+  Program program = instantiate(facts);
+  tie_shared_text(facts, program);
+  follow_addresses(facts, program);
+  tie_downcasts(program);
+  tie_tables(program);
+  tie_sizes(facts, program);
+  tie_views(facts, program);
+  tie_equalities(facts, program);
+  pin_precautions(facts, program);
+  return make_model(facts, std::move(program));
+}
+
+} // namespace mixtune::analyze

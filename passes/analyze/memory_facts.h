@@ -1,0 +1,131 @@
+// The facts that memory safety rests on: how memory is seen, what each sizeof measures, and where sizes go.
+#pragma once
+
+#include "passes/model/model.h"
+
+namespace mixtune::analyze {
+
+using SlotId = Id<struct Slot>;
+using RecordId = Id<struct Record>;
+
+/// The layout of a struct, as far as formats decide it.
+struct Record {
+  /// A field that is no struct, or an array of them.
+  struct Part {
+    std::string type;
+    std::int64_t count;
+    SlotId slot;
+  };
+
+  std::string name; ///< The same for every struct of this name, whatever its fields.
+  bool defined = false;
+  std::vector<SlotId> fields; ///< The numbers that it holds by value.
+  std::vector<Part> parts;
+  bool homogeneous = false; ///< It holds nothing but numbers, so it can be read as an array of them.
+  SlotId flexible;          ///< An array of numbers at its end, which may be longer than it is declared.
+};
+
+namespace element {
+/// Numbers of one format, and nothing else: `double`, `double[3]`, `std::complex<double>`.
+struct Numbers {
+  bool operator==(const Numbers &) const = default;
+};
+/// Pointers, whose size no format changes.
+struct Pointers {
+  bool operator==(const Pointers &) const = default;
+};
+/// A class template over numbers whose size is not in proportion to theirs: `std::pair<int, double>`.
+struct Object {
+  std::string name;
+  bool plain_data;
+  bool operator==(const Object &) const = default;
+};
+/// Anything that holds no numbers.
+struct Foreign {
+  bool operator==(const Foreign &) const = default;
+};
+} // namespace element
+
+/// What a piece of memory is an array of.
+using Element = std::variant<element::Foreign, element::Numbers, element::Pointers, element::Object, RecordId>;
+
+/// Untyped memory is used as an array of `element`.
+struct View {
+  SlotId memory;
+  Element element;
+  SlotId target; ///< For pointers: what they lead to.
+  Pin pin;       ///< For when the memory's other uses do not agree with this one.
+};
+
+/// A field that is one number. A pointer to it may be used to reach the fields after it.
+struct ScalarField {
+  SlotId slot;
+  RecordId record;
+};
+
+/// The counts that are multiplied. With none, it is a plain number that no sizeof is part of.
+using Product = std::vector<SlotId>;
+/// The terms that an integer is the sum of, or the values that it is one of. With none, it is zero.
+using Counts = std::vector<Product>;
+
+/// A sizeof, or something else that is in proportion to a format: a pitch, or an MPI datatype.
+struct Measure {
+  SlotId count; ///< Stands for its value.
+  Element element;
+  SlotId format; ///< What decides its value, unless a record does: its own text, or its operand.
+  /// For `sizeof x`: the edit that keeps its value when x changes.
+  std::optional<BasicSite<SlotId>> keep_value;
+};
+
+struct CountFlow {
+  Product from;
+  SlotId to;
+};
+
+/// An allocation may be larger than its buffer needs. Any other size must be exact.
+enum class Purpose : std::uint8_t { allocation, access };
+
+/// `size` is a number of bytes of `buffer`. The buffer is pinned unless sizeofs of its element make up the size.
+struct SizeUse {
+  SlotId buffer;
+  Counts size;
+  Purpose purpose;
+  Pin pin;
+};
+
+/// Two integers are compared or divided, so any sizeofs in them must change together.
+struct Agreement {
+  Counts left;
+  Counts right;
+  Place place;
+};
+
+/// A count is used as a plain number, so each sizeof behind it must keep its value.
+struct Observation {
+  SlotId count;
+  Pin pin;
+};
+
+enum class AddressUse : std::uint8_t {
+  stepped,  ///< It is used to reach more than the one number that it points at.
+  offset,   ///< It yields an address whose alignment depends on the format.
+  promised, ///< The program says that it is aligned.
+};
+
+struct AddressFact {
+  SlotId slot;
+  AddressUse use;
+  Place place;
+};
+
+struct MemoryFacts {
+  std::vector<View> views;
+  std::vector<Measure> measures;
+  std::vector<CountFlow> flows;
+  std::vector<SizeUse> size_uses;
+  std::vector<Agreement> agreements;
+  std::vector<Observation> observations;
+  std::vector<AddressFact> addresses;
+};
+
+} // namespace mixtune::analyze

@@ -1,0 +1,18 @@
+// What goes to code that cannot be seen, and what such code can name.
+#pragma once
+
+#include "passes/analyze/walk/scope.h"
+
+namespace mixtune::analyze {
+
+/// Walks an expression whose storage or value goes to code that cannot be seen.
+void escape(Scope &scope, const Expr *expr, const std::string &reason);
+/// The same for each operand of a construct that the walk has no rule for.
+void escape_operands(Scope &scope, const clang::Stmt *unknown, const std::string &reason = {});
+
+/// Records a function or global under its names to the linker.
+void note_symbol(Scope &scope, const clang::DeclaratorDecl *decl, bool defined);
+/// The program names a symbol in a string, so whatever has that name keeps its type.
+void note_named_symbol(Scope &scope, llvm::StringRef name, const std::string &reason);
+
+} // namespace mixtune::analyze
