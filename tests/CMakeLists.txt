@@ -15,6 +15,7 @@ endfunction()
 
 add_subdirectory(ga)
 add_subdirectory(passes)
+add_subdirectory(generator)
 add_subdirectory(tool)
 add_subdirectory(tool/compare)
 add_subdirectory(tool/report)
