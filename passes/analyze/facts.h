@@ -47,7 +47,7 @@ struct SlotPin {
 };
 
 /// What is special about a constant's value.
-enum class Hazard : std::uint8_t { harmless, out_of_range, exact, tiny, limit };
+enum class Hazard : std::uint8_t { harmless, out_of_range, exact, tiny, limit, shifter };
 
 struct Operation {
   Node node;                  ///< Without its units and its variable.
@@ -163,6 +163,7 @@ struct Facts {
   List<FunctionFacts> functions;
   std::vector<Symbol> symbols;
   std::vector<SeenOutside> outside_symbols;
+  std::optional<Pin> every_symbol; ///< Set if the program looks symbols up by names that it computes.
   std::vector<SeenOutside> interface_files;
   std::vector<SkippedPin> skipped_pins;
   std::vector<ScalarField> scalar_fields;

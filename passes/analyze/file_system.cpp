@@ -65,6 +65,27 @@ public:
   }
 };
 
+/// Clang's <stdatomic.h> hands over to any later one. gcc's is written in built-ins that Clang does not take.
+class WithoutGccAtomics : public llvm::vfs::ProxyFileSystem {
+public:
+  using ProxyFileSystem::ProxyFileSystem;
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine &path) override {
+    if (is_hidden(path.str())) return std::make_error_code(std::errc::no_such_file_or_directory);
+    return ProxyFileSystem::status(path);
+  }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override {
+    if (is_hidden(path.str())) return std::make_error_code(std::errc::no_such_file_or_directory);
+    return ProxyFileSystem::openFileForRead(path);
+  }
+
+private:
+  static bool is_hidden(StringRef path) {
+    return path.contains("/lib/gcc/") && path.ends_with("/include/stdatomic.h") && !path.contains("/c++/");
+  }
+};
+
 } // namespace
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const std::string &directory, bool cuda) {
@@ -76,7 +97,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const std::stri
   if (const std::error_code failure = both->setCurrentWorkingDirectory(directory))
     throw Error(Status::usage, "cannot compile in this folder: " + failure.message(), directory);
   if (cuda) return llvm::makeIntrusiveRefCnt<CudaFiles>(both);
-  return both;
+  return llvm::makeIntrusiveRefCnt<WithoutGccAtomics>(both);
 }
 
 } // namespace mixtune::analyze

@@ -197,7 +197,7 @@ Model read_lists(std::string_view text, const std::string &origin) {
   const json rest = json::parse(text, take_record);
   if (!rest.contains("sites"))
     throw Error(Status::usage, "is not a model", origin, "make one with 'mixtune analyze --json'");
-  if ((format > 1 || rest.contains("checksums")) && rest.at("checksums") != checksums.value())
+  if (rest.value("checksums", json()) != (format == 1 ? json() : checksums.value()))
     throw Error(Status::usage, "is a damaged model: it has changed since it was written", origin, make_again);
   return model;
 }

@@ -1,52 +1,8 @@
-// One construct a line. `[[old=>new]]` marks text that changes, and all other text must not.
-#include "tests/passes/program.h"
-
-#include <gmock/gmock.h>
-#include <set>
+// What is rewritten, one construct a line.
+#include "tests/passes/marked_source.h"
 
 namespace mixtune {
 namespace {
-
-using Names = std::set<std::string>;
-
-/// One side of each `[[old=>new]]`.
-std::string side(std::string text, bool after) {
-  for (std::size_t open = 0; (open = text.find("[[", open)) != std::string::npos;) {
-    const std::size_t arrow = text.find("=>", open);
-    const std::size_t close = text.find("]]", arrow);
-    text.replace(open, close + 2 - open,
-                 after ? text.substr(arrow + 2, close - arrow - 2) : text.substr(open + 2, arrow - open - 2));
-  }
-  return text;
-}
-
-/// Gives `format` to the variables with these names, or to all. A statement's name is "compute".
-void expect_rewrite(const std::string &file, const std::string &marked, const Names &names, Format format) {
-  const TestProgram program({{file, side(marked, false)}}, {});
-  const Model &model = program.model;
-  Vector vector = names.empty() ? uniform_vector(model, format) : original_vector(model);
-  for (const Variable &variable : model.variables)
-    if (names.contains(variable.name.substr(0, variable.name.find('#')))) vector[variable.unit] = format;
-  const std::vector<ChangedFile> changes = rewrite(model, program.sources, vector);
-  EXPECT_EQ(changes.empty() ? side(marked, false) : changes.front().text, side(marked, true));
-}
-
-void c(const std::string &marked, const Names &names = {}, Format format = Format::fp32) {
-  expect_rewrite("a.c", marked, names, format);
-}
-
-void cpp(const std::string &marked, const Names &names = {}, Format format = Format::fp32) {
-  expect_rewrite("a.cpp", marked, names, format);
-}
-
-/// Why `x` is pinned; empty if it is not.
-std::string pin_of_x(const std::string &source, const std::string &file = "a.c") {
-  const TestProgram program({{file, source}}, {});
-  const auto variable = std::ranges::find(program.model.variables, "x", &Variable::name);
-  if (variable == program.model.variables.end()) return "there is no x";
-  const std::optional<Pin> &pin = program.model.units[variable->unit].pin;
-  return pin ? pin->reason : "";
-}
 
 TEST(Rewrite, LiteralsAndMathFollowTheirOperands) {
   c("[[double=>float]] f([[double=>float]] x) { return x * [[0.5=>0.5f]] + 2; }");
@@ -81,12 +37,11 @@ TEST(Rewrite, AliasesChangeWhereThatIsShorter) {
   c("#define D(t, n) t n[2]\nD([[double=>float]], a); D(double, b);", {"a"});
 }
 
-TEST(Rewrite, AQuestionAboutAnAliasKeepsItsText) {
+TEST(Rewrite, AQuestionAboutAnAliasKeepsItsAnswer) {
   for (const auto language : {c, cpp})
-    language("typedef [[double=>float]] R; R a; int pad = 128 / sizeof(R); int f(void) { return sizeof(R) != 4; }", {},
-             Format::fp32);
-  c("typedef [[double=>float]] R; R a; R b; R c; R d; R e; void put([[R=>double]] *, int);\n"
-    "void f([[R=>double]] *p) { put(p, sizeof([[R=>double]]) == 8); }");
+    language("typedef [[double=>float]] R; R a; R b; R c; R d; int pad = 128 / sizeof([[R=>double]]);\n"
+             "int f(void) { return sizeof([[R=>double]]) != 4; }",
+             {}, Format::fp32);
 }
 
 TEST(Rewrite, SizesFollowTheirBuffers) {
@@ -219,7 +174,10 @@ TEST(Pins, GiveTheirReasons) {
   EXPECT_THAT(pin_of_x("union { double x; long n; } u;"), HasSubstr("union"));
   EXPECT_THAT(pin_of_x("long f(double x) { return *(long *)&x; }"), HasSubstr("also used as 'long'"));
   EXPECT_THAT(pin_of_x("#include <stdlib.h>\nvoid f(void) { double *x = malloc(80); }"), HasSubstr("sizeof"));
-  EXPECT_THAT(pin_of_x("int f(void) { double x[4]; int bytes = sizeof x; return bytes / 8; }"), HasSubstr("divided"));
+  EXPECT_THAT(
+      pin_of_x(
+          "#include <stdlib.h>\nint f(void) { int bytes = 32 * sizeof(double); double *x = malloc(bytes); return bytes / 8; }"),
+      HasSubstr("divided"));
   EXPECT_THAT(pin_of_x("void blas(double *); void f(double *x) { blas(x); }"), HasSubstr("defined outside"));
   EXPECT_THAT(pin_of_x("#include <stdlib.h>\nvoid f(double *x) { getloadavg(x, 1); }"), HasSubstr("getloadavg"));
   EXPECT_THAT(pin_of_x("#include <time.h>\nvoid f(void) { double x = clock() * 1e-6; }"), HasSubstr("clock"));

@@ -31,6 +31,7 @@ public:
         match(n, origins(flows_.operands(n).front()), origins_of_storage(n));
     }
     match_sentinels();
+    match_epsilons();
   }
 
 private:
@@ -151,6 +152,25 @@ private:
     }
     for (const auto &[test, sides] : marked_sides)
       if (sides.size() == 2) match(test, origins(*sides.begin()), origins(*sides.rbegin()));
+  }
+
+  /// A variable that stores DBL_EPSILON gets FLT_EPSILON when it narrows, which suits only numbers that narrow too.
+  void match_epsilons() {
+    std::vector<NodeId> stored;
+    for (const NodeId n : program_.body.operations.ids()) {
+      const NodeId root = flows_.root(n);
+      if (flows_.operation(n).hazard == Hazard::limit && flows_.node(n).value.value_or(1) < 1 &&
+          flows_.node(n).value > 0 && flows_.node(root).op == Op::store && origins(root).own.empty())
+        stored.push_back(flows_.operands(root).front());
+    }
+    for (const auto &[holder, source] : flows_.copies_of(stored)) {
+      if (holder == source) continue;
+      const NodeId root = flows_.root(holder);
+      std::vector<SlotId> alike{flows_.operation(flows_.root(source)).slot};
+      for (const NodeId n : origins(root).own)
+        if (flows_.node(n).op == Op::load) alike.push_back(flows_.operation(n).slot);
+      tie_all(alike, flows_.node(root).place);
+    }
   }
 
   const Facts &facts_;

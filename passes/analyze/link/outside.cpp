@@ -47,6 +47,7 @@ void pin_symbols(Facts &facts) {
   for (const Symbol &symbol : facts.symbols) {
     if (symbol.names.empty()) continue;
     declarations[{symbol.names.front(), symbol.external ? FileId() : symbol.place.file}].push_back(&symbol);
+    if (facts.every_symbol && symbol.external) pin_symbol(facts, symbol, *facts.every_symbol);
     if (symbol.pin) pin_symbol(facts, symbol, *symbol.pin);
     for (const std::string &name : symbol.names)
       for (auto [use, end] = seen.equal_range(name); use != end; ++use)

@@ -46,6 +46,16 @@ public:
     }
   }
 
+  /// `(x + 0x1.8p52) - 0x1.8p52` rounds x only if the sum is a double.
+  void pin_shifters() {
+    for (const auto &[holder, source] : holders(Hazard::shifter)) {
+      const Operation &root = operations_[flows_.root(holder)];
+      if (node(flows_.past_copies(holder)).op != Op::add && &operations_[flows_.past_copies(holder)] != &root) continue;
+      for (const SlotId slot : {root.slot, root.compute})
+        if (slot != none) pin(slot, "it is rounded by adding a number that is chosen for fp64", source);
+    }
+  }
+
   /// A difference of floats never falls below a tolerance under their round-off, so the loop would not converge.
   void pin_tolerances() {
     std::set<NodeId> done;
@@ -149,6 +159,7 @@ void pin_precautions(const Facts &facts, Program &program) {
   Precautions precautions(facts, program);
   precautions.pin_clocks();
   precautions.pin_constants();
+  precautions.pin_shifters();
   precautions.pin_tolerances();
 }
 

@@ -19,6 +19,10 @@ public:
   explicit Collector(TranslationUnit &unit) : unit_(unit) {}
 
   bool enter(const Decl *decl) override {
+    // A declaration's own name is no use of a typedef that is spelled alike.
+    if (isa<NamedDecl>(decl) && !isa<UsingDecl, UsingShadowDecl>(decl)) unit_.followed.insert(decl->getLocation());
+    if (const auto *alias = dyn_cast<TypedefNameDecl>(decl); alias != nullptr && !decl->isTemplated())
+      alias_leaf(unit_, alias, {});
     if (decl->isTemplated() || decl->isImplicit()) return true;
     const auto *variable = dyn_cast<VarDecl>(decl);
     if (isa<FieldDecl>(decl) || (variable != nullptr && variable->isFileVarDecl()))
@@ -55,6 +59,7 @@ void collect_facts(Index &index, ASTContext &ast, SourceText &text, const std::v
   Collector collector(unit);
   traverse(ast, text, collector);
   pin_unfollowed(unit);
+  hold_unfollowed_aliases(unit);
   pin_skipped_uses(unit);
 }
 

@@ -110,7 +110,9 @@ private:
       const clang::Token *first = arguments.getUnexpArgument(parameter);
       for (const clang::Token *token = first; token->isNot(clang::tok::eof); ++token) {
         // A type in a quoted argument is nearly always part of an error message, as in CHECK(allocate(sizeof(double))).
-        const bool type = token->isOneOf(clang::tok::kw_double, clang::tok::kw_float) ||
+        const bool in_expression = std::any_of(
+            first, token, [](const clang::Token &each) { return each.isOneOf(clang::tok::l_paren, clang::tok::less); });
+        const bool type = (in_expression && token->isOneOf(clang::tok::kw_double, clang::tok::kw_float)) ||
                           (token - first >= 2 && token[-2].is(clang::tok::kw_sizeof));
         if (type && !pasted) continue;
         text_.freeze(token->getLocation());
@@ -134,6 +136,12 @@ private:
 void watch_preprocessor(clang::Preprocessor &preprocessor, const HostCompiler &host, Index &index, SourceText &text,
                         std::vector<TypeMacroUse> &uses) {
   preprocessor.addPPCallbacks(std::make_unique<Watcher>(preprocessor, host, index, text, uses));
+  preprocessor.setTokenWatcher([&text, previous = clang::tok::unknown](const clang::Token &token) mutable {
+    const bool is_member = previous == clang::tok::period || previous == clang::tok::arrow;
+    if (token.is(clang::tok::identifier) && !is_member && text.is_project(token.getLocation()))
+      text.occurrences(token.getIdentifierInfo()).push_back(token.getLocation());
+    previous = token.getKind();
+  });
 }
 
 } // namespace mixtune::analyze

@@ -120,6 +120,9 @@ private:
 
   /// A class that is written out for both formats is the project's own way to support them.
   void note_specialization(const Decl *decl) {
+    if (const auto *guide = dyn_cast<CXXDeductionGuideDecl>(decl);
+        guide != nullptr && !guide->isImplicit() && names_any_format(guide->getType()))
+      shapes_.note_asks_for_format(pattern_in(guide->getDeducedTemplate()));
     // A partial specialisation such as `Same<T, T>` compares its arguments.
     if (const auto *partial = dyn_cast<ClassTemplatePartialSpecializationDecl>(decl)) {
       const std::vector<QualType> types = types_among(partial->getTemplateArgs().asArray());

@@ -50,6 +50,9 @@ public:
   /// The #if branches of the project's files that this translation unit does not take.
   std::vector<std::pair<Range, clang::SourceRange>> &skipped_branches() { return skipped_branches_; }
 
+  /// Each place where the parser met this name in the project's files, other than as a member.
+  std::vector<clang::SourceLocation> &occurrences(const clang::IdentifierInfo *name) { return occurrences_[name]; }
+
 private:
   FileId add_file(clang::FileID id);
   [[nodiscard]] bool is_whole_macro(clang::SourceLocation location) const;
@@ -59,6 +62,7 @@ private:
   const clang::LangOptions &language_;
   llvm::DenseMap<clang::FileID, FileId> files_;
   llvm::DenseSet<clang::SourceLocation> frozen_;
+  llvm::DenseMap<const clang::IdentifierInfo *, std::vector<clang::SourceLocation>> occurrences_;
   std::vector<std::pair<Range, clang::SourceRange>> skipped_branches_;
 };
 

@@ -143,6 +143,7 @@ std::optional<Leaf> alias_leaf(TranslationUnit &unit, const TypedefNameDecl *dec
 void note_alias_use(TranslationUnit &unit, TypeLoc name, SourceRange written) {
   const Type *type = name.getTypePtr();
   if (const auto *imported = dyn_cast<UsingType>(type)) type = imported->getUnderlyingType().getTypePtr();
+  unit.followed.insert(name.getBeginLoc());
   const auto *alias = dyn_cast<TypedefType>(type);
   const std::optional<Leaf> leaf = alias == nullptr ? std::nullopt : alias_leaf(unit, alias->getDecl(), {});
   if (!leaf || leaf->alias == none) return;
@@ -151,6 +152,15 @@ void note_alias_use(TranslationUnit &unit, TypeLoc name, SourceRange written) {
   const char *start = use ? unit.ast.getSourceManager().getCharacterData(use->start) : nullptr;
   const bool qualified = use && use->range.begin >= 2 && StringRef(start - 2, 2) == "::";
   keep_use(unit, *leaf, qualified ? std::nullopt : use);
+}
+
+void hold_unfollowed_aliases(TranslationUnit &unit) {
+  for (const auto &[decl, leaf] : unit.aliases) {
+    if (!leaf || leaf->alias == none) continue;
+    const auto is_known = [&](SourceLocation at) { return unit.followed.contains(at); };
+    if (!llvm::all_of(unit.text.occurrences(decl->getIdentifier()), is_known))
+      unit.index.facts.aliases[leaf->alias].changeable = false;
+  }
 }
 
 void note_macro_use(TranslationUnit &unit, const TypeMacroUse &use) {

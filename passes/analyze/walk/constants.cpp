@@ -30,6 +30,19 @@ bool is_library_constant(Scope &scope, const Expr *expr) {
          !name->hasExplicitTemplateArgs() && !variable->isStaticDataMember();
 }
 
+/// Adding a number of this size to a double rounds it to an integer.
+bool is_shifter(double number) { return std::abs(number) == 0x1p52 || std::abs(number) == 0x1.8p52; }
+
+/// Such a number may also be written as `1.5 / DBL_EPSILON`.
+bool names_shifter(Scope &scope, const Expr *expr) {
+  const auto *quotient = dyn_cast<BinaryOperator>(expr);
+  const bool written = is_literal(scope, expr) || (quotient != nullptr && quotient->getOpcode() == BO_Div &&
+                                                   is_literal(scope, quotient->getLHS()));
+  llvm::APFloat number(0.0);
+  return written && scalar_format(expr->getType()) == Format::fp64 && !expr->isValueDependent() &&
+         expr->EvaluateAsFloat(number, scope.unit.ast) && is_shifter(number.convertToDouble());
+}
+
 Hazard hazard_of(double number) {
   const double size = std::abs(number);
   if (number == 0 || !std::isfinite(number)) return Hazard::harmless;
@@ -144,6 +157,12 @@ NodeId constant(Scope &scope, const Expr *expr) {
   if (const auto *zero = dyn_cast<CXXScalarValueInitExpr>(inner); zero != nullptr && is_number(inner->getType())) {
     const NodeId node = typed_constant(scope, inner, spell(scope, zero->getTypeSourceInfo()));
     return node != none ? node : scope.add_access(Op::load, written_slot(scope, zero->getTypeSourceInfo()), inner);
+  }
+  if (names_shifter(scope, inner)) {
+    const NodeId node = scope.add_node(Op::fixed, Format::fp64, expr);
+    scope.node(node).rigid = true;
+    scope.operation(node).hazard = Hazard::shifter;
+    return node;
   }
   if (!is_literal(scope, inner)) return none;
 

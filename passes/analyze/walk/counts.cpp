@@ -83,7 +83,10 @@ Counts quotient(Scope &scope, const Counts &bytes, const Counts &divisor, const 
   }
   observe(scope, divisor, expr->getExprLoc());
   const bool shifts = expr->isShiftOp() || expr->isShiftAssignOp();
-  if (shifts ? is_literal_number(expr->getRHS(), {2, 3}) : is_literal_number(expr->getRHS(), {4, 8}))
+  // Bytes are divided by an alignment or a kibibyte. A small divisor is the size of some type.
+  Expr::EvalResult known;
+  if (!expr->getRHS()->isValueDependent() && expr->getRHS()->EvaluateAsInt(known, scope.unit.ast) &&
+      known.Val.getInt() < (shifts ? 4 : 16))
     observe(scope, bytes, expr->getExprLoc(), "its size in bytes is divided by a number, not by a sizeof");
   // What is rounded is no longer in proportion to a sizeof.
   return sum(bytes, plain_number());

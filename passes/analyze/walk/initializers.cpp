@@ -122,8 +122,11 @@ void initialize_variable(Scope &scope, const VarDecl *variable, bool alone) {
   }
   if (const auto *decomposed = dyn_cast<DecompositionDecl>(variable))
     for (const BindingDecl *binding : decomposed->bindings())
-      if (const VarDecl *holder = binding->getHoldingVar())
+      if (const VarDecl *holder = binding->getHoldingVar()) {
         initialize(scope, holder->getType(), slot_of(scope, holder), holder->getInit(), Fit::converts);
+        if (scope.unit.text.is_project(decomposed->getType().getNonReferenceType()->getAsRecordDecl()))
+          scope.pin(slot_of(scope, holder), "std::tuple_element gives its type", binding->getLocation());
+      }
 }
 
 } // namespace mixtune::analyze

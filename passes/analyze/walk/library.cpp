@@ -41,6 +41,14 @@ std::string passed_to(const CallSite &site) {
   return fmt::format("it is passed to the library's {}()", site.callee->getNameAsString());
 }
 
+void note_lookup(Scope &scope, const Expr *name) {
+  if (const auto *literal = dyn_cast<StringLiteral>(name->IgnoreParenImpCasts()))
+    note_named_symbol(scope, literal->getString(), "dlsym() looks it up by its name");
+  else
+    scope.facts().every_symbol = {"dlsym() may look it up by its name", scope.place(name->getExprLoc()),
+                                  PinKind::interface};
+}
+
 /// The standard library's templates that keep a value's type or bits, where the others only compute with it.
 bool depends_on_identity(const CallSite &site) {
   const auto *method = dyn_cast<CXXMethodDecl>(site.callee);
@@ -58,6 +66,8 @@ void pass_fixed(Scope &scope, const CallSite &site, unsigned position) {
   if (isa<CXXDefaultArgExpr>(argument)) return;
   const QualType type =
       position < site.callee->getNumParams() ? site.callee->getParamDecl(position)->getType() : argument->getType();
+  if (is_number(type) && (site.function_name().contains("lround") || site.function_name().contains("lrint")))
+    return void(store(scope, argument, none, site.fit, Role::to_integer));
   const bool standard = is_parametric(site.callee) || site.function_name().starts_with("__builtin");
   if (is_number(type) && (!type->isReferenceType() || type.getNonReferenceType().isConstQualified())) {
     const bool overloaded = !standard && position < site.callee->getNumParams() &&
@@ -89,10 +99,7 @@ Result library_call(Scope &scope, const CallSite &site) {
   const bool generated = isa<CXXMethodDecl>(callee) && (callee->isImplicit() || callee->isDefaulted());
   // Such as the members of complex<double>, which is written out for each format.
   const bool specialised = scope.unit.shapes.of_arguments(callee).has_numbers();
-  if (const auto *symbol = site.function_name() == "dlsym"
-                               ? dyn_cast<StringLiteral>(site.arguments.back()->IgnoreParenImpCasts())
-                               : nullptr)
-    note_named_symbol(scope, symbol->getString(), "dlsym() looks it up by its name");
+  if (site.function_name() == "dlsym") note_lookup(scope, site.arguments.back());
   if (generated || scope.unit.shapes.has_twin(callee->getDeclContext()) ||
       (is_parametric(callee) && (pattern_of(callee) != nullptr || specialised) && !depends_on_identity(site)))
     return template_call(scope, site);

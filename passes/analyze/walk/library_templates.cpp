@@ -106,7 +106,8 @@ private:
       store(scope_, argument, decides ? slot_for(scope_.shape(argument->getType())) : none,
             decides ? Fit::exact : Fit::converts);
     if (hides_type(result_type())) scope_.pin(slot_, "a pointer to void hides its type", site_.location());
-    if (site_.function_name().ends_with("_pointer_cast")) follow_pointer_cast();
+    if (llvm::is_contained({"static_pointer_cast", "dynamic_pointer_cast"}, site_.function_name()))
+      follow_pointer_cast();
     if (follows) slot_for(scope_.shape(type));
     note_work();
     // A trait that gives its format's MPI datatype.
@@ -202,7 +203,6 @@ private:
     scope_.node(read).memory = scope_.node(read).rigid = scope_.node(written).memory = true;
   }
 
-  /// std::dynamic_pointer_cast and its kin.
   void follow_pointer_cast() {
     if (hides_type(site_.arguments.front()->getType()))
       scope_.pin(slot_, "a pointer to void hides its type", site_.location());

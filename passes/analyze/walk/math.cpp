@@ -95,7 +95,10 @@ bool is_overloaded(const Expr *name, const FunctionDecl *function) {
 
 /// Whether the program has taken the name for something of its own, as in `double cosf = cos(f)`.
 bool is_taken(Scope &scope, StringRef name) {
+  if (scope.unit.ast.Idents.get(name).hadMacroDefinition()) return true;
   const auto takes = [&](const Decl *decl) {
+    if (const auto *list = dyn_cast<EnumDecl>(decl))
+      return llvm::any_of(list->enumerators(), [&](const EnumConstantDecl *each) { return each->getName() == name; });
     const auto *named = dyn_cast<NamedDecl>(decl);
     return named != nullptr && plain_name(named) == name && scope.unit.text.is_project(decl) && !decl->isImplicit() &&
            (decl->getAsFunction() == nullptr || decl->getAsFunction()->getBuiltinID() == 0);
@@ -135,6 +138,24 @@ Result writing_call(Scope &scope, const CallSite &site, StringRef name) {
   return {.slot = name == "modf" ? slot : none};
 }
 
+/// The next number after a double is lost in a float, and the next after a rounded one is not above the original.
+Result neighbour_call(Scope &scope, const CallSite &site) {
+  for (const Expr *argument : site.arguments) {
+    if (!is_number(argument->getType())) {
+      walk(scope, argument);
+      continue;
+    }
+    for (const NodeId part : scope.tree(store(scope, argument, none, Fit::exact)))
+      scope.pin(scope.operation(part).slot, "nextafter() steps by its last digit", site.location(),
+                PinKind::precaution);
+  }
+  const NodeId node = scope.add_node(Op::fixed, scalar_format(site.callee->getReturnType()), site.expr);
+  scope.node(node).name = "nextafter";
+  scope.operation(node).hazard = Hazard::exact;
+  scope.operation(node).constant = "the result of nextafter()";
+  return {.node = node};
+}
+
 /// std::pow(x, 2) is promoted to double unless the integer becomes a float too.
 bool convert_integer(Scope &scope, const Expr *argument, NodeId node) {
   const std::optional<Located> text = scope.unit.text.range(argument->getSourceRange());
@@ -166,6 +187,7 @@ std::optional<Result> math_call(Scope &scope, const CallSite &site) {
   const StringRef name = wrapper.empty() ? math_name(scope, site.callee) : wrapper;
   if (name.empty() || site.name == nullptr) return std::nullopt;
   if (name == "modf" || name == "sincos") return writing_call(scope, site, name);
+  if (name == "nextafter") return neighbour_call(scope, site);
 
   const bool overloaded = !wrapper.empty() || is_overloaded(site.name, site.callee);
   const Format format = scalar_format(site.callee->getReturnType());

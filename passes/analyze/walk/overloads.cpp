@@ -25,6 +25,41 @@ void tie_override(Scope &scope, const CXXMethodDecl *method, const CXXMethodDecl
       scope.tie(self, base_slot(scope, base, scope.self), TieReason::override);
 }
 
+/// Whether arguments that suit one overload could suit the other too, by conversions between arithmetic types.
+bool could_compete(const FunctionDecl *decl, const FunctionDecl *other) {
+  const auto has_pack = [](const FunctionDecl *each) {
+    return llvm::any_of(each->parameters(), [](const ParmVarDecl *parameter) { return parameter->isParameterPack(); });
+  };
+  if ((other->getMinRequiredArguments() > decl->getNumParams() && !has_pack(decl)) ||
+      (decl->getMinRequiredArguments() > other->getNumParams() && !has_pack(other)))
+    return false;
+  return llvm::all_of(llvm::zip(decl->parameters(), other->parameters()), [&](const auto &pair) {
+    const QualType a = std::get<0>(pair)->getType().getNonReferenceType();
+    const QualType b = std::get<1>(pair)->getType().getNonReferenceType();
+    return a->isDependentType() || b->isDependentType() || (a->isArithmeticType() && b->isArithmeticType()) ||
+           decl->getASTContext().hasSameUnqualifiedType(a, b);
+  });
+}
+
+/// `f(double, int)` and `f(double, long)` are told apart by the second argument only while they agree on the first.
+void keep_common_parameters(Scope &scope, const FunctionDecl *decl) {
+  for (const FunctionDecl *other : other_overloads(decl)) {
+    if (!could_compete(decl, other)) continue;
+    for (const auto [position, own, theirs] : llvm::enumerate(decl->parameters().take_front(other->getNumParams()),
+                                                              other->parameters().take_front(decl->getNumParams()))) {
+      const QualType pattern = pattern_type(decl, position);
+      if (!is_number(own->getType()) || scalar_format(own->getType()) != scalar_format(theirs->getType()) ||
+          (!pattern.isNull() && pattern->isDependentType()))
+        continue;
+      if (other->isTemplated() || scope.is_template())
+        scope.pin(slot_of(scope, own), "another overload takes the same type here, and one of them is a template",
+                  own->getLocation());
+      else
+        scope.tie(slot_of(scope, own), use_slot(scope, theirs), TieReason::deduction);
+    }
+  }
+}
+
 } // namespace
 
 std::vector<const FunctionDecl *> other_overloads(const FunctionDecl *decl) {
@@ -56,6 +91,7 @@ void keep_overloads_apart(Scope &scope, const FunctionDecl *decl) {
     if (!decl->hasWrittenPrototype()) scope.facts().functions[scope.function].unprototyped = true;
     return;
   }
+  keep_common_parameters(scope, decl);
   if (scope.is_template()) return;
 
   const std::string signature = scope.facts().functions[scope.function].signature;

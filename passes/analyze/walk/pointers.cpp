@@ -214,6 +214,14 @@ SlotId new_storage(Scope &scope, const CXXNewExpr *expr) {
     else
       walk(scope, argument);
   }
+  // The program's own operator is told the object's size, and may lay objects out by it.
+  const FunctionDecl *allocator = expr->getOperatorNew();
+  if (allocator != nullptr && scope.unit.text.is_project(allocator) &&
+      !allocator->isReplaceableGlobalAllocationFunction()) {
+    constexpr const char *reason = "the program's own operator new places it";
+    scope.pin(slot, reason, expr->getExprLoc());
+    pin_layout(scope, expr->getAllocatedType(), reason, expr->getExprLoc());
+  }
   initialize(scope, expr->getAllocatedType(), slot, expr->getInitializer(), Fit::converts);
   return slot;
 }
@@ -266,6 +274,9 @@ SlotId block_storage(Scope &scope, const StmtExpr *block) {
 /// Whatever is not named here pins its operands and its result.
 SlotId other_storage(Scope &scope, const Expr *expr) {
   if (isa<PredefinedExpr>(expr) && scope.function != none) scope.facts().functions[scope.function].clonable = false;
+  if (const auto *name = dyn_cast<PredefinedExpr>(expr);
+      name != nullptr && name->getIdentKind() == PredefinedIdentKind::PrettyFunction && name->getLocation().isFileID())
+    scope.pin(scope.self, "its template reads the name of its type", expr->getExprLoc());
   if (const auto *question = dyn_cast<CXXTypeidExpr>(expr))
     follow_typeid(scope, question);
   else if (isa<CXXDeleteExpr, CXXPseudoDestructorExpr, CXXNoexceptExpr, VAArgExpr>(expr))
@@ -277,6 +288,35 @@ SlotId other_storage(Scope &scope, const Expr *expr) {
   return pinned_slot(scope, expr,
                      isa<VAArgExpr>(expr) ? "it is read with va_arg"
                                           : "it comes from an expression that mixtune does not rewrite");
+}
+
+SlotId storage_by_kind(Scope &scope, const Expr *expr) {
+  if (is_count(expr->getType())) {
+    expose_count(scope, expr);
+    return none;
+  }
+  if (const auto *called = dyn_cast<CallExpr>(expr)) {
+    const Result result = call(scope, called);
+    return result.node == none ? result.slot : slot_of_value(scope, result.node, expr);
+  }
+  if (is_number(expr->getType()) && expr->isPRValue() && !names_storage(expr))
+    return slot_of_value(scope, value(scope, expr), expr);
+  if (const auto *name = dyn_cast<DeclRefExpr>(expr)) return named_storage(scope, name->getDecl(), name);
+  if (const auto *member = dyn_cast<MemberExpr>(expr)) return member_storage(scope, member);
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(expr)) return element_storage(scope, element);
+  if (const auto *converted = dyn_cast<CastExpr>(expr)) return cast_storage(scope, converted);
+  if (const auto *binary = dyn_cast<BinaryOperator>(expr)) return binary_storage(scope, binary);
+  if (const auto *unary = dyn_cast<UnaryOperator>(expr)) return unary_storage(scope, unary);
+  if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expr)) {
+    walk_condition(scope, choice->getCond());
+    const SlotId first = storage(scope, choice->getTrueExpr());
+    return scope.tie(first, storage(scope, choice->getFalseExpr()), TieReason::same_storage);
+  }
+  if (isa<CXXThisExpr>(expr)) return scope.shape(expr->getType()).has_slot() ? scope.self : none;
+  if (const auto *block = dyn_cast<StmtExpr>(expr)) return block_storage(scope, block);
+  if (const Expr *other = stands_for(expr)) return storage(scope, other);
+  if (const std::optional<SlotId> created = created_storage(scope, expr)) return *created;
+  return other_storage(scope, expr);
 }
 
 } // namespace
@@ -320,32 +360,12 @@ SlotId function_pointer(Scope &scope, const FunctionDecl *target, const Expr *na
 SlotId storage(Scope &scope, const Expr *expr) {
   expr = unwrap(expr);
   const Setting<SourceLocation> here(scope.here, expr->getExprLoc().isValid() ? expr->getExprLoc() : scope.here);
-  if (is_count(expr->getType())) {
-    expose_count(scope, expr);
-    return none;
-  }
-  if (const auto *called = dyn_cast<CallExpr>(expr)) {
-    const Result result = call(scope, called);
-    return result.node == none ? result.slot : slot_of_value(scope, result.node, expr);
-  }
-  if (is_number(expr->getType()) && expr->isPRValue() && !names_storage(expr))
-    return slot_of_value(scope, value(scope, expr), expr);
-  if (const auto *name = dyn_cast<DeclRefExpr>(expr)) return named_storage(scope, name->getDecl(), name);
-  if (const auto *member = dyn_cast<MemberExpr>(expr)) return member_storage(scope, member);
-  if (const auto *element = dyn_cast<ArraySubscriptExpr>(expr)) return element_storage(scope, element);
-  if (const auto *converted = dyn_cast<CastExpr>(expr)) return cast_storage(scope, converted);
-  if (const auto *binary = dyn_cast<BinaryOperator>(expr)) return binary_storage(scope, binary);
-  if (const auto *unary = dyn_cast<UnaryOperator>(expr)) return unary_storage(scope, unary);
-  if (const auto *choice = dyn_cast<AbstractConditionalOperator>(expr)) {
-    walk_condition(scope, choice->getCond());
-    const SlotId first = storage(scope, choice->getTrueExpr());
-    return scope.tie(first, storage(scope, choice->getFalseExpr()), TieReason::same_storage);
-  }
-  if (isa<CXXThisExpr>(expr)) return scope.shape(expr->getType()).has_slot() ? scope.self : none;
-  if (const auto *block = dyn_cast<StmtExpr>(expr)) return block_storage(scope, block);
-  if (const Expr *other = stands_for(expr)) return storage(scope, other);
-  if (const std::optional<SlotId> created = created_storage(scope, expr)) return *created;
-  return other_storage(scope, expr);
+  const SlotId slot = storage_by_kind(scope, expr);
+  // Such as a part of a C complex number. Whatever points at it must keep its type.
+  if (slot == none && expr->isGLValue() && !isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(expr) &&
+      scope.shape(expr->getType()).has_numbers())
+    return pinned_slot(scope, expr, "it refers to storage that mixtune does not rewrite");
+  return slot;
 }
 
 } // namespace mixtune::analyze

@@ -70,6 +70,8 @@ void walk_loop(Scope &scope, const Stmt *loop, const Expr *condition, const Stmt
 
 void walk_declarations(Scope &scope, const DeclStmt *statement, bool may_split) {
   Declarator previous;
+  // A function in the list, as in `double x, f(double);`, shares the text of its result's type.
+  may_split &= llvm::all_of(statement->decls(), llvm::IsaPred<VarDecl>);
   for (const Decl *decl : statement->decls()) {
     const auto *variable = dyn_cast<VarDecl>(decl);
     if (variable == nullptr) continue;

@@ -127,6 +127,17 @@ NodeId unwrapped_value(Scope &scope, const Expr *expr) {
   return fixed_value(scope, expr);
 }
 
+/// Whether an object converts itself to a number, and could do so in another way for another type.
+bool picks_conversion(const Expr *expr) {
+  const auto *called = dyn_cast<CXXMemberCallExpr>(unwrap(expr)->IgnoreImplicit());
+  const auto *conversion = called == nullptr ? nullptr : dyn_cast_or_null<CXXConversionDecl>(called->getMethodDecl());
+  return conversion != nullptr &&
+         (conversion->getPrimaryTemplate() != nullptr ||
+          llvm::count_if(called->getRecordDecl()->getVisibleConversionFunctions(), [&](const NamedDecl *other) {
+            return other->getDeclName() != conversion->getDeclName();
+          }) > 0);
+}
+
 /// A stored constant converts at compile time, so its text need not change with the variable's.
 void relax_constant(Scope &scope, NodeId node, std::size_t first_site) {
   const bool plain = llvm::all_of(scope.tree(node), [&](NodeId part) {
@@ -183,6 +194,7 @@ NodeId store(Scope &scope, const Expr *expr, SlotId slot, Fit fit, Role role) {
   const NodeId root = typed ? scope.add_access(Op::store, slot, expr, {operand})
                             : scope.add_node(Op::sink, scope.node(operand).original, expr, {operand});
   scope.node(root).role = role;
+  if (picks_conversion(expr)) scope.pin(slot, "its type picks a conversion operator", expr->getExprLoc());
   if (typed) add_store_site(scope, root, expr);
   match_operands(scope, root, fit);
   finish(scope, root, expr);
