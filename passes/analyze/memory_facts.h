@@ -110,6 +110,7 @@ enum class AddressUse : std::uint8_t {
   stepped,  ///< It is used to reach more than the one number that it points at.
   offset,   ///< It yields an address whose alignment depends on the format.
   promised, ///< The program says that it is aligned.
+  table,    ///< It is cast to a table of pointers, which need more alignment than narrow numbers give.
 };
 
 struct AddressFact {

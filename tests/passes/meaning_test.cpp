@@ -77,6 +77,11 @@ TEST(Sizes, FollowFlexibleArraysAndRowAllocators) {
           "void f(void) { [[double=>float]] **a = grid(3, sizeof([[double=>float]])), **b = a; }\n"
           "void g(void) { double **other = grid(3, sizeof(double)); int **k = grid(3, sizeof(int)); }",
       {"a", "b"});
+  const std::string arena = "void f(int n) { char *block = malloc(n * sizeof(double) + sizeof(double *)); ";
+  EXPECT_THAT(pin_in_c(arena + "double *x = (double *)block, **end = (double **)(block + n * sizeof(double)); }"),
+              HasSubstr("at an offset"));
+  EXPECT_EQ(pin_in_c(arena + "double **row = (double **)block, *x = (double *)(block + sizeof(double *)); *row = x; }"),
+            "");
   EXPECT_THAT(pin_in_c("int f(double *x) { char *p = (char *)x; return p[3]; }"), HasSubstr("'char'"));
   EXPECT_THAT(pin_in_c("double f(double *x) { char *p = (char *)x; p += 8; return *(double *)p; }"),
               HasSubstr("sizeof"));
@@ -156,6 +161,7 @@ TEST(Dispatch, WhatAsksForATypePinsIt) {
   EXPECT_THAT(pin_in_cpp("#include <any>\nstd::any f(double &x) { return x; }"), HasSubstr("any"));
   EXPECT_THAT(pin_in_cpp("struct M { operator double(); operator int(); } m; double x = m;"),
               HasSubstr("conversion operator"));
+  EXPECT_EQ(pin_in_cpp("struct M { operator float(); operator int(); } m; float x = m;"), "");
   EXPECT_THAT(pin_in_cpp("template <class T> struct S { S(T); }; S(double) -> S<double>; S x(1.0);"),
               HasSubstr("tells float"));
   EXPECT_THAT(pin_in_cpp("void f() { try {} catch (double *p) { double *x = p; } }"), HasSubstr("declared where"));
@@ -209,6 +215,9 @@ TEST(References, NoneIsGivenACopyThatItOutlives) {
       in_cpp("void scale(double *v, const double &x) { v[0] *= x; v[1] *= x; } void f(double *y) { scale(y, y[0]); }"),
       "tied");
   EXPECT_EQ(in_cpp("double twice(const double &x) { return 2 * x; } void f(double y) { twice(y); }"), "apart");
+  const std::string make = " v; V(const double &x) : v(x) {} }; void f(double y) { V made(y); }";
+  EXPECT_EQ(in_cpp("struct V { const double &" + make), "tied");
+  EXPECT_EQ(in_cpp("struct V { double" + make), "apart");
 }
 
 TEST(Ties, AConvertingCopyIsNone) {

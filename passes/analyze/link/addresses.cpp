@@ -1,6 +1,5 @@
 // Ties say which slots share storage, but not which way an address goes. Two questions need that: whether a pointer to
-// a field is used to reach its neighbours, and whether a pointer that is promised to be aligned may come from an
-// offset.
+// a field is used to reach its neighbours, and whether a pointer that must be aligned may come from an offset.
 #include "passes/analyze/link/link.h"
 
 namespace mixtune::analyze {
@@ -70,11 +69,16 @@ void follow_addresses(const Facts &facts, Program &program) {
         program.pin(other, {"a pointer to one field of its struct is used to reach others", step->second});
     }
   }
-  for (const AddressFact &fact : program.body.memory.addresses)
-    if (const auto promise = promised.find(fact.slot); fact.use == AddressUse::offset && promise != promised.end())
+  const std::map<SlotId, Place> tables = addresses.leading_to(AddressUse::table);
+  for (const AddressFact &fact : program.body.memory.addresses) {
+    if (fact.use != AddressUse::offset) continue;
+    if (const auto promise = promised.find(fact.slot); promise != promised.end())
       program.pin(fact.slot,
                   {"an address inside it is promised to be aligned, which depends on the size of its numbers",
                    promise->second});
+    if (const auto table = tables.find(fact.slot); table != tables.end())
+      program.pin(fact.slot, {"its memory is also used to hold pointers, at an offset", table->second});
+  }
 }
 
 } // namespace mixtune::analyze

@@ -99,6 +99,15 @@ private:
     llvm::append_range(scope_.facts().functions[fact_.callee].exposed, exposed);
   }
 
+  /// Whether the result, or the object that is made, has room for the address of an argument.
+  [[nodiscard]] bool may_keep_references() const {
+    if (const auto *constructor = dyn_cast<CXXConstructorDecl>(callee_)) {
+      const RecordId record = record_id(scope_, constructor->getFunctionObjectParameterType());
+      return record == none || !scope_.facts().records[record].homogeneous;
+    }
+    return callee_->getReturnType()->isReferenceType() || callee_->getReturnType()->isPointerType();
+  }
+
   void pass(unsigned position, const Expr *argument) {
     if (position >= callee_->getNumParams()) {
       if (is_number(argument->getType()) || is_count(argument->getType())) return walk(scope_, argument);
@@ -126,8 +135,7 @@ private:
         (number && parameterized && deduces_ &&
          isa<TemplateTypeParmType>(pattern_type(callee_, position).getNonReferenceType().getCanonicalType())) ||
         competition != Competition::nothing;
-    const QualType result = callee_->getReturnType();
-    const bool keeps = isa<CXXConstructorDecl>(callee_) || result->isReferenceType() || result->isPointerType();
+    const bool keeps = may_keep_references();
     initialize(scope_, type, slot, argument, exact ? Fit::exact : site_.fit, keeps || lambda_);
     if (by_value && type->isReferenceType() && !keeps && !lambda_ && unwrap(argument)->isGLValue() &&
         !isa<CXXDefaultArgExpr>(argument)) {

@@ -83,16 +83,20 @@ SlotId convert_slotted(Scope &scope, SlotId slot, QualType from, QualType to) {
     scope.pin(slot, "its memory is also used to hold pointers", scope.here);
     return slot;
   }
+  if (deeper > 0) scope.note_address(slot, AddressUse::table);
   const SlotId result = scope.fresh(Shape{.opaque = true}, scope.here);
   add_table_view(scope, deeper > 0 ? slot : result, deeper > 0 ? result : slot);
   return result;
 }
 
+/// The result has a slot of its own, because only it lies at an offset.
 SlotId step_bytes(Scope &scope, SlotId memory, const Expr *step) {
   use_size(scope, memory, counts(scope, step), Purpose::access, step->getExprLoc());
+  if (memory == none) return none;
+  const SlotId moved = scope.tie(scope.fresh(Shape{.opaque = true}, scope.here), memory, TieReason::same_storage);
   scope.note_address(memory, AddressUse::stepped);
-  scope.note_address(memory, AddressUse::offset);
-  return memory;
+  scope.note_address(moved, AddressUse::offset);
+  return moved;
 }
 
 const VarDecl *named_cursor(const Expr *expr) {
@@ -197,10 +201,9 @@ SlotId byte_address(Scope &scope, const Expr *bytes) {
 bool move_byte_cursor(Scope &scope, const BinaryOperator *assignment) {
   if (!assignment->isAssignmentOp() || named_cursor(assignment->getLHS()) == nullptr) return false;
   const SlotId cursor = byte_address(scope, assignment->getLHS());
-  if (assignment->isCompoundAssignmentOp())
-    step_bytes(scope, cursor, assignment->getRHS());
-  else
-    scope.tie(cursor, byte_address(scope, assignment->getRHS()), TieReason::assignment);
+  const SlotId source = assignment->isCompoundAssignmentOp() ? step_bytes(scope, cursor, assignment->getRHS())
+                                                             : byte_address(scope, assignment->getRHS());
+  scope.tie(cursor, source, TieReason::assignment);
   return true;
 }
 

@@ -131,11 +131,16 @@ NodeId unwrapped_value(Scope &scope, const Expr *expr) {
 bool picks_conversion(const Expr *expr) {
   const auto *called = dyn_cast<CXXMemberCallExpr>(unwrap(expr)->IgnoreImplicit());
   const auto *conversion = called == nullptr ? nullptr : dyn_cast_or_null<CXXConversionDecl>(called->getMethodDecl());
-  return conversion != nullptr &&
-         (conversion->getPrimaryTemplate() != nullptr ||
-          llvm::count_if(called->getRecordDecl()->getVisibleConversionFunctions(), [&](const NamedDecl *other) {
-            return other->getDeclName() != conversion->getDeclName();
-          }) > 0);
+  if (conversion == nullptr) return false;
+  // For a double, `operator float` still beats any conversion to an integer, since float to double is a promotion.
+  const bool gives_float = conversion->getConversionType()->isSpecificBuiltinType(BuiltinType::Float);
+  const auto competes = [&](const NamedDecl *other) {
+    const auto *plain = dyn_cast<CXXConversionDecl>(other);
+    return other->getDeclName() != conversion->getDeclName() &&
+           !(gives_float && plain != nullptr && !is_number(plain->getConversionType()));
+  };
+  return conversion->getPrimaryTemplate() != nullptr ||
+         llvm::any_of(called->getRecordDecl()->getVisibleConversionFunctions(), competes);
 }
 
 /// A stored constant converts at compile time, so its text need not change with the variable's.
