@@ -1,5 +1,5 @@
 add_executable(mixtune-analyze
-  main.cpp facts.cpp file_system.cpp frontend.cpp host_compiler.cpp
+  main.cpp clang_options.cpp facts.cpp file_system.cpp frontend.cpp host_compiler.cpp nvcc.cpp
   link/addresses.cpp link/count_values.cpp link/downcasts.cpp link/equality.cpp link/ids.cpp link/instantiate.cpp
   link/outside.cpp link/packing.cpp link/precautions.cpp link/shared_text.cpp link/sizes.cpp link/tie_chains.cpp
   link/units.cpp link/value_flows.cpp link/views.cpp

@@ -2,6 +2,7 @@
 
 #include "passes/analyze/file_system.h"
 #include "passes/analyze/link/link.h"
+#include "passes/analyze/nvcc.h"
 #include "passes/analyze/source/collect.h"
 #include "passes/model/error.h"
 #include "passes/model/verify.h"
@@ -12,6 +13,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Tooling/Tooling.h>
+#include <fmt/core.h>
 
 namespace mixtune::analyze {
 namespace {
@@ -80,19 +82,18 @@ private:
 };
 
 /// Either side of a CUDA source holds all of its functions. They differ only where __CUDA_ARCH__ is tested.
-void parse(const CompileCommand &command, const HostCompiler &host, Index &index,
-           const char *cuda_side = "--cuda-host-only") {
+void parse(const CompileCommand &command, const HostCompiler &host, Index &index) {
   std::vector<std::string> arguments{MIXTUNE_CLANG,       "-fsyntax-only", "-ferror-limit=0",
                                      "-DMIXTUNE_ANALYZE", "-resource-dir", MIXTUNE_CLANG_RESOURCES};
-  llvm::append_range(arguments, clang_flags(command));
-  llvm::append_range(arguments, host.include_flags);
+  llvm::append_range(arguments, host.flags);
+  // Some of Clang's warnings are errors by default, where gcc only warns.
+  arguments.emplace_back("-Wno-everything");
   if (is_cuda(command)) {
-    std::ranges::replace(arguments, "cu", "cuda");
-    arguments.insert(arguments.end(), {"-xcuda", cuda_side, "--cuda-gpu-arch=sm_75", "-nocudalib", "-idirafter",
+    arguments.insert(arguments.end(), {"-xcuda", host.gpu == 0 ? "--cuda-host-only" : "--cuda-device-only",
+                                       "--cuda-gpu-arch=" + clang_gpu_name(host.gpu), "-nocudalib", "-idirafter",
                                        missing_headers, "-include", "mixtune-nvcc.h"});
     // Given a toolkit newer than it knows, Clang would launch kernels as CUDA 9 did.
     arguments.insert(arguments.end(), {"-Xclang", "-target-sdk-version=12.5"});
-    if (!host.cuda_toolkit.empty()) arguments.push_back("--cuda-path=" + host.cuda_toolkit);
   }
   arguments.push_back(command.file);
   index.entered.clear();
@@ -118,7 +119,7 @@ void parse_device(const CompileCommand &command, const HostCompiler &host, Index
   std::vector<std::vector<Range>> on_host;
   on_host.reserve(files.size());
   for (SourceFile &file : files) on_host.push_back(std::exchange(file.skipped, {}));
-  parse(command, host, index, "--cuda-device-only");
+  parse(command, host, index);
   for (std::size_t known = 0; known < on_host.size(); ++known) {
     const FileId f(known);
     const std::vector<Range> on_device = std::exchange(files[f].skipped, {});
@@ -151,14 +152,15 @@ Model analyze_program(const AnalysisRequest &request) {
   index.facts.interface_files = request.interface_files;
   index.facts.outside_symbols = request.outside_symbols;
   index.facts.clock = index.facts.slots.add({.kind = SlotKind::count});
-  std::map<std::string, HostCompiler> hosts;
+  HostCompilers compilers;
   for (const CompileCommand &command : request.commands) {
     if (command.arguments.empty()) throw Error(Status::usage, "its compile command is empty", command.file);
-    const std::string &compiler = command.arguments.front();
-    if (!hosts.contains(compiler)) hosts[compiler] = ask_compiler(compiler, command.directory);
-    parse(command, hosts[compiler], index);
-    if (is_cuda(command) && index.tests_device) parse_device(command, hosts[compiler], index);
+    const std::vector<HostCompiler> readings = compilers.readings(command);
+    parse(command, readings.front(), index);
+    if (index.tests_device)
+      for (const HostCompiler &device : llvm::drop_begin(readings)) parse_device(command, device, index);
   }
+  for (const std::string &warning : compilers.warnings()) fmt::print(stderr, "mixtune: warning: {}\n", warning);
   Model model = link(std::move(index.facts));
   verify(model, "the analyzer's output");
   for (const CompileCommand &command : request.commands) model.commands.push_back(portable(command, request.root));

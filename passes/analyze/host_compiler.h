@@ -1,19 +1,44 @@
-// What the user's compiler would see that Clang does not: its identity macros and its include paths.
+// How the user's compiler reads a source, in terms that Clang can follow: flags, macros and include paths.
 #pragma once
 
 #include "passes/model/compile_command.h"
 
 #include <map>
+#include <set>
 
 namespace mixtune::analyze {
 
+/// One reading of a source. CUDA has one for the host, and one for each GPU architecture.
 struct HostCompiler {
-  std::map<std::string, std::string> identity; ///< Such as __GNUC__; empty where the compiler does not define one.
-  std::vector<std::string> include_flags;
-  std::string cuda_toolkit; ///< Set for nvcc.
+  /// Macros as the project's files see them, such as __GNUC__, _OPENMP or __CUDA_ARCH__. Library headers see Clang's.
+  /// A value is one number, or empty where the compiler does not define the macro.
+  std::map<std::string, std::string> identity;
+  std::vector<std::string> flags; ///< For Clang.
+  int gpu = 0;                    ///< The value of __CUDA_ARCH__, or 0 on the host.
 };
 
-/// Asks the compiler itself. Throws Error if it cannot be run.
-HostCompiler ask_compiler(const std::string &compiler, const std::string &directory);
+/// Asks the compilers themselves, and remembers their answers. Its methods throw Error if one cannot be run.
+class HostCompilers {
+public:
+  /// The host's reading comes first.
+  std::vector<HostCompiler> readings(const CompileCommand &command);
+
+  /// One for each flag whose effect the readings may lack.
+  [[nodiscard]] const std::set<std::string> &warnings() const { return warnings_; }
+
+private:
+  struct Answer {
+    bool succeeded = false;
+    std::string text; ///< All that the compiler printed.
+  };
+
+  const Answer &ask(const std::string &directory, const std::vector<std::string> &arguments);
+  HostCompiler reading(const CompileCommand &command, std::vector<std::string> *gpu_names = nullptr);
+  std::vector<HostCompiler> nvcc_readings(const CompileCommand &command);
+  void warn_about(const std::string &flag, const CompileCommand &command);
+
+  std::map<std::vector<std::string>, Answer> answers_;
+  std::set<std::string> warnings_;
+};
 
 } // namespace mixtune::analyze

@@ -1,5 +1,7 @@
 #include "passes/model/compile_command.h"
 
+#include "passes/model/plain_flags.h"
+
 #include <algorithm>
 #include <string_view>
 
@@ -14,45 +16,54 @@ bool starts_with_one_of(std::string_view flag, Names prefixes) {
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return flag.starts_with(prefix); });
 }
 
+/// The families of x86 instructions that define macros, as in -mavx2 or -mno-fma.
+bool selects_instructions(std::string_view flag) {
+  if (!flag.starts_with("-m")) return false;
+  flag.remove_prefix(flag.starts_with("-mno-") ? 5 : 2);
+  const bool only_in_gcc = starts_with_one_of(flag, {"sse2avx", "sseregparm", "avx512er", "avx512pf", "avx5124"});
+  return (starts_with_one_of(flag, {"arch=", "cpu=", "cmodel=", "sse", "avx512", "avxvnni", "bmi", "fma"}) &&
+          !only_in_gcc) ||
+         is_one_of(flag, {"32", "64", "ssse3", "avx", "avx2", "f16c", "popcnt", "lzcnt", "aes", "pclmul"});
+}
+
+/// Switches of the language, as in -ffast-math or -fno-rtti.
+bool selects_dialect(std::string_view flag) {
+  if (!flag.starts_with("-f")) return false;
+  flag.remove_prefix(flag.starts_with("-fno-") ? 5 : 2);
+  return is_one_of(flag, {"openmp",
+                          "openmp-simd",
+                          "fast-math",
+                          "finite-math-only",
+                          "math-errno",
+                          "exceptions",
+                          "rtti",
+                          "unsigned-char",
+                          "signed-char",
+                          "ms-extensions",
+                          "gnu89-inline",
+                          "common",
+                          "PIC",
+                          "pic",
+                          "PIE",
+                          "pie",
+                          "short-enums",
+                          "short-wchar",
+                          "char8_t",
+                          "wrapv",
+                          "strict-aliasing"});
+}
+
 bool changes_meaning(std::string_view flag) {
-  return starts_with_one_of(flag, {"-I", "-D", "-U", "-O", "-isystem", "-iquote", "-idirafter", "-std=", "--std=",
-                                   "--sysroot=", "-march=", "-mcpu=", "-msse", "-mssse", "-xc", "-Wp,-D", "-Wp,-U"}) ||
-         is_one_of(flag, {"-ansi",
-                          "-pthread",
-                          "-fopenmp",
-                          "-fopenmp-simd",
-                          "-ffast-math",
-                          "-fno-math-errno",
-                          "-fno-exceptions",
-                          "-fno-rtti",
-                          "-funsigned-char",
-                          "-fsigned-char",
-                          "-fms-extensions",
-                          "-fgnu89-inline",
-                          "-fcommon",
-                          "-m32",
-                          "-m64",
-                          "-mavx",
-                          "-mavx2",
-                          "-mavx512f",
-                          "-mavx512vl",
-                          "-mavx512dq",
-                          "-mavx512bw",
-                          "-mfma",
-                          "-mf16c",
-                          "-mbmi2",
-                          "-mpopcnt",
-                          "-fPIC",
-                          "-fpic",
-                          "-mcmodel=medium",
-                          "-mcmodel=large"});
+  return starts_with_one_of(flag, {"-I", "-D", "-U", "-O", "-isystem", "-iquote", "-idirafter",
+                                   "-std=", "--std=", "--sysroot=", "-xc", "-fpack-struct"}) ||
+         is_one_of(flag, {"-ansi", "-pthread"}) || selects_instructions(flag) || selects_dialect(flag);
 }
 
 } // namespace
 
 bool is_cuda(const CompileCommand &command) {
   const auto names_cuda = [](const std::string &flag, const std::string &value) {
-    return flag == "-x" && value == "cu";
+    return flag == "-x" && (value == "cu" || value == "cuda");
   };
   return command.file.ends_with(".cu") ||
          std::ranges::adjacent_find(command.arguments, names_cuda) != command.arguments.end();
@@ -60,15 +71,18 @@ bool is_cuda(const CompileCommand &command) {
 
 std::vector<std::string> clang_flags(const CompileCommand &command) {
   std::vector<std::string> flags;
-  const std::vector<std::string> &arguments = command.arguments;
-  for (std::size_t i = 1; i < arguments.size(); ++i) {
-    const std::string &flag = arguments[i];
-    if (i + 1 < arguments.size() && is_one_of(flag, {"-I", "-D", "-U", "-x", "-isystem", "-iquote", "-idirafter",
-                                                     "-include", "-imacros", "--sysroot"})) {
+  const std::vector<std::string> words = plain_flags(command);
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string &flag = words[i];
+    if (i + 1 < words.size() &&
+        is_one_of(flag, {"-I", "-D", "-U", "-x", "-isystem", "-iquote", "-idirafter", "-include", "-imacros",
+                         "--sysroot", "--define-macro", "--undefine-macro"})) {
       flags.push_back(flag);
-      flags.push_back(arguments[++i]);
-    } else if (is_one_of(flag, {"-o", "-MF", "-MT", "-MQ", "-Xlinker", "-Xclang"})) {
+      flags.push_back(words[++i]);
+    } else if (is_one_of(flag, {"-Xclang", "-Xassembler", "-Xptxas", "-mllvm"})) {
       ++i;
+    } else if (is_one_of(flag, {"-fopenmp=libomp", "-fopenmp=libiomp5", "-qopenmp", "-fiopenmp"})) {
+      flags.emplace_back("-fopenmp");
     } else if (changes_meaning(flag)) {
       flags.push_back(flag);
     }
