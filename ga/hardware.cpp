@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
+#include "passes/model/stored_format.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,7 +13,7 @@
 namespace mixtune {
 namespace {
 
-constexpr int file_format = 1;
+StoredFormat<toml::table> hardware_format() { return {.name = "a hardware profile", .upgrades = {}}; }
 
 std::map<std::string, std::string_view> shipped() {
   return {
@@ -24,10 +25,9 @@ class Reader {
 public:
   explicit Reader(const std::string &origin) : origin_(origin) {}
 
-  [[nodiscard]] Hardware hardware(const toml::table &table) const {
-    if (table["format"].value<int>() != file_format)
-      throw Error(Status::usage, fmt::format("is not a hardware profile with 'format = {}'", file_format), origin_,
-                  "make one with 'mixtune calibrate'");
+  [[nodiscard]] Hardware hardware(toml::table table) const {
+    hardware_format().upgrade(table, table["format"].value_or(std::int64_t{0}), origin_,
+                              "make one with 'mixtune calibrate'");
     check_keys(
         table,
         {"format", "name", "gigahertz", "math", "iteration", "add_latency", "fused", "memory", "scalar", "vector"},
@@ -159,9 +159,9 @@ std::string to_toml(const Hardware &hardware) {
                      "format = {}\nname = {}\ngigahertz = {:.3g}\nmath = {}\niteration = {:.3g}\nadd_latency = {:.3g}\n"
                      "fused = {}\n# [bytes in the working set, cycles a byte on top of `access`]\n"
                      "memory = [{}]\n\n[scalar]\n{}\n[vector]\n{}",
-                     file_format, name.str(), hardware.gigahertz, to_toml(hardware.math), hardware.iteration,
-                     hardware.add_latency, hardware.fused, fmt::join(levels, ", "), to_toml(hardware.scalar),
-                     to_toml(hardware.vector));
+                     hardware_format().version(), name.str(), hardware.gigahertz, to_toml(hardware.math),
+                     hardware.iteration, hardware.add_latency, hardware.fused, fmt::join(levels, ", "),
+                     to_toml(hardware.scalar), to_toml(hardware.vector));
 }
 
 } // namespace mixtune

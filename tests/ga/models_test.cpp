@@ -71,7 +71,7 @@ TEST(Hardware, NamesThePlaceAndCauseOfAFault) {
     }
     return "accepted";
   };
-  EXPECT_THAT(fault("format = 1", "format = 2"), HasSubstr("format = 1"));
+  EXPECT_THAT(fault("format = 1", "format = 2"), HasSubstr("from a newer mixtune"));
   EXPECT_THAT(fault("gigahertz", "gigaherz"), HasSubstr("host.toml:4: error: unknown key 'gigaherz'"));
   EXPECT_THAT(fault("gigahertz = ", "gigahertz = -"), HasSubstr("not negative"));
   EXPECT_THAT(fault("iteration", "#"), HasSubstr("'iteration' is missing"));

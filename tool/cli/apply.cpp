@@ -30,6 +30,15 @@ void write_in_place(const fs::path &root, const Edits &edits) {
   for (const auto &[path, text] : edits) fs::rename(beside(path), fs::weakly_canonical(root / path));
 }
 
+Vector read_vector(Project &project, const std::string &file) {
+  const std::vector<Choice> choices = read_choices(file);
+  for (const OverriddenPin &pin : overridden_pins(project.model(), choices, false)) {
+    fmt::print(stderr, "{}", pin.warning);
+    project.lift_pin(pin.unit);
+  }
+  return to_vector(project.model(), choices);
+}
+
 } // namespace
 
 std::string apply(const ApplyOptions &options) {
@@ -41,7 +50,7 @@ std::string apply(const ApplyOptions &options) {
   Project project(config, options.model);
   if (uniform) project.apply_search_limits();
   const Model &model = project.model();
-  const Vector vector = uniform ? uniform_vector(model, format) : read_precision_file(model, options.vector);
+  const Vector vector = uniform ? uniform_vector(model, format) : read_vector(project, options.vector);
 
   require_formats(project, vector);
   const Edits edits = project.edits(vector);

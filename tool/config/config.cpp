@@ -4,6 +4,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "tool/config/config_file.h"
+#include "tool/config/response_files.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
 
@@ -84,7 +85,7 @@ std::vector<std::string> expand(const std::string &pattern, const fs::path &fold
 void settle_sources(Config &config) {
   BuildConfig &build = config.build;
   std::vector<std::string> flags;
-  for (const std::string &flag : build.flags) {
+  for (const std::string &flag : expand_response_files(build.flags, config.folder)) {
     const bool source = is_source_file(flag) && !flag.starts_with('-') && (flags.empty() || flags.back() != "-include");
     (source ? build.sources : flags).push_back(flag);
   }
@@ -143,6 +144,24 @@ void settle_root(Config &config) {
   config.root = fs::canonical(root);
 }
 
+/// A folder stands for all the files under it.
+void settle_interface(Config &config) {
+  BuildConfig &build = config.build;
+  for (const std::string &pattern : std::exchange(build.interface, {})) {
+    std::vector<fs::path> files;
+    for (const std::string &name : expand(pattern, config.folder)) {
+      const fs::path match = config.folder / name;
+      files.push_back(match);
+      if (fs::is_directory(match)) files.insert(files.end(), fs::recursive_directory_iterator(match), {});
+    }
+    std::erase_if(files, [](const fs::path &file) { return !fs::is_regular_file(file); });
+    if (files.empty())
+      throw Error(Status::usage, fmt::format("'{}' in 'interface' matches no file", pattern), build.interface_place,
+                  fmt::format("paths start from {}", config.folder.string()));
+    for (const fs::path &file : files) build.interface.push_back(fs::canonical(file).lexically_relative(config.root));
+  }
+}
+
 void check_input_files(const Config &config) {
   const auto require = [&](const std::string &name, const std::string &place) {
     if (!fs::exists(config.folder / name))
@@ -172,6 +191,7 @@ Config load_config(const ConfigOptions &options) {
   config.build.compiler = options.compiler.value_or(config.build.compiler);
   if (config.build.command.empty()) settle_sources(config);
   settle_root(config);
+  settle_interface(config);
   check_input_files(config);
   return config;
 }

@@ -25,6 +25,12 @@ struct BuildConfig {
   std::string compile_commands;
   std::vector<std::string> exclude; ///< Globs for what the copy of the tree leaves out.
 
+  /// Globs for the files whose declarations keep their types. load_config() makes them paths from Config::root.
+  std::vector<std::string> interface;
+  std::string test; ///< A shell command: the project's own tests.
+
+  std::string interface_place;
+  std::string test_place;
   std::string place; ///< "mixtune.toml:3", for messages. Empty without a file.
 };
 

@@ -19,7 +19,8 @@ std::optional<double> read_duration(const Table &table, std::string_view key) {
 
 void read_build(const toml::table &values, Config &config) {
   const Table table(values, config.file,
-                    {"sources", "compiler", "flags", "command", "program", "compile_commands", "root", "exclude"});
+                    {"sources", "compiler", "flags", "command", "program", "compile_commands", "root", "exclude",
+                     "interface", "test"});
   config.root = table.text("root").value_or("");
   config.build = {.sources = table.words("sources"),
                   .compiler = table.text("compiler").value_or(""),
@@ -28,13 +29,19 @@ void read_build(const toml::table &values, Config &config) {
                   .program = table.text("program").value_or(""),
                   .compile_commands = table.text("compile_commands").value_or(""),
                   .exclude = table.words("exclude"),
+                  .interface = table.words("interface"),
+                  .test = table.text("test").value_or(""),
+                  .interface_place = table.place("interface"),
+                  .test_place = table.place("test"),
                   .place = table.place("sources")};
   if (config.build.command.empty()) {
     if (config.build.sources.empty())
       throw Error(Status::usage, "[build] needs 'sources' or 'command'", table.place(),
                   R"(write sources = ["main.c"], or command = "make" and program = "path/of/the/result")");
-    for (const char *key : {"program", "compile_commands", "exclude"})
+    for (const char *key : {"program", "compile_commands"})
       if (table.node(key) != nullptr) throw table.error(key, "go with 'command', not with 'sources'");
+    if (table.node("exclude") != nullptr && config.build.test.empty())
+      throw table.error("exclude", "go with 'command' or 'test', which run in a copy of the whole tree");
     return;
   }
   for (const char *key : {"sources", "compiler", "flags"})

@@ -29,6 +29,14 @@ bool fails_for_precision(const GuardCase &each) {
   return !each.comparison.passed && each.kind != GuardCase::Kind::stored_output;
 }
 
+Versions versions_of_vector(Project &project, std::span<const Choice> choices) {
+  for (const OverriddenPin &pin : overridden_pins(project.model(), choices, true)) {
+    fmt::print(stderr, "{}", pin.warning);
+    project.lift_pin(pin.unit);
+  }
+  return find_versions(project.model(), choices);
+}
+
 class Guard {
 public:
   Guard(const GuardOptions &options, const Config &config, std::span<const Choice> choices)
@@ -36,7 +44,7 @@ public:
         folder_(options.record.empty() ? fs::proximate(config.folder / "mixtune-record") : fs::path(options.record)),
         record_(options.update ? std::nullopt : read_record(folder_)), demands_(find_all_demands()),
         project_(config, options.model), model_(project_.model()),
-        versions_(options.vector.empty() ? find_versions(model_) : find_versions(model_, choices)) {}
+        versions_(options.vector.empty() ? find_versions(model_) : versions_of_vector(project_, choices)) {}
 
   GuardFindings run() && {
     const auto [wide, narrow] = build_both();

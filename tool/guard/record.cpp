@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
+#include "passes/model/stored_format.h"
 #include "tool/config/table.h"
 #include "tool/report/text.h"
 #include "tool/system/paths.h"
@@ -14,7 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int record_format = 1;
+StoredFormat<toml::table> record_format() { return {.name = "a record", .upgrades = {}}; }
+
 constexpr std::string_view file_name = "record.toml";
 constexpr const char *record_again = "record it again with 'mixtune check --update'";
 
@@ -27,11 +29,13 @@ Error unreadable(const std::string &cause, const fs::path &path, const toml::sou
   return {Status::usage, cause, fmt::format("{}:{}", path.string(), where.begin.line), record_again};
 }
 
-Record to_record(const toml::table &table, const fs::path &path) {
+Record to_record(toml::table table, const fs::path &path) {
+  record_format().upgrade(table, table["format"].value_or(std::int64_t{0}), Table(table, path).place("format"),
+                          record_again);
   const toml::array *errors = table["errors"].as_array();
   const toml::array *statements = table["wide_statements"].as_array();
-  if (table["format"].value_or(0) != record_format || errors == nullptr || statements == nullptr)
-    throw unreadable("is not a record of 'format = 1'", path, table.source());
+  if (errors == nullptr || statements == nullptr)
+    throw unreadable("is not a record: it needs 'errors' and 'wide_statements'", path, table.source());
   Record record;
   for (const toml::node &node : *errors) {
     const toml::node_view entry(node);
@@ -54,7 +58,8 @@ std::optional<Record> read_record(const fs::path &folder) {
 }
 
 void write_record(const Record &record, const fs::path &folder) {
-  std::string text = fmt::format("# Written by 'mixtune check --update'.\nformat = {}\n\nerrors = [\n", record_format);
+  std::string text =
+      fmt::format("# Written by 'mixtune check --update'.\nformat = {}\n\nerrors = [\n", record_format().version());
   for (const RecordedError &entry : record.errors)
     text += fmt::format("  {{ check = {}, input = {}, arguments = {}, error = {:e} }},\n", entry.check, entry.input,
                         toml_string(entry.arguments), entry.error);

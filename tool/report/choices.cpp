@@ -39,6 +39,12 @@ std::string suggest(const Model &model, std::span<const Choice> choices, const C
              : fmt::format("; did you mean '{}'?", nearest_name(unknown.id, by_likeness.begin()->second));
 }
 
+std::string describe_pin(const Model &model, const Choice &choice, const Unit &unit) {
+  const std::string where = describe(model, unit.pin->place);
+  return fmt::format("'{}' is pinned to {}: {}{}", choice.id, to_string(unit.original), unit.pin->reason,
+                     where.empty() ? "" : " (" + where + ")");
+}
+
 void refuse_misfit(const Model &model, const Choice &choice, const Unit &unit) {
   if (!is_compute(unit) && (choice.format == Format::follow || choice.original == Format::follow))
     throw Error(Status::usage, fmt::format(R"('{}' is a variable, and only a statement can "follow")", choice.id),
@@ -48,13 +54,8 @@ void refuse_misfit(const Model &model, const Choice &choice, const Unit &unit) {
         Status::usage, fmt::format("'{}' cannot be stored as {}", choice.id, to_string(choice.format)), choice.place,
         R"(some use of it cannot take a conversion, such as one in a macro, a template or a library; give it "fp32")");
   if (!unit.pin || choice.format == unit.original) return;
-  const std::string where = describe(model, unit.pin->place);
-  throw Error(Status::usage,
-              fmt::format("'{}' is pinned to {}: {}{}", choice.id, to_string(unit.original), unit.pin->reason,
-                          where.empty() ? "" : " (" + where + ")"),
-              choice.place,
-              unit.pin->is_liftable() ? "delete this line, or lift the pin with 'unpin' under [search]"
-                                      : "delete this line and those of the variables that are tied to it");
+  throw Error(Status::usage, describe_pin(model, choice, unit), choice.place,
+              "delete this line and those of the variables that are tied to it");
 }
 
 } // namespace
@@ -71,6 +72,27 @@ std::vector<std::vector<int>> find_variables(const Model &model, std::span<const
     variables.push_back(std::move(*found));
   }
   return variables;
+}
+
+std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const Choice> choices, bool both_ways) {
+  // Which of a function's copies a line stands for depends on their pins.
+  Model unpinned{.variables = model.variables, .units = model.units};
+  for (Unit &unit : unpinned.units)
+    if (unit.pin && unit.pin->is_liftable()) unit.pin.reset();
+  const auto variables = find_variables(unpinned, choices);
+
+  std::vector<OverriddenPin> overridden;
+  std::set<UnitId> seen;
+  for (std::size_t i = 0; i < choices.size(); ++i)
+    for (const auto variable : variables[i]) {
+      const UnitId id = model.variables[variable].unit;
+      const Unit &unit = model.units[id];
+      const bool changes = choices[i].format != unit.original || (both_ways && choices[i].original != unit.original);
+      if (changes && unit.pin && unit.pin->is_liftable() && seen.insert(id).second)
+        overridden.push_back({id, fmt::format("{}: warning: {}; the vector overrides that\n", choices[i].place,
+                                              describe_pin(model, choices[i], unit))});
+    }
+  return overridden;
 }
 
 Vector to_vector(const Model &model, std::span<const Choice> choices) {

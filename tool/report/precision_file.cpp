@@ -3,6 +3,7 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
+#include "passes/model/stored_format.h"
 #include "tool/config/table.h"
 #include "tool/report/text.h"
 
@@ -13,7 +14,8 @@ namespace mixtune {
 
 namespace {
 
-constexpr int file_format = 1;
+StoredFormat<toml::table> vector_format() { return {.name = "a precision vector", .upgrades = {}}; }
+
 constexpr std::string_view line_example =
     R"(a line reads "heat.c::main::now" = { original = "fp64", format = "fp32" })";
 
@@ -62,7 +64,7 @@ std::string to_precision_file(const Model &model, const Vector &vector) {
 
   std::string text = fmt::format("# A precision vector for 'mixtune check' and 'mixtune apply --vector'.\n"
                                  "# To keep a variable as it was, delete its line.\nformat = {}\n\n[variables]\n",
-                                 file_format);
+                                 vector_format().version());
   for (const std::vector<std::string> &lines : blocks) {
     if (lines.size() > 1) text += "\n# Tied to one format: any one of these lines changes them all.\n";
     for (const std::string &line : lines) text += line;
@@ -72,13 +74,12 @@ std::string to_precision_file(const Model &model, const Vector &vector) {
 
 std::vector<Choice> read_choices(const std::filesystem::path &path) {
   const std::string file = path.string();
-  const toml::table document = parse_toml(read_file(path), file, std::string(line_example));
+  toml::table document = parse_toml(read_file(path), file, std::string(line_example));
   if (!document.contains("format"))
     throw Error(Status::usage, "is not a precision vector: it has no 'format = 1'", file,
                 "'mixtune tune' writes one, as mixtune-out/precision.toml");
-  if (document["format"].value_exact<std::int64_t>() != file_format)
-    throw Error(Status::usage, "this mixtune reads precision vectors of 'format = 1' only",
-                Table(document, file).place("format"));
+  vector_format().upgrade(document, document["format"].value_exact<std::int64_t>().value_or(0),
+                          Table(document, file).place("format"), "make the vector again with 'mixtune tune'");
 
   const toml::table *values = Table(document, file, {"format", "variables"}).table("variables");
   if (values == nullptr) return {};

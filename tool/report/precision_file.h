@@ -31,6 +31,16 @@ Vector to_vector(const Model &model, std::span<const Choice> choices);
 /// For each line, the variables that it stands for in today's source. Throws Error (usage) for an unknown id.
 std::vector<std::vector<int>> find_variables(const Model &model, std::span<const Choice> choices);
 
+/// A precaution or an interface that a vector overrides.
+struct OverriddenPin {
+  UnitId unit;
+  std::string warning; ///< A line for standard error.
+};
+
+/// The pins that can be lifted, and that keep a listed variable from its chosen format. With `both_ways`, also those
+/// that keep it from its original one, as they do once the patch is merged. Throws Error (usage) for an unknown id.
+std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const Choice> choices, bool both_ways);
+
 /// to_vector() of read_choices().
 Vector read_precision_file(const Model &model, const std::filesystem::path &path);
 

@@ -4,6 +4,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "passes/model/json.h"
+#include "passes/model/stored_format.h"
 #include "tool/compare/json_forms.h"
 
 template <class T> struct nlohmann::adl_serializer<std::optional<T>> {
@@ -42,7 +43,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Outcome, sources, vector, patch,
 
 namespace {
 
-constexpr int stored_format = 1;
+/// Of the body. The model inside it has a format of its own.
+StoredFormat<json> outcome_format() { return {.name = "an outcome", .upgrades = {}}; }
+
 constexpr std::string_view file_name = "outcome.cbor";
 constexpr const char *tune_again = "run 'mixtune tune', which takes up the trials that it has stored";
 
@@ -61,9 +64,10 @@ void store_outcome(const Outcome &outcome, const std::filesystem::path &folder) 
   json::to_cbor(stored, body);
   // The reports trust its indices, so it carries a hash.
   std::string bytes;
-  json::to_cbor(
-      {{"format", stored_format}, {"hash", hash_text(body)}, {"body", json::binary({body.begin(), body.end()})}},
-      bytes);
+  json::to_cbor({{"format", outcome_format().version()},
+                 {"hash", hash_text(body)},
+                 {"body", json::binary({body.begin(), body.end()})}},
+                bytes);
   write_file(folder / file_name, bytes);
 }
 
@@ -74,11 +78,11 @@ Outcome load_outcome(const std::filesystem::path &folder) {
                 "run 'mixtune tune' first, or name its folder with --out");
   try {
     const json file = json::from_cbor(read_file(path));
-    if (file.at("format") != stored_format)
-      throw Error(Status::usage, "was written by a newer mixtune", path.string(), tune_again);
+    outcome_format().require_known(file.at("format"), path.string(), tune_again);
     const std::string body(file.at("body").get_binary().begin(), file.at("body").get_binary().end());
     if (file.at("hash") != hash_text(body)) throw damaged(path);
-    const json stored = json::from_cbor(body);
+    json stored = json::from_cbor(body);
+    outcome_format().upgrade(stored, file.at("format"), path.string(), tune_again);
     Outcome outcome = stored;
     outcome.model = parse_model_excerpt(stored.at("model").get<std::string>(), path.string());
     return outcome;

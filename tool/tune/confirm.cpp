@@ -5,6 +5,7 @@
 #include "tool/compare/unchecked.h"
 #include "tool/system/words.h"
 #include "tool/tune/objectives.h"
+#include "tool/tune/sanitizer_gate.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -23,6 +24,15 @@ void apply_patch(const fs::path &patch, const fs::path &folder) {
   if (!applied.exit.succeeded())
     throw Error(Status::usage, "the patch could not be applied to a clean copy:" + excerpt(applied.output), {},
                 "mixtune needs git, and the sources must not change while it runs");
+}
+
+/// Applies the finalist's patch to a copy of Config::root.
+std::function<void(const fs::path &)> patcher(Workspace &workspace, const Confirmation &confirmation) {
+  const fs::path file = workspace.new_folder("patch") / "tuned.patch";
+  write_file(file, confirmation.patch);
+  return [file, folder = confirmation.patch_folder.lexically_relative(workspace.config().root)](const fs::path &root) {
+    apply_patch(file, root / folder);
+  };
 }
 
 void check_inputs(InputSet &inputs, Confirmation &confirmation) {
@@ -80,11 +90,7 @@ Confirmation prepare_finalist(Project &project, const Vector &vector) {
 }
 
 bool build_finalist(Workspace &workspace, Confirmation &confirmation) {
-  const fs::path file = workspace.new_folder("patch") / "tuned.patch";
-  write_file(file, confirmation.patch);
-  const Built built = workspace.builder().build_clean([&](const fs::path &root) {
-    apply_patch(file, root / confirmation.patch_folder.lexically_relative(workspace.config().root));
-  });
+  const Built built = workspace.builder().build_clean(patcher(workspace, confirmation));
   confirmation.program = built.program;
   if (built.succeeded()) return true;
   require_scratch_space(built.log);
@@ -92,11 +98,21 @@ bool build_finalist(Workspace &workspace, Confirmation &confirmation) {
   return false;
 }
 
-void examine_finalist(const Config &config, InputSet &inputs, Confirmation &confirmation) {
+void examine_finalist(Workspace &workspace, InputSet &inputs, Confirmation &confirmation) {
+  const Config &config = workspace.config();
   check_inputs(inputs, confirmation);
   if (confirmation.failures.empty() && config.search.objective != Objective::model)
     check_speed(config, inputs, confirmation);
   if (!confirmation.speedup) require_scratch_space();
+  if (confirmation.refusal.empty()) check_under_sanitizers(workspace, inputs.baseline(0), confirmation);
+}
+
+void test_finalist(Workspace &workspace, Confirmation &confirmation) {
+  if (!confirmation.refusal.empty()) return;
+  const std::string failure = workspace.test_failure(patcher(workspace, confirmation));
+  if (failure.empty()) return;
+  confirmation.unsafe = true;
+  confirmation.refusal = "the project's tests fail with the patch: " + failure;
 }
 
 } // namespace mixtune

@@ -1,4 +1,5 @@
-// The final check of a finalist: the patch file itself, on a clean copy, on every input, timed afresh.
+// The final check of a finalist: the patch file itself, on a clean copy, on every input, timed afresh,
+// under the sanitizers, and against the project's tests.
 #pragma once
 
 #include "tool/tune/input_set.h"
@@ -19,6 +20,8 @@ struct Confirmation {
   std::string timer;
   std::string refusal;       ///< Why it is not handed back, as a clause. Empty if it is confirmed.
   std::string unseen_change; ///< A result that it changes and no check reads, if it changes none that they do read.
+  bool unsafe = false;       ///< It passed the checks, and was refused by the sanitizers or the project's tests.
+  std::vector<std::string> warnings; ///< What to tell the user if it is handed back.
 };
 
 /// The vector's patch, built. It is refused already if it is empty or does not build.
@@ -27,7 +30,10 @@ Confirmation prepare_finalist(Project &project, const Vector &vector);
 /// Builds the patch on a clean copy. Returns false, with a refusal, if that fails.
 bool build_finalist(Workspace &workspace, Confirmation &confirmation);
 
-/// Checks the built program on every input, and then measures what the objective asks for.
-void examine_finalist(const Config &config, InputSet &inputs, Confirmation &confirmation);
+/// Checks the built program on every input, measures what the objective asks for, and runs it under the sanitizers.
+void examine_finalist(Workspace &workspace, InputSet &inputs, Confirmation &confirmation);
+
+/// Refuses a finalist that has passed so far if its patch fails the project's own tests.
+void test_finalist(Workspace &workspace, Confirmation &confirmation);
 
 } // namespace mixtune

@@ -41,6 +41,7 @@ void add_winner(const Confirmation &winner, Outcome &outcome) {
                                 "what it computes; print the results with more digits, or name their file as a check's "
                                 "'source'"});
   add_skipped_uses(outcome);
+  for (const std::string &warning : winner.warnings) outcome.warnings.push_back({warning});
   if (!winner.speedup) return;
   outcome.speedup = winner.speedup->interval;
   outcome.timed_pairs = winner.speedup->pairs;

@@ -37,7 +37,8 @@ public:
   }
 
   void examine(const std::string & /*context*/, Confirmation &confirmation) override {
-    examine_finalist(workspace_.config(), inputs_, confirmation);
+    examine_finalist(workspace_, inputs_, confirmation);
+    test_finalist(workspace_, confirmation);
   }
 
 private:

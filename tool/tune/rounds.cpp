@@ -2,6 +2,8 @@
 
 #include "tool/tune/trial_runner.h"
 
+#include <algorithm>
+#include <cmath>
 #include <fmt/core.h>
 
 namespace mixtune {
@@ -11,6 +13,9 @@ namespace {
 constexpr double substitute_slowdown = 1.1;
 
 constexpr int most_neighbour_rounds = 3;
+
+/// Finalists are about equally fast, and so much alike. When they are unsafe, the next best takes another search.
+constexpr int most_unsafe_rounds = 3;
 
 class Rounds {
 public:
@@ -47,11 +52,20 @@ private:
     evaluator_.notes()[record.vector].failure = fmt::format("on {}, {}", where, judgement.failure);
   }
 
-  /// Returns whether an input joined the search.
+  void mark_unsafe(int trial, const std::string &refusal) {
+    TrialRecord &record = conclusion_.search.trials[trial];
+    record.trial = {.status = TrialStatus::failed, .error = INFINITY};
+    evaluator_.notes()[record.vector].failure = refusal.substr(0, refusal.find('\n'));
+    if (std::ranges::count(conclusion_.warnings, "a finalist was refused: " + refusal, &Advice::text) == 0)
+      conclusion_.warnings.push_back({"a finalist was refused: " + refusal});
+  }
+
+  /// Returns whether to search again, since an input joined the search or a finalist proved unsafe.
   bool confirm_finalists() {
     const SearchResult &result = conclusion_.search;
     const auto time_of = [&](int trial) { return result.trials[trial].trial.time.value_or(1); };
     std::set<int> failed_inputs;
+    bool any_unsafe = false;
     for (const int finalist : result.finalists) {
       if (!failed_inputs.empty() && time_of(finalist) > substitute_slowdown * time_of(result.finalists.front())) break;
       progress_.phase("confirming a finalist on a clean copy");
@@ -62,6 +76,8 @@ private:
         return false;
       }
       progress_.say("not confirmed: " + confirmation.refusal);
+      if (confirmation.unsafe) mark_unsafe(finalist, confirmation.refusal);
+      any_unsafe |= confirmation.unsafe;
       if (finalist == result.finalists.front()) conclusion_.reason = confirmation.refusal;
       for (const auto &[input, judgement] : confirmation.failures) {
         mark_failed(finalist, judgement, fmt::format("input {}", input));
@@ -73,7 +89,7 @@ private:
       inputs_.join(input);
       progress_.say(fmt::format("input {} joins the search, and is no longer held out", input));
     }
-    return !failed_inputs.empty();
+    return !failed_inputs.empty() || (any_unsafe && ++unsafe_rounds_ < most_unsafe_rounds);
   }
 
   /// Returns whether neighbours joined the search.
@@ -109,6 +125,7 @@ private:
   Conclusion conclusion_;
   int winning_trial_ = none;
   int neighbour_rounds_ = 0;
+  int unsafe_rounds_ = 0;
 };
 
 } // namespace

@@ -11,10 +11,10 @@ namespace {
 
 class SlurmExecutor final : public Executor {
 public:
-  SlurmExecutor(const Project &project, const ConfigOptions &options, InputSet &inputs, const TaskFolder &folder,
+  SlurmExecutor(Project &project, const ConfigOptions &options, InputSet &inputs, const TaskFolder &folder,
                 Dispatcher &dispatcher, Notify say)
-      : config_(project.config()), inputs_(inputs), folder_(folder), dispatcher_(dispatcher), say_(std::move(say)),
-        common_{.directory = std::filesystem::current_path(), .options = options} {
+      : workspace_(project), config_(project.config()), inputs_(inputs), folder_(folder), dispatcher_(dispatcher),
+        say_(std::move(say)), common_{.directory = std::filesystem::current_path(), .options = options} {
     common_.options.text = config_.text;
     for (const SourceFile &file : project.model().files)
       if (file.editable) common_.source_hashes[file.path] = file.hash;
@@ -64,6 +64,11 @@ public:
     confirmation.memory = result.confirmation.memory;
     confirmation.timer = result.confirmation.timer;
     confirmation.refusal = result.confirmation.refusal;
+    confirmation.unseen_change = result.confirmation.unseen_change;
+    confirmation.unsafe = result.confirmation.unsafe;
+    confirmation.warnings = result.confirmation.warnings;
+    // On this machine, where the original passed them.
+    test_finalist(workspace_, confirmation);
   }
 
 private:
@@ -81,6 +86,7 @@ private:
     return key;
   }
 
+  Workspace &workspace_;
   const Config &config_;
   InputSet &inputs_;
   const TaskFolder &folder_;
@@ -91,7 +97,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Executor> make_slurm_executor(const Project &project, const ConfigOptions &options, InputSet &inputs,
+std::unique_ptr<Executor> make_slurm_executor(Project &project, const ConfigOptions &options, InputSet &inputs,
                                               const TaskFolder &folder, Dispatcher &dispatcher, Notify say) {
   return std::make_unique<SlurmExecutor>(project, options, inputs, folder, dispatcher, std::move(say));
 }

@@ -7,7 +7,7 @@
 namespace mixtune {
 
 /// `options` are those that the project's configuration was loaded with.
-std::unique_ptr<Executor> make_slurm_executor(const Project &project, const ConfigOptions &options, InputSet &inputs,
+std::unique_ptr<Executor> make_slurm_executor(Project &project, const ConfigOptions &options, InputSet &inputs,
                                               const TaskFolder &folder, Dispatcher &dispatcher, Notify say);
 
 } // namespace mixtune

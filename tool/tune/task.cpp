@@ -26,12 +26,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Judgement, comparisons, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SpeedupInterval, median, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Speedup, interval, pairs, original_seconds, tuned_seconds, timer_distrusted)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeakMemory, original, tuned)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Confirmation, checks, failures, speedup, memory, timer, refusal, unseen_change)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Confirmation, checks, failures, speedup, memory, timer, refusal, unseen_change,
+                                   unsafe, warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskResult, node, trial, confirmation)
 
 namespace {
 
-constexpr int task_format = 3;
+constexpr int task_format = 4;
 
 std::string to_bytes(nlohmann::json value) {
   value["format"] = task_format;

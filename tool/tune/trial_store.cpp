@@ -1,6 +1,6 @@
 #include "tool/tune/trial_store.h"
 
-#include "passes/model/error.h"
+#include "passes/model/stored_format.h"
 
 #include <algorithm>
 #include <array>
@@ -11,7 +11,8 @@
 namespace mixtune {
 namespace {
 
-constexpr int store_format = 1;
+/// A step adds the statements that it needs. They run in one transaction, so a store is upgraded wholly or not at all.
+StoredFormat<std::vector<std::string>> store_format() { return {.name = "a trial store", .upgrades = {}}; }
 
 constexpr std::array schema{
     "CREATE TABLE IF NOT EXISTS trials (key TEXT PRIMARY KEY, status TEXT NOT NULL, error REAL, time REAL, time_noise REAL, "
@@ -97,12 +98,13 @@ TrialStore::TrialStore(const std::filesystem::path &folder) : file_(folder / "tr
 
   // The lock lasts until the process ends, however it ends.
   for (const char *sql : {"PRAGMA locking_mode = EXCLUSIVE", "BEGIN EXCLUSIVE"}) const Statement step(*this, sql);
-  const double format = Statement(*this, "PRAGMA user_version").number(0).value_or(0);
-  if (format != 0 && format != store_format)
-    throw Error(Status::usage, fmt::format("is of format {}, and this mixtune reads format {}", format, store_format),
-                file_, "use a newer mixtune, or choose another folder with --out");
+  const auto format = static_cast<std::int64_t>(Statement(*this, "PRAGMA user_version").number(0).value_or(0));
+  std::vector<std::string> upgrades;
+  const bool is_new = format == 0;
+  if (!is_new) store_format().upgrade(upgrades, format, file_, "choose another folder with --out");
+  for (const std::string &sql : upgrades) const Statement step(*this, sql);
   for (const char *sql : schema) const Statement create(*this, sql);
-  const Statement mark(*this, fmt::format("PRAGMA user_version = {}", store_format));
+  const Statement mark(*this, fmt::format("PRAGMA user_version = {}", store_format().version()));
   const Statement commit(*this, "COMMIT");
 }
 

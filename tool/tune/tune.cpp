@@ -159,6 +159,8 @@ std::string tune(const TuneOptions &options) {
   if (config.build.command.empty()) progress.phase("building the original");
   project.builder().original();
   const double build_seconds = preparation.seconds();
+  if (!config.build.test.empty()) progress.phase("running the project's tests on the original");
+  project.require_tests_pass();
 
   progress.phase("running the original");
   InputSet inputs(project);

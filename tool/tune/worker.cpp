@@ -46,7 +46,7 @@ Confirmation confirm_patch(const Task &task, Workspace &workspace, InputSet &inp
   Confirmation confirmation{.patch = task.patch, .patch_folder = task.patch_folder};
   if (!build_finalist(workspace, confirmation)) return confirmation;
   inputs.run_originals();
-  examine_finalist(workspace.config(), inputs, confirmation);
+  examine_finalist(workspace, inputs, confirmation);
   return confirmation;
 }
 
@@ -82,7 +82,8 @@ void run_task(const fs::path &file) {
   const bool ran_to_its_end = task.patch.empty()
                                   ? status == TrialStatus::passed || status == TrialStatus::inaccurate
                                   : !result.confirmation.checks.empty() && result.confirmation.failures.empty() &&
-                                        (result.confirmation.speedup || config.search.objective == Objective::model);
+                                        (result.confirmation.speedup || config.search.objective == Objective::model) &&
+                                        result.confirmation.warnings.empty() && !result.confirmation.unsafe;
   wait_seconds(ran_to_its_end ? 0 : signal_lag);
   require_same_sources(task, config);
   require_same_inputs(task, inputs);

@@ -10,18 +10,22 @@
 
 namespace mixtune {
 
-Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources) {
+Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, const Outside &outside,
+                   std::string *warnings) {
   const std::filesystem::path analyzer = installation_prefix() / "bin/mixtune-analyze";
   if (!std::filesystem::exists(analyzer))
     throw Error(Status::usage, "this mixtune was built without its analyzer", {},
                 "run 'mixtune analyze --json' on a machine with Clang, and give the result to --model");
   AnalysisRequest request{.root = recipe.root, .sources = sources, .commands = recipe.commands};
+  request.interface_files = outside.files;
+  request.outside_symbols = outside.symbols;
   for (CompileCommand &command : request.commands) command.arguments.push_back("-I" + tuning_include_folder().string());
   const Scratch scratch;
   const std::filesystem::path file = scratch.path() / "request.json";
   write_file(file, to_json(request));
 
   const Captured run = capture({.arguments = {analyzer, file}, .environment = build_environment()});
+  if (warnings != nullptr) *warnings = run.errors;
   if (run.exit.succeeded()) return parse_model(run.output, "the analyzer's output");
   const bool refused = run.exit.ending == Ending::exited;
   throw Error(Status::original_failed,

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "passes/model/model.h"
-#include "tool/workspace/builder.h"
+#include "tool/workspace/outside.h"
 
 namespace mixtune {
 
-/// A file is editable if the tree at `sources` has it too. Throws Error with Clang's diagnostics.
-Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources);
+/// A file is editable if the tree at `sources` has it too. `warnings` receives the analyzer's, as lines for standard
+/// error. Throws Error with Clang's diagnostics.
+Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, const Outside &outside = {},
+                   std::string *warnings = nullptr);
 
 } // namespace mixtune

@@ -2,7 +2,6 @@
 
 #include "passes/model/error.h"
 #include "tool/system/words.h"
-#include "tool/workspace/compiler.h"
 #include "tool/workspace/fingerprint.h"
 
 #include <fmt/core.h>
@@ -37,8 +36,8 @@ bool has_name(const Execution &execution, const RE2 &pattern) {
 }
 
 std::vector<Step> compiler_steps(const std::vector<Execution> &executions) {
-  const RE2 compilers(
-      R"((.*-)?(cc|CC|c\+\+|gcc|g\+\+|gfortran|clang|clang\+\+|icx|icpx|nvcc|nvc|nvc\+\+|mpi(cc|cxx|CC|c\+\+))(-?[0-9.]+)?)");
+  const RE2 compilers(R"((.*-)?(cc|CC|c\+\+|gcc|g\+\+|gfortran|f77|f95|flang(-new)?|ifort|ifx|nvfortran|ftn|)"
+                      R"(clang|clang\+\+|icx|icpx|nvcc|nvc|nvc\+\+|mpi(cc|cxx|CC|c\+\+|fort|f77|f90))(-?[0-9.]+)?)");
   std::vector<Step> steps;
   for (const Execution &execution : executions) {
     if (!has_name(execution, compilers) || std::ranges::count(execution.arguments, "-cc1") > 0) continue;
@@ -52,16 +51,28 @@ std::vector<Step> compiler_steps(const std::vector<Execution> &executions) {
   return steps;
 }
 
-Files inputs_of_link(const Step &link) {
-  Files inputs;
-  for (const std::string &source : link.arguments.sources) inputs.insert(link.locate(source));
+/// The files that -lNAME can stand for.
+std::vector<fs::path> find_library(const Step &link, const std::string &name) {
+  const std::vector<std::string> files =
+      name.starts_with(':') ? std::vector{name.substr(1)} : std::vector{"lib" + name + ".so", "lib" + name + ".a"};
+  std::vector<fs::path> found;
+  for (const std::string &folder : link.arguments.libraries)
+    for (const std::string &file : files)
+      if (folder.starts_with("-L")) found.push_back(link.locate(fs::path(folder.substr(2)) / file));
+  return found;
+}
+
+/// In the order of the command.
+std::vector<fs::path> inputs_of_link(const Step &link) {
+  static const RE2 passed_on(R"(,([^-,][^,]*\.[ao])\b)");
+  std::vector<fs::path> inputs;
+  for (const std::string &source : link.arguments.sources) inputs.push_back(link.locate(source));
   for (const std::string &word : link.arguments.libraries) {
-    if (word.starts_with('/')) inputs.insert(link.locate(word));
-    if (!word.starts_with("-l")) continue;
-    for (const std::string &folder : link.arguments.libraries)
-      for (const char *extension : {".a", ".so"})
-        if (folder.starts_with("-L"))
-          inputs.insert(link.locate(fmt::format("{}/lib{}{}", folder.substr(2), word.substr(2), extension)));
+    if (word.starts_with('/')) inputs.push_back(link.locate(word));
+    if (word.starts_with("-l")) std::ranges::copy(find_library(link, word.substr(2)), std::back_inserter(inputs));
+    re2::StringPiece rest(word);
+    for (std::string file; word.starts_with("-Wl,") && RE2::FindAndConsume(&rest, passed_on, &file);)
+      inputs.push_back(link.locate(file));
   }
   return inputs;
 }
@@ -80,13 +91,23 @@ std::map<fs::path, Files> library_contents(const std::vector<Execution> &executi
     }
   }
   for (const Step &step : steps)
-    if (step.arguments.links && step.makes_library()) contents[step.output()] = inputs_of_link(step);
+    if (step.arguments.links && step.makes_library())
+      for (const fs::path &input : inputs_of_link(step)) contents[step.output()].insert(input);
   return contents;
 }
 
-void gather(const Files &inputs, const std::map<fs::path, Files> &contents, Files &all) {
-  for (const fs::path &input : inputs)
-    if (all.insert(input).second && contents.contains(input)) gather(contents.at(input), contents, all);
+LinkTarget target_of(const Step &link, const std::map<fs::path, Files> &contents) {
+  LinkTarget target{.directory = link.directory, .linker = link.arguments.flags};
+  target.linker.insert(target.linker.begin(), link.compiler);
+  std::vector<fs::path> waiting = inputs_of_link(link);
+  Files seen;
+  for (std::size_t i = 0; i < waiting.size(); ++i) {
+    if (!seen.insert(waiting[i]).second) continue;
+    target.inputs.push_back(waiting[i]);
+    if (const auto library = contents.find(waiting[i]); library != contents.end())
+      waiting.insert(waiting.end(), library->second.begin(), library->second.end());
+  }
+  return target;
 }
 
 /// Builds often copy or move the program after they link it.
@@ -113,7 +134,77 @@ bool is_probe(const fs::path &source) {
          source.filename().native().find("CompilerABI") != std::string::npos;
 }
 
+/// Whose a compilation is. A source may be compiled for several programs, with different flags.
+enum class Owner : std::uint8_t { program, unknown, other_program };
+
+Owner owner_of(const Step &step, const fs::path &product, const Step *link, const Files &ours, const Files &others) {
+  if (link == nullptr) return Owner::unknown;
+  if (step.arguments.links && !step.makes_library()) {
+    if (step.output() == link->output()) return Owner::program;
+    // A compilation database does not always say where the result goes.
+    if (!step.arguments.output.empty()) return Owner::other_program;
+  }
+  if (ours.contains(product)) return Owner::program;
+  return others.contains(product) ? Owner::other_program : Owner::unknown;
+}
+
+/// What is surely the program's is analysed, and so is what cannot be traced to any program. Each source only once.
+void sort_compilations(const std::vector<Step> &steps, const Step *link, BuildSteps &result) {
+  const Files ours(result.program.inputs.begin(), result.program.inputs.end());
+  Files others;
+  for (const LinkTarget &other : result.other_programs) others.insert(other.inputs.begin(), other.inputs.end());
+  const std::vector<fs::path> named = link == nullptr ? std::vector<fs::path>() : inputs_of_link(*link);
+
+  Files analysed;
+  Files through_wrapper;
+  for (const Owner owner : {Owner::program, Owner::unknown, Owner::other_program})
+    for (const Step &step : steps)
+      for (const std::string &source : step.arguments.sources) {
+        const fs::path product = step.arguments.links ? step.locate(source) : step.output(source);
+        if (owner_of(step, product, link, ours, others) != owner || is_probe(step.locate(source))) continue;
+        Arguments arguments = step.arguments;
+        const Arguments wrapper = wrapper_arguments(step.compiler, step.directory);
+        arguments.flags.insert(arguments.flags.end(), wrapper.flags.begin(), wrapper.flags.end());
+        // The compiler that a wrapper starts is seen too.
+        if (!wrapper.flags.empty())
+          through_wrapper.insert(step.output(source));
+        else if (through_wrapper.contains(step.output(source)))
+          continue;
+        CompileCommand command = compile_command(step.compiler, arguments, source, step.directory);
+        if (owner == Owner::other_program || !analysed.insert(step.locate(source)).second) {
+          result.not_analysed.push_back({std::move(command), product, owner == Owner::program});
+          continue;
+        }
+        if (std::ranges::count(named, product) == 0) result.in_library.insert(result.commands.size());
+        result.commands.push_back(std::move(command));
+        result.objects.push_back(step.arguments.links ? fs::path() : product);
+      }
+}
+
+/// A library that no -L leads to may still call the program, or define one of its symbols.
+void add_installed_libraries(const Step &link, LinkTarget &target) {
+  const auto exists = [](const fs::path &file) { return fs::exists(file); };
+  for (const std::string &word : link.arguments.libraries) {
+    if (!word.starts_with("-l") || std::ranges::any_of(find_library(link, word.substr(2)), exists)) continue;
+    for (const char *extension : {".so", ".a"}) {
+      const std::string answer = run_compiler({.directory = link.directory, .arguments = {link.compiler}},
+                                              {fmt::format("-print-file-name=lib{}{}", word.substr(2), extension)})
+                                     .output;
+      if (!answer.starts_with('/')) continue;
+      target.inputs.push_back(link.locate(answer.substr(0, answer.find('\n'))));
+      break;
+    }
+  }
+}
+
 } // namespace
+
+LinkTarget link_target(const std::string &compiler, const Arguments &arguments, const fs::path &directory) {
+  const Step link{compiler, directory, arguments};
+  LinkTarget target = target_of(link, {});
+  add_installed_libraries(link, target);
+  return target;
+}
 
 std::vector<Execution> read_bear_events(const fs::path &file) {
   std::vector<Execution> executions;
@@ -149,33 +240,20 @@ std::vector<Execution> parse_compilation_database(const std::string &text, const
 BuildSteps steps_for_program(const std::vector<Execution> &compiles, const std::vector<Execution> &links,
                              const fs::path &program) {
   const std::vector<Step> link_steps = compiler_steps(links);
-  const std::map<fs::path, Files> contents = library_contents(links, link_steps);
   const Step *link = find_link(link_steps, program);
-  BuildSteps result{.link = {.directory = program.parent_path()}};
-  Files ours;
-  Files others;
+  BuildSteps result{.link = {.directory = link == nullptr ? program.parent_path() : link->directory},
+                    .library_contents = library_contents(links, link_steps)};
   for (const Step &step : link_steps) {
     if (!step.arguments.links) continue;
     if (step.makes_library() && fs::exists(step.output())) result.libraries.push_back(step.output());
-    if (link != nullptr && !step.makes_library()) gather(inputs_of_link(step), contents, &step == link ? ours : others);
+    if (link != nullptr && !step.makes_library() && step.output() != link->output())
+      result.other_programs.push_back(target_of(step, result.library_contents));
   }
-
-  // What is surely the program's comes first, since a source may be compiled twice with different flags. What cannot
-  // be traced to any program is kept.
-  const std::vector<Step> compile_steps = compiler_steps(compiles);
-  Files seen;
-  for (const bool sure : {true, false})
-    for (const Step &step : compile_steps)
-      for (const std::string &source : step.arguments.sources) {
-        const fs::path product = step.arguments.links ? step.locate(source) : step.output(source);
-        if (sure ? !ours.contains(product) : others.contains(product)) continue;
-        if (is_probe(step.locate(source)) || !seen.insert(step.locate(source)).second) continue;
-        Arguments arguments = step.arguments;
-        const Arguments wrapper = wrapper_arguments(step.compiler, step.directory);
-        arguments.flags.insert(arguments.flags.end(), wrapper.flags.begin(), wrapper.flags.end());
-        result.commands.push_back(compile_command(step.compiler, arguments, source, step.directory));
-        result.objects.push_back(step.arguments.links ? fs::path() : product);
-      }
+  if (link != nullptr) {
+    result.program = target_of(*link, result.library_contents);
+    add_installed_libraries(*link, result.program);
+  }
+  sort_compilations(compiler_steps(compiles), link, result);
 
   if (link != nullptr)
     for (const std::string &word : link->arguments.libraries)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/workspace/builder.h"
+#include "tool/workspace/compiler.h"
 
 namespace mixtune {
 
@@ -17,12 +18,34 @@ std::vector<Execution> read_bear_events(const std::filesystem::path &file);
 /// Reads the text of a compile_commands.json. `origin` names it in errors.
 std::vector<Execution> parse_compilation_database(const std::string &text, const std::string &origin);
 
-struct BuildSteps {
-  std::vector<CompileCommand> commands;         ///< Each source once, without those of other programs.
-  std::vector<std::filesystem::path> objects;   ///< What each command makes. Empty if it links as well.
-  CompileCommand link;                          ///< As Recipe::link.
-  std::vector<std::filesystem::path> libraries; ///< The shared libraries that the build makes.
+/// One executable of a build.
+struct LinkTarget {
+  std::filesystem::path directory;
+  std::vector<std::string> linker;           ///< As Recipe::linker.
+  std::vector<std::filesystem::path> inputs; ///< Sources, objects, libraries, and what the build put into those.
 };
+
+struct Compilation {
+  CompileCommand command;
+  std::filesystem::path product; ///< Its object, or its source if it links as well.
+  bool in_program = false;
+};
+
+struct BuildSteps {
+  std::vector<CompileCommand> commands;       ///< Each source once, without those of other programs.
+  std::vector<std::filesystem::path> objects; ///< What each command makes. Empty if it links as well.
+  std::set<std::size_t> in_library;           ///< As in Recipe, as is `link`.
+  CompileCommand link;
+  std::vector<std::filesystem::path> libraries; ///< The shared libraries that the build makes.
+
+  LinkTarget program;
+  std::vector<LinkTarget> other_programs;
+  std::vector<Compilation> not_analysed; ///< Of other programs' sources, and of a source for the second time.
+  std::map<std::filesystem::path, std::set<std::filesystem::path>> library_contents;
+};
+
+/// The executable that a compiler links from these arguments, when the build has made none of its libraries.
+LinkTarget link_target(const std::string &compiler, const Arguments &arguments, const std::filesystem::path &directory);
 
 /// `compiles` and `links` may be the same list. A build often makes other programs too, such as tests and
 /// generators, each with a `main` of its own.

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <memory>
+#include <set>
 
 namespace mixtune {
 
@@ -24,8 +25,12 @@ struct Built {
 struct Recipe {
   std::filesystem::path root; ///< The tree that the commands compile: Config::root, or a built copy of it.
   std::vector<CompileCommand> commands;
-  CompileCommand link; ///< Its arguments are only the libraries and linker flags, with no compiler first.
+  CompileCommand link;              ///< Its arguments are only the libraries and linker flags, with no compiler first.
+  std::vector<std::string> linker;  ///< The compiler that links, and its flags. Empty if the link was not seen.
+  std::set<std::size_t> in_library; ///< The commands whose objects the link does not name itself.
 };
+
+struct Outside;
 
 class Builder {
 public:
@@ -33,6 +38,9 @@ public:
 
   /// Throws Error with status 3 if it takes a build to find out, and that fails.
   virtual const Recipe &recipe() = 0;
+
+  /// What the code that recipe() leaves out can see of the program.
+  virtual Outside outside() = 0;
 
   /// A hash of all that the original is made from: text, commands, compiler and libraries.
   virtual std::string identity() = 0;

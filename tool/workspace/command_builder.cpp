@@ -8,6 +8,7 @@
 #include "tool/workspace/compiler.h"
 #include "tool/workspace/dependencies.h"
 #include "tool/workspace/fingerprint.h"
+#include "tool/workspace/outside.h"
 #include "tool/workspace/tree_copy.h"
 
 #include <algorithm>
@@ -33,6 +34,11 @@ public:
     return recipe_;
   }
 
+  Outside outside() override {
+    original();
+    return find_outside(config_, recipe_.root, steps_);
+  }
+
   std::string identity() override {
     const Built &built = original();
     return build_identity(recipe_, dependencies(), built);
@@ -44,7 +50,11 @@ public:
     steps_ = steps_for_program(config_.build.compile_commands.empty() ? executions : given_commands(), executions,
                                program_in(first_tree_));
     check_commands();
-    recipe_ = {.root = mirrored(first_tree_, config_.root), .commands = steps_.commands, .link = steps_.link};
+    recipe_ = {.root = mirrored(first_tree_, config_.root),
+               .commands = steps_.commands,
+               .link = steps_.link,
+               .linker = steps_.program.linker,
+               .in_library = steps_.in_library};
     original_ = result_in(first_tree_, {});
     return original_;
   }
@@ -83,13 +93,16 @@ public:
 
   Recipe clean_recipe() override {
     const auto move = [&](std::string &text) { text = relocate(text, first_tree_, scratch_ / "clean"); };
-    Recipe recipe{.root = mirrored(scratch_ / "clean", config_.root), .commands = steps_.commands, .link = steps_.link};
+    Recipe recipe = recipe_;
+    recipe.root = mirrored(scratch_ / "clean", config_.root);
     for (CompileCommand &command : recipe.commands) {
       move(command.directory);
       move(command.file);
       std::ranges::for_each(command.arguments, move);
     }
+    move(recipe.link.directory);
     std::ranges::for_each(recipe.link.arguments, move);
+    std::ranges::for_each(recipe.linker, move);
     return recipe;
   }
 

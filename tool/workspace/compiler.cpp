@@ -1,12 +1,14 @@
 #include "tool/workspace/compiler.h"
 
 #include "passes/model/error.h"
-#include "passes/model/files.h"
+#include "tool/config/response_files.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <re2/re2.h>
+#include <sstream>
 
 namespace mixtune {
 namespace {
@@ -45,10 +47,37 @@ bool nvcc_takes_value(std::string_view flag) {
 }
 
 bool takes_value(std::string_view flag) {
-  return nvcc_takes_value(flag) ||
-         is_one_of(flag,
-                   {"-I", "-D", "-U", "-x", "-isystem", "-iquote", "-idirafter", "-include", "-imacros", "--sysroot",
-                    "-isysroot", "--param", "-Xclang", "-Xassembler", "-Xpreprocessor", "-mllvm", "-target", "-B"});
+  return nvcc_takes_value(flag) || is_one_of(flag, {"-I",
+                                                    "-D",
+                                                    "-U",
+                                                    "-x",
+                                                    "-isystem",
+                                                    "-iquote",
+                                                    "-idirafter",
+                                                    "-include",
+                                                    "-imacros",
+                                                    "--sysroot",
+                                                    "-isysroot",
+                                                    "--param",
+                                                    "-Xclang",
+                                                    "-Xassembler",
+                                                    "-Xpreprocessor",
+                                                    "-mllvm",
+                                                    "-target",
+                                                    "-B",
+                                                    "--define-macro",
+                                                    "--undefine-macro",
+                                                    "--include",
+                                                    "--include-directory",
+                                                    "--include-path",
+                                                    "--pre-include",
+                                                    "--system-include",
+                                                    "-iprefix",
+                                                    "-iwithprefix",
+                                                    "-iwithprefixbefore",
+                                                    "-include-pch",
+                                                    "-specs",
+                                                    "-J"});
 }
 
 bool asks_for_side_files(std::string_view flag) {
@@ -69,17 +98,14 @@ void sort_pair(const std::string &flag, const std::string &value, const fs::path
     sorted.libraries.insert(sorted.libraries.end(), {flag, value});
 }
 
-/// Spells out nvcc's option files, which CMake uses for include folders, and its options that look like gcc's.
+/// Spells out response files, and nvcc's options that look like gcc's.
 std::vector<std::string> in_plain_words(std::span<const std::string> given, const fs::path &directory) {
   std::vector<std::string> words;
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    std::vector<std::string> plain{given[i]};
-    if (is_one_of(given[i], {"--options-file", "-optf"}) && i + 1 < given.size() &&
-        fs::exists(directory / given[i + 1]))
-      plain = split_words(read_file(directory / given[++i]));
-    else if (is_one_of(given[i], {"-dc", "--device-c"}))
+  for (const std::string &word : expand_response_files(given, directory)) {
+    std::vector<std::string> plain{word};
+    if (is_one_of(word, {"-dc", "--device-c"}))
       plain = {"-rdc=true", "-c"};
-    else if (given[i] == "-lineinfo")
+    else if (word == "-lineinfo")
       plain = {"--generate-line-info"};
     words.insert(words.end(), plain.begin(), plain.end());
   }
@@ -165,6 +191,29 @@ std::vector<fs::path> included_files(const CompileCommand &command) {
     throw Error(Status::original_failed, "the original program does not build:" + excerpt(listed.errors), {},
                 "the command was: " + quote_words(command.arguments));
   return parse_rule(listed.output);
+}
+
+std::string preprocessed_project_text(const CompileCommand &command, const fs::path &root) {
+  Command process = to_process(command, {"-E", "-w", "-U__FILE__", "-D__FILE__=0", "-U__TIME__", "-D__TIME__=0"});
+  std::erase(process.arguments, "-c");
+  const Captured run = capture(process);
+  if (!run.exit.succeeded()) throw Error(Status::original_failed, "it does not preprocess:" + excerpt(run.errors, 1));
+  static const RE2 line_marker(R"re(# \d+ "(.*)"[ \d]*)re", RE2::Latin1);
+  std::map<std::string, bool> is_project;
+  bool in_project = false;
+  std::string text;
+  std::istringstream lines(run.output);
+  for (std::string line, file; std::getline(lines, line);) {
+    if (line.starts_with("# ") && RE2::FullMatch(line, line_marker, &file)) {
+      // A name that is no file comes from #line, or has escapes in it. Either way its text may be the project's.
+      if (const fs::path path = fs::path(command.directory) / file; !is_project.contains(file))
+        is_project[file] = !fs::exists(path) || is_under(fs::canonical(path), root);
+      in_project = is_project[file];
+    } else if (in_project && line.find_first_not_of(' ') != std::string::npos) {
+      text += line + '\n';
+    }
+  }
+  return text;
 }
 
 Arguments wrapper_arguments(const std::string &compiler, const fs::path &directory) {

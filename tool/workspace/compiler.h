@@ -31,6 +31,10 @@ Captured run_compiler(const CompileCommand &command, const std::vector<std::stri
 /// Every file that the command reads, as the compiler names it. Throws Error (original_failed).
 std::vector<std::filesystem::path> included_files(const CompileCommand &command);
 
+/// What the preprocessor makes of the files under `root`, without blank lines and the names of files. Two commands that
+/// give the same text give the source the same meaning. Throws Error (original_failed).
+std::string preprocessed_project_text(const CompileCommand &command, const std::filesystem::path &root);
+
 /// The flags that a wrapper such as mpicc adds, which Clang needs too. Nothing for a plain compiler.
 Arguments wrapper_arguments(const std::string &compiler, const std::filesystem::path &directory);
 

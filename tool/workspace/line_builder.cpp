@@ -8,6 +8,7 @@
 #include "tool/workspace/compiler.h"
 #include "tool/workspace/dependencies.h"
 #include "tool/workspace/fingerprint.h"
+#include "tool/workspace/outside.h"
 
 #include <fmt/core.h>
 #include <mutex>
@@ -53,11 +54,22 @@ public:
     arguments_.flags.insert(arguments_.flags.end(), wrapper.flags.begin(), wrapper.flags.end());
     recipe_ = {.root = config.root, .link = {.directory = config.folder, .arguments = arguments_.libraries}};
     recipe_.link.arguments.insert(recipe_.link.arguments.end(), wrapper.libraries.begin(), wrapper.libraries.end());
+    recipe_.linker = arguments_.flags;
+    recipe_.linker.insert(recipe_.linker.begin(), compiler_);
     for (const std::string &source : config.build.sources)
       recipe_.commands.push_back(compile_command(compiler_, arguments_, source, config.folder));
   }
 
   const Recipe &recipe() override { return recipe_; }
+
+  Outside outside() override {
+    Arguments link = arguments_;
+    link.sources = config_.build.sources;
+    return find_outside(config_, config_.root,
+                        {.commands = recipe_.commands,
+                         .objects = std::vector<fs::path>(recipe_.commands.size()),
+                         .program = link_target(compiler_, link, config_.folder)});
+  }
 
   std::string identity() override {
     const Built &built = original();
@@ -98,7 +110,8 @@ public:
 
   Recipe clean_recipe() override {
     const fs::path tree = scratch_ / "clean/tree";
-    Recipe recipe{.root = mirrored(tree, config_.root), .link = recipe_.link};
+    Recipe recipe{.root = mirrored(tree, config_.root), .link = recipe_.link, .linker = recipe_.linker};
+    recipe.link.directory = mirrored(tree, config_.folder);
     for (const std::string &source : config_.build.sources)
       recipe.commands.push_back(compile_command(compiler_, arguments_, source, mirrored(tree, config_.folder)));
     return recipe;

@@ -20,7 +20,12 @@ namespace fs = std::filesystem;
 Model analyze_original(const Config &config, Builder &builder) {
   const Recipe &recipe = builder.recipe();
   try {
-    return run_analyzer(recipe, config.root);
+    const Outside outside = builder.outside();
+    for (const std::string &warning : outside.warnings) fmt::print(stderr, "mixtune: warning: {}\n", warning);
+    std::string warnings;
+    Model model = run_analyzer(recipe, config.root, outside, &warnings);
+    fmt::print(stderr, "{}", warnings);
+    return model;
   } catch (const Error &error) {
     // If the user's own compiler fails too, its message is the one to show.
     if (error.status() == Status::original_failed) builder.original();
@@ -56,14 +61,17 @@ Model read_model(const std::string &file, Builder &builder) {
               file, "make the model again with 'mixtune analyze --json'");
 }
 
+bool matches(const std::string &glob, const Variable &variable) {
+  return variable.id == glob || fnmatch(glob.c_str(), variable.id.c_str(), 0) == 0;
+}
+
 /// Whether each unit has a variable that one of the globs matches.
 std::vector<bool> matching_units(const Model &model, const std::vector<std::string> &globs, const std::string &place) {
   std::vector<bool> matched(model.units.size());
   for (const std::string &glob : globs) {
     bool any = false;
     for (const Variable &variable : model.variables)
-      if (variable.id == glob || fnmatch(glob.c_str(), variable.id.c_str(), 0) == 0)
-        any = matched[variable.unit] = true;
+      if (matches(glob, variable)) any = matched[variable.unit] = true;
     if (any) continue;
     std::vector<std::string> names;
     for (const Variable &variable : model.variables) names.insert(names.end(), {variable.id, "*::" + variable.name});
@@ -81,9 +89,46 @@ Project::Project(const Config &config, const std::string &model_file)
     : Workspace(config),
       model_(model_file.empty() ? analyze_original(config, builder()) : read_model(model_file, builder())),
       sources_(read_sources(model_, config.root)) {
-  const std::vector<bool> lifted = matching_units(model_, config.search.unpin, config.search.place);
-  for (std::size_t u = 0; u < lifted.size(); ++u)
-    if (std::optional<Pin> &pin = model_.units[u].pin; lifted[u] && pin && pin->is_liftable()) pin.reset();
+  if (!model_file.empty()) require_interface_kept(model_file);
+  apply_unpin();
+}
+
+/// The analyzer makes those pins, so a model that was saved without the key lacks them.
+void Project::require_interface_kept(const std::string &model_file) const {
+  const auto guards_interface = [](const Unit &unit) { return unit.pin && unit.pin->kind == PinKind::interface; };
+  if (config().build.interface.empty() || std::ranges::any_of(model_.units, guards_interface)) return;
+  const Edits narrowed = edits(uniform_vector(model_, Format::fp32));
+  for (const std::string &file : config().build.interface)
+    if (narrowed.contains(file))
+      throw Error(Status::usage, fmt::format("was made without {} in 'interface'", file), model_file,
+                  "make the model again with 'mixtune analyze --json'");
+}
+
+void Project::apply_unpin() {
+  const SearchConfig &search = config().search;
+  const std::vector<bool> named = matching_units(model_, search.unpin, search.place);
+  for (const UnitId unit : model_.units.ids()) {
+    const std::optional<Pin> &pin = model_.units[unit].pin;
+    if (!named[unit] || !pin) continue;
+    if (pin->is_liftable()) {
+      lift_pin(unit);
+      continue;
+    }
+    const auto is_named = [&](VariableId v) {
+      return std::ranges::any_of(search.unpin,
+                                 [&](const std::string &glob) { return matches(glob, model_.variables[v]); });
+    };
+    const Variable &variable = model_.variables[*std::ranges::find_if(model_.units[unit].variables, is_named)];
+    if (variable.kind == VariableKind::compute) continue;
+    fmt::print(stderr, "{}: warning: 'unpin' cannot lift the pin on '{}': {}\n",
+               describe(model_, pin->place.file == none ? variable.place : pin->place), variable.id, pin->reason);
+  }
+}
+
+void Project::lift_pin(UnitId unit) {
+  model_.units[unit].pin.reset();
+  for (Unit &copy : model_.units)
+    if (copy.follows == unit && copy.pin && copy.pin->is_liftable()) copy.pin.reset();
 }
 
 void Project::apply_search_limits() {

@@ -19,6 +19,9 @@ public:
 
   void pin(int unit, const std::string &reason);
 
+  /// The pin must be liftable.
+  void lift_pin(UnitId unit);
+
   [[nodiscard]] Edits edits(const Vector &vector) const;
 
   /// The folder that a patch of these edits starts from: the configuration's, unless a file lies outside it.
@@ -26,6 +29,9 @@ public:
   [[nodiscard]] std::string patch(const Edits &edits) const;
 
 private:
+  void require_interface_kept(const std::string &model_file) const;
+  void apply_unpin();
+
   Model model_;
   std::vector<std::string> sources_;
 };

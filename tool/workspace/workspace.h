@@ -25,12 +25,19 @@ public:
     return folder;
   }
 
+  /// Runs the project's tests on the original, once, if it has any. Throws Error (original_failed) if they fail.
+  void require_tests_pass();
+
+  /// How the project's tests fail on a clean copy that `change` has edited. Empty if they pass, or if there are none.
+  std::string test_failure(const std::function<void(const std::filesystem::path &)> &change);
+
 private:
   const Config &config_;
   Scratch scratch_;
   int folders_ = 0;
   std::unique_ptr<Builder> builder_;
   std::optional<Built> reference_;
+  std::optional<double> test_seconds_;
 };
 
 } // namespace mixtune

@@ -79,7 +79,7 @@ TEST_F(Reports, EachMistakeInAVectorHasItsLine) {
   EXPECT_THAT(vector_error(head + line("main::v0", "follow")), HasSubstr("only a statement"));
   EXPECT_THAT(vector_error(head + "x = 'fp32'"), HasSubstr("must have its original"));
   EXPECT_THAT(vector_error(head + "x = {"), HasSubstr("p.toml:3"));
-  EXPECT_THAT(vector_error("format = 2"), HasSubstr("'format = 1' only"));
+  EXPECT_THAT(vector_error("format = 2"), HasSubstr("of format 2, from a newer mixtune"));
   EXPECT_THAT(vector_error(""), HasSubstr("not a precision vector"));
   EXPECT_THAT(vector_error("format = 1\n[variable]"), HasSubstr("did you mean 'variables'"));
 }

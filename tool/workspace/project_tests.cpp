@@ -1,0 +1,38 @@
+#include "tool/workspace/project_tests.h"
+
+#include "tool/system/paths.h"
+#include "tool/system/scratch.h"
+#include "tool/system/words.h"
+#include "tool/workspace/compiler.h"
+#include "tool/workspace/tree_copy.h"
+
+#include <fmt/core.h>
+
+namespace mixtune {
+
+TestRun run_project_tests(const Config &config, const std::filesystem::path &folder,
+                          const std::function<void(const std::filesystem::path &)> &change, double time_limit) {
+  const std::filesystem::path tree = folder / "tree";
+  copy_tree(config, tree);
+  change(mirrored(tree, config.root));
+  TestRun result;
+  for (const std::string &command : {config.build.command, config.build.test}) {
+    if (command.empty()) continue;
+    const Captured run = capture({.arguments = shell_command(point_at_copy(command, config, tree)),
+                                  .directory = mirrored(tree, config.folder),
+                                  .environment = build_environment(),
+                                  .limits = {.seconds = time_limit}},
+                                 true);
+    result.seconds += run.exit.seconds;
+    if (run.exit.succeeded()) continue;
+    require_scratch_space(run.output);
+    result.failure = fmt::format("'{}' {}{}", command, describe(run.exit), excerpt(relocate(run.output, tree, ""), 6));
+    break;
+  }
+  // Tests may leave folders that cannot be written to. What stays goes with the scratch folder.
+  std::error_code left_behind;
+  std::filesystem::remove_all(tree, left_behind);
+  return result;
+}
+
+} // namespace mixtune

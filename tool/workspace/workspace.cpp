@@ -1,0 +1,25 @@
+#include "tool/workspace/workspace.h"
+
+#include "passes/model/error.h"
+#include "tool/workspace/project_tests.h"
+
+namespace mixtune {
+
+void Workspace::require_tests_pass() {
+  if (config_.build.test.empty() || test_seconds_) return;
+  const TestRun run = run_project_tests(config_, new_folder("tests"), [](const std::filesystem::path &) {});
+  if (!run.failure.empty())
+    throw Error(Status::original_failed, "the original program fails the project's tests: " + run.failure,
+                config_.build.test_place,
+                "they ran in a clean copy of " + config_.root.string() + "; make them pass there, or leave 'test' out");
+  test_seconds_ = run.seconds;
+}
+
+std::string Workspace::test_failure(const std::function<void(const std::filesystem::path &)> &change) {
+  if (config_.build.test.empty()) return {};
+  require_tests_pass();
+  // A test that waits for convergence may never end in a narrower format.
+  return run_project_tests(config_, new_folder("tests"), change, 120 + (10 * *test_seconds_)).failure;
+}
+
+} // namespace mixtune
