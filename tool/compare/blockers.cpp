@@ -14,8 +14,16 @@ namespace {
 
 constexpr std::size_t max_named = 4;
 
-/// What narrowing leaves of a zero, in a problem whose numbers are near 1. Only used to recognise one.
+/// What fp64 and fp32 leave of a zero, in a problem whose numbers are near 1. Only used to recognise one.
 constexpr double round_off = 1e-8;
+constexpr double narrow_round_off = 1e-3;
+
+/// Round-off is about 5e8 times as large in fp32. A number that grows by a factor outside these is something else.
+constexpr double least_growth = 100;
+constexpr double most_growth = 1e12;
+
+/// A result that must be allowed more than this is wrong, whatever the threshold.
+constexpr double loosest_advice = 0.01;
 
 /// A number, by its label or else its place, over the comparisons that it failed.
 struct Suspect {
@@ -23,11 +31,14 @@ struct Suspect {
   std::size_t failures = 0;
   double largest_change = 0;
   double least_relative_change = HUGE_VAL;
+  bool lost = false; ///< Some candidate made it NaN or infinite.
 
-  /// No digit of it ever survives, so it is itself an error and no result.
+  /// It grows as round-off does, so it is itself an error and no result.
   [[nodiscard]] bool is_residual() const {
-    return first.expected == 0 ||
-           (!first.integer && least_relative_change > (std::abs(first.expected) < round_off ? 0.01 : 10));
+    const double size = std::abs(first.expected);
+    if (lost) return false;
+    if (size == 0) return largest_change < narrow_round_off;
+    return size < round_off && least_relative_change > least_growth && largest_change < most_growth * size;
   }
 };
 
@@ -40,13 +51,14 @@ std::vector<Suspect> find_suspects(std::span<const Comparison *const> failed) {
       Suspect &suspect = suspects.try_emplace(key, Suspect{number}).first->second;
       if (once.emplace(key, &number).second) ++suspect.failures;
       const double change = std::abs(number.actual - number.expected);
+      suspect.lost |= !std::isfinite(change);
       suspect.largest_change = std::max(suspect.largest_change, change);
       suspect.least_relative_change = std::min(suspect.least_relative_change, change / std::abs(number.expected));
     }
   }
   std::vector<Suspect> common;
   for (const auto &[key, suspect] : suspects)
-    if (suspect.failures == failed.size() && std::isfinite(suspect.largest_change)) common.push_back(suspect);
+    if (suspect.failures == failed.size()) common.push_back(suspect);
   std::ranges::sort(common, {}, [](const Suspect &suspect) { return suspect.first.index; });
   return common;
 }
@@ -82,13 +94,20 @@ std::vector<std::string> remedies(const Check &check, std::span<const Suspect> s
   }
   const bool all_residuals = std::ranges::all_of(suspects, &Suspect::is_residual);
   std::vector<std::string> ways;
-  if (const double rel = next_power_of_ten(least_error);
-      !all_residuals && check.rel && !check.abs && check.quantities.empty() && rel < 1)
-    ways.push_back(fmt::format("rel = {:.0e}  # the nearest candidate's error is {:.1e}", rel, least_error));
-  if (!labels.empty()) ways.push_back(fmt::format("ignore = [{}]  # if these lines do not matter", labels));
-  if (all_residuals && !columns.empty())
+  if (!all_residuals) {
+    const double rel = next_power_of_ten(least_error);
+    const bool faulty =
+        std::ranges::any_of(suspects, [](const Suspect &each) { return each.lost || each.first.integer; });
+    if (!faulty && check.rel && !check.abs && check.quantities.empty() && rel <= loosest_advice)
+      ways.push_back(fmt::format("rel = {:.0e}  # the nearest candidate's error is {:.1e}", rel, least_error));
+    return ways;
+  }
+  if (!labels.empty())
+    ways.push_back(fmt::format("ignore = [{}]  # and bound them with 'at_most' in a check of their own", labels));
+  if (!columns.empty())
     ways.push_back(fmt::format("quantities = {{ {} }}  # a tolerance for just these columns", columns));
-  if (all_residuals)
+  // This one would also let through any result that is smaller than it.
+  if (ways.empty())
     ways.push_back(
         fmt::format("abs = {:.0e}  # if so small a difference matters in no number", next_power_of_ten(change)));
   return ways;
@@ -110,16 +129,22 @@ Advice advise(const Check &check, std::span<const Suspect> suspects, double leas
     const Difference &number = suspect.first;
     std::string_view kind = number.integer ? "a count" : "a result";
     if (suspect.is_residual()) kind = number.expected == 0 ? "a zero" : "a round-off residual";
+    if (suspect.lost) kind = "which becomes NaN or infinite";
     numbers +=
         fmt::format("{}{}{} ({}, {})", numbers.empty() ? "" : ", ",
                     number.label.empty() ? "" : "'" + number.label + "' at ", number.place, number.expected, kind);
   }
-  const bool residual = suspects[0].is_residual();
+  const std::vector<std::string> ways = remedies(check, suspects, least_error);
+  std::string_view comment = "; if it matters, keep it, and loosen the threshold only if the science allows";
+  if (least_error > loosest_advice && check.rel)
+    comment = "; that is more than rounding, so do not loosen the threshold";
+  else if (ways.empty())
+    comment = "";
+  if (suspects[0].is_residual()) comment = ": no narrower format can meet a relative threshold on such a number";
   return {fmt::format("{} blocked {}{}", numbers,
                       failed == all ? "every candidate" : fmt::format("{} of {} runs of candidates", failed, all),
-                      residual ? ": no narrower format can meet a relative threshold on such a number"
-                               : "; if it matters, keep it, and loosen the threshold only if the science allows"),
-          configuration_for(check, remedies(check, suspects, least_error))};
+                      comment),
+          configuration_for(check, ways)};
 }
 
 } // namespace
@@ -137,9 +162,7 @@ std::vector<Advice> find_blockers(std::span<const Check> checks, std::span<const
     }
     if (all > 1 && mismatched.size() == all && !std::isfinite(mismatched[0]->error) &&
         std::ranges::all_of(mismatched, [&](const Comparison *m) { return m->reason == mismatched[0]->reason; }))
-      advice.push_back(
-          {"every candidate failed in the same way: " + mismatched[0]->reason +
-           ". If that is no result, leave its line out with 'ignore', or choose the results with 'pattern'"});
+      advice.push_back({"every candidate failed in the same way: " + mismatched[0]->reason});
     if (checks[c].at_most) continue;
 
     std::vector<Suspect> suspects = find_suspects(failed);

@@ -188,6 +188,19 @@ TEST_F(Results, NamesABlockerAndTheLinesThatLiftIt) {
   EXPECT_THAT(find_blockers(std::vector{tight}, ordinary), IsEmpty());
 }
 
+TEST_F(Results, AdviceNeverHidesAFault) {
+  for (const auto &[original, candidate] :
+       {std::pair("drift 2.0e-13", "drift nan"), std::pair("drift 0.0", "drift inf"), std::pair("errors 0", "errors 3"),
+        std::pair("id 16777217", "id 16787216"), std::pair("x 0.013", "x -8.25"),
+        std::pair("q 3.0e-12", "q 3.3e-12")}) {
+    const std::vector<Comparison> trials(2, compare(tight, original, candidate));
+    const std::vector<Advice> advice = find_blockers(std::vector{tight}, trials);
+    ASSERT_EQ(advice.size(), 1) << candidate;
+    EXPECT_EQ(advice[0].configuration, "") << candidate;
+    EXPECT_THAT(advice[0].text, testing::Not(testing::ContainsRegex("residual|ignore")));
+  }
+}
+
 TEST_F(Results, AdviceOnAColumnLetsItPass) {
   for (const auto &[original, candidate] : {std::pair("e,defect\n1.5,2e-13", "e,defect\n1.5,3e-6"),
                                             std::pair("e,defect\n1.5,2e-13", "e,defect\n1.5003,2e-13")}) {
