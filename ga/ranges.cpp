@@ -13,7 +13,7 @@ constexpr double largest_bf16 = 0x1.fep127;
 
 constexpr double tolerated_loss = 0.01;
 
-/// The profile samples, so the true largest value may be this many times the one that it saw.
+/// Another input may have values this many times the largest that the profile saw.
 constexpr double headroom = 4;
 
 } // namespace

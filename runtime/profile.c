@@ -5,6 +5,7 @@
 #include "runtime/profile.h"
 
 #include <float.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -25,6 +26,7 @@ struct record {
   struct block *blocks;
   struct mixtune_statistics *statistics;
   uint64_t random;
+  struct mixtune_extremes *extremes; // The program finds it just before its countdowns.
   uint64_t countdowns[];
 };
 
@@ -44,7 +46,10 @@ static void reset(struct record *record) {
     record->blocks[b] = (struct block){.count = 1, .gap = 1};
     record->countdowns[b] = 1;
   }
-  for (uint32_t s = 0; s < record->module->sizes.sites; ++s) record->statistics[s] = (struct mixtune_statistics){0};
+  for (uint32_t s = 0; s < record->module->sizes.sites; ++s) {
+    record->statistics[s] = (struct mixtune_statistics){0};
+    record->extremes[s] = (struct mixtune_extremes){0, -INFINITY};
+  }
 }
 
 // A forked child reports only what it does itself.
@@ -57,17 +62,20 @@ uint64_t *mixtune_profile_attach(const struct mixtune_module *module) {
   record->module = module;
   record->blocks = allocate(module->sizes.blocks, sizeof *record->blocks);
   record->statistics = allocate(module->sizes.sites, sizeof *record->statistics);
+  record->extremes = allocate(module->sizes.sites, sizeof *record->extremes);
   reset(record);
   record->next = records;
   while (!atomic_compare_exchange_weak(&records, &record->next, record)) continue;
   return record->countdowns;
 }
 
+union number {
+  double value;
+  uint64_t bits;
+};
+
 static int bin_of(double size) {
-  const union {
-    double value;
-    uint64_t bits;
-  } number = {size};
+  const union number number = {size};
   const int bin = ((int)(number.bits >> 52) - 1023 - mixtune_lowest_exponent) / mixtune_bin_octaves;
   if (bin < 0) return 0;
   return bin < mixtune_bins ? bin : mixtune_bins - 1;
@@ -83,8 +91,18 @@ static void observe(struct mixtune_statistics *statistics, double value, double 
   if (size > 0 && (statistics->smallest == 0 || size < statistics->smallest)) statistics->smallest = size;
   if (size > 0) statistics->histogram[bin_of(size)] += weight;
   // From 2^52 on, every double is an integer, which then says nothing.
-  if (size > 0x1p24 && size < 0x1p52 && size == (double)(int64_t)size && size != (float)size)
-    statistics->large_integers += 1;
+  if (size >= 0x1p52 || size != (double)(int64_t)size) return;
+  statistics->wholes += 1;
+  if (size != (float)size) statistics->large_integers += 1;
+}
+
+// An infinity says nothing of the finite values, so the samples stand in then.
+static void take_extremes(struct mixtune_statistics *statistics, struct mixtune_extremes extremes) {
+  if (extremes.largest <= DBL_MAX && extremes.largest > statistics->largest) statistics->largest = extremes.largest;
+  if (!(-extremes.least < DBL_MAX)) return;
+  union number smallest = {-extremes.least};
+  smallest.bits += 1;
+  statistics->smallest = smallest.value;
 }
 
 void mixtune_profile_sample(uint64_t *countdowns, uint32_t index, const double *values, uint64_t *caller) {
@@ -112,6 +130,7 @@ static void write_record(const struct record *record, FILE *file) {
     for (uint32_t s = module->first_site[b]; s < module->first_site[b + 1]; ++s)
       (void)fwrite(&count, sizeof count, 1, file);
   }
+  for (uint32_t s = 0; s < module->sizes.sites; ++s) take_extremes(&record->statistics[s], record->extremes[s]);
   (void)fwrite(record->statistics, sizeof *record->statistics, module->sizes.sites, file);
 }
 

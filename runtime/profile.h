@@ -6,7 +6,7 @@
 
 #include <stdint.h> // NOLINT(modernize-deprecated-headers): also read as C
 
-#define MIXTUNE_PROFILE_VERSION 3
+#define MIXTUNE_PROFILE_VERSION 4
 
 enum mixtune_site_kind { // NOLINT(performance-enum-size): also read as C
   mixtune_site_load,
@@ -44,6 +44,13 @@ struct mixtune_module {
 // Magnitudes are counted in bins of four octaves, from 2^-80 on. The two at the ends also take all beyond them.
 enum { mixtune_bins = 32, mixtune_bin_octaves = 4, mixtune_lowest_exponent = -80 };
 
+// The program keeps one for each site up to date itself, on every execution. Both halves only ever rise.
+struct mixtune_extremes {
+  double largest;
+  double least; // The smallest magnitude other than zero, less one unit in its last place, and negated.
+};
+
+// The extremes are exact, but for addresses and loads of locals. All else comes from samples.
 struct mixtune_statistics {
   double samples;
   double largest;
@@ -51,6 +58,7 @@ struct mixtune_statistics {
   double weight;   // The executions that the samples stand for.
   double weighted_sum;
   double large_integers;
+  double wholes;                  // The samples that had no fraction.
   double histogram[mixtune_bins]; // Of executions, not counting zeros.
 };
 

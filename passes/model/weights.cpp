@@ -18,10 +18,15 @@ constexpr double most_executions = 1e12;
 
 } // namespace
 
-void ValueRange::merge(const ValueRange &other) {
-  if (other.samples == 0) return;
+void ValueRange::take_extremes(const ValueRange &other) {
   if (other.smallest > 0 && (smallest == 0 || other.smallest < smallest)) smallest = other.smallest;
   largest = std::max(largest, other.largest);
+}
+
+void ValueRange::merge(const ValueRange &other) {
+  if (other.samples == 0) return;
+  take_extremes(other);
+  wholes += other.wholes;
   samples += other.samples;
   mean += (other.mean - mean) * (other.samples / samples);
   large_integers += other.large_integers;

@@ -9,15 +9,17 @@
 
 namespace mixtune {
 
-/// Magnitudes of sampled values.
+/// Magnitudes of values. The extremes are exact, but for loads of locals; the rest comes from samples.
 struct ValueRange {
   double samples = 0; ///< Zero when nothing is known.
   double largest = 0;
   double smallest = 0;       ///< The smallest that is not zero; zero if all were.
   double mean = 0;           ///< Of the magnitudes, with each sample standing for the executions around it.
   double large_integers = 0; ///< How many samples were exact integers that fp32 cannot hold.
+  double wholes = 0;         ///< How many had no fraction.
   std::array<float, mixtune_bins> histogram{};
 
+  void take_extremes(const ValueRange &other);
   void merge(const ValueRange &other);
 };
 

@@ -65,6 +65,14 @@ std::vector<Probe> find_probes(BasicBlock &block) {
   return probes;
 }
 
+/// A local only holds what was stored to it, and a store mostly has the value of an operation that is probed itself.
+bool needs_extremes(const Probe &probe) {
+  if (probe.kind >= mixtune_site_count) return false;
+  if (probe.kind == mixtune_site_store) return !isa<BinaryOperator>(probe.value);
+  const auto *load = dyn_cast<LoadInst>(probe.value);
+  return load == nullptr || !isa<AllocaInst>(load->getPointerOperand());
+}
+
 bool passes_pointers(const FunctionType &type) {
   return any_of(type.params(), [](const Type *parameter) { return parameter->isPointerTy(); });
 }
@@ -119,8 +127,14 @@ public:
     builder_.SetCurrentDebugLocation({}); // Or it would keep the last function's.
     Value *values = builder_.CreateAlloca(builder_.getDoubleTy(), builder_.getInt32(most));
     Value *countdowns = find_countdowns();
+    Value *extremes = builder_.CreateLoad(pointer_, builder_.CreateGEP(pointer_, countdowns, builder_.getInt64(-1)));
     Value *caller = passes_pointers(*function.getFunctionType()) ? take_caller() : Constant::getNullValue(pointer_);
-    for (const auto &[end, probes] : blocks) count_block(end, probes, countdowns, values, caller);
+    for (const auto &[end, probes] : blocks) {
+      builder_.SetInsertPoint(end);
+      for (std::size_t i = 0; i < probes.size(); ++i)
+        if (needs_extremes(probes[i])) track_extremes(probes[i].value, extremes, first_site_.back() + i);
+      count_block(end, probes, countdowns, values, caller);
+    }
     for (CallBase *call : calls) announce(*call, countdowns);
     ++functions_;
   }
@@ -180,6 +194,20 @@ private:
 
   void add_site(mixtune_site_kind kind, const DILocation &location) {
     sites_.insert(sites_.end(), {kind, functions_, name_offset(location), location.getLine(), location.getColumn()});
+  }
+
+  /// One maximum updates both halves of a mixtune_extremes. Adding 2^63 - 1 to the bits of a magnitude negates it,
+  /// and turns zero into a NaN, which loses every comparison.
+  void track_extremes(Value *value, Value *extremes, std::size_t site) {
+    constexpr std::uint64_t all_but_sign = (std::uint64_t{1} << 63) - 1;
+    auto *reals = FixedVectorType::get(builder_.getDoubleTy(), 2);
+    Value *both = builder_.CreateVectorSplat(2, as_double(value));
+    Value *sizes = builder_.CreateAnd(builder_.CreateBitCast(both, VectorType::getInteger(reals)), all_but_sign);
+    Value *shift = ConstantDataVector::get(module_.getContext(), ArrayRef<std::uint64_t>{0, all_but_sign});
+    Value *seen = builder_.CreateBitCast(builder_.CreateAdd(sizes, shift), reals);
+    Value *slot = builder_.CreateConstGEP1_64(reals, extremes, site);
+    Value *known = builder_.CreateLoad(reals, slot);
+    builder_.CreateStore(builder_.CreateSelect(builder_.CreateFCmpOGT(seen, known), seen, known), slot);
   }
 
   void count_block(Instruction *end, const std::vector<Probe> &probes, Value *countdowns, Value *values,

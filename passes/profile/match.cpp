@@ -86,7 +86,9 @@ void match_values(const Model &model, const Profile &profile, std::vector<NodeWe
     const PlaceProfile *site = at_place(profile, node.place);
     if (site != nullptr && node.op != Op::constant && weights[n].count > 0) {
       const ValueRange &values = site->values.at(kind_of(node.op));
+      const ValueRange operand = weights[n].values;
       if (values.samples > 0) weights[n].values = values;
+      if (node.op == Op::store) weights[n].values.take_extremes(operand);
       if (node.op == Op::load && values.samples == 0) weights[n].values = site->values[mixtune_site_other];
       if (node.memory) {
         weights[n].footprint = site->footprint;

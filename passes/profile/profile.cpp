@@ -36,7 +36,8 @@ ValueRange to_range(const mixtune_statistics &statistics) {
                    .largest = statistics.largest,
                    .smallest = statistics.smallest,
                    .mean = statistics.weight > 0 ? statistics.weighted_sum / statistics.weight : 0,
-                   .large_integers = statistics.large_integers};
+                   .large_integers = statistics.large_integers,
+                   .wholes = statistics.wholes};
   std::ranges::copy(statistics.histogram, range.histogram.begin());
   return range;
 }

@@ -77,11 +77,28 @@ int main(int argc, char **argv) {
   EXPECT_EQ(weights.loops[0].iterations, 1000000);
   const ValueRange &data = weights.nodes[3].values;
   EXPECT_EQ(data.smallest, 1e-40);
-  EXPECT_NEAR(data.largest, 499, 5);
+  EXPECT_EQ(data.largest, 499.5);
   EXPECT_NEAR(data.mean, 187.5, 20);
   EXPECT_EQ(data.large_integers, 0);
   EXPECT_NEAR(weights.nodes[3].footprint, 8000, 100);
   EXPECT_EQ(weights.nodes[4].values.large_integers, 10);
+}
+
+TEST_F(Profiler, SeesAnExtremeThatOccursOnce) {
+  write("once.c", R"(static double data[1000];
+int main(int argc, char **argv) {
+  for (int i = 0; i < 3000000; i++) {
+    double scale = i == 2345678 ? -1e30 : i == 1234567 ? 1e-30 : i % 2;
+    data[i % 1000] = scale * argc;
+  }
+  return data[0];
+})");
+  model.nodes = {{.op = Op::multiply, .parent = NodeId(1), .place = at("* argc")},
+                 {.op = Op::store, .memory = true, .place = at("= scale")}};
+  for (const NodeWeight &node : profile().nodes) {
+    EXPECT_EQ(node.values.largest, 1e30);
+    EXPECT_EQ(node.values.smallest, 1e-30);
+  }
 }
 
 TEST_F(Profiler, LosesNoCountToThreadsOrProcesses) {
