@@ -17,10 +17,23 @@ add_library(
   gpu_weights.cpp
   groups.cpp
   hardware.cpp
+  hazards/cancellation.cpp
+  hazards/dataflow.cpp
+  hazards/domains.cpp
+  hazards/extremes.cpp
+  hazards/hazard.cpp
+  hazards/instruments.cpp
+  hazards/integers.cpp
+  hazards/random.cpp
+  hazards/safeguards.cpp
+  hazards/sums.cpp
+  hazards/tolerances.cpp
+  hazards/untested.cpp
   history.cpp
   packing.cpp
   ranges.cpp
   refit.cpp
+  repair.cpp
   restore.cpp
   search.cpp
   sensitivity.cpp

@@ -83,7 +83,7 @@ ErrorModel::ErrorModel(const std::vector<Source> &sources, const Groups &groups,
   const double rounding = std::numeric_limits<float>::epsilon() / 2 / std::clamp(tolerance, 1e-9, 1e-2);
   for (const Source &source : sources) {
     const double ratio = rounding * std::pow(source.amplification, trust_in_amplification);
-    guesses_.push_back(is_fatal(source.hazard) ? fatal_guess : static_cast<int>(std::lround(to_level(ratio))));
+    guesses_.push_back(is_fatal(source.weakness) ? fatal_guess : static_cast<int>(std::lround(to_level(ratio))));
     groups_.push_back(source.units.empty() ? 0 : groups.of_unit[source.units.back()] + 1);
     prominences_.push_back(source.prominence);
   }

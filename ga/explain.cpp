@@ -17,13 +17,13 @@ constexpr std::size_t most_trials_weighed = 60;
 constexpr double notable_share = 0.001;
 constexpr double notable_risk = 0.3;
 
-std::string describe(Hazard hazard, const ValueRange &range) {
-  switch (hazard) {
-  case Hazard::cancellation: return "a subtraction further on cancels most of its digits";
-  case Hazard::long_sum: return "it accumulates a long sum";
-  case Hazard::large_integers: return "it holds exact integers that are too large for fp32";
-  case Hazard::overflow: return fmt::format("it reaches {:.2g}, which overflows fp32", range.largest);
-  case Hazard::underflow: return fmt::format("it never passes {:.2g}, which underflows fp32", range.largest);
+std::string describe(Weakness weakness, const ValueRange &range) {
+  switch (weakness) {
+  case Weakness::cancellation: return "a subtraction further on cancels most of its digits";
+  case Weakness::long_sum: return "it accumulates a long sum";
+  case Weakness::large_integers: return "it holds exact integers that are too large for fp32";
+  case Weakness::overflow: return fmt::format("it reaches {:.2g}, which overflows fp32", range.largest);
+  case Weakness::underflow: return fmt::format("it never passes {:.2g}, which underflows fp32", range.largest);
   default: return {};
   }
 }
@@ -44,14 +44,15 @@ std::string describe_failures(const Tally &tally) {
                      tally.least_error);
 }
 
-Evidence why_wide(const Tally &tally, const std::string &hazard, double share, double risk, std::string_view cost) {
+Evidence why_wide(const Tally &tally, const std::string &weakness, double share, double risk, std::string_view cost) {
   if (tally.unbuildable) return {share, "the program does not build with it narrowed"};
   const std::string failures = tally.tried > 0 && tally.passed == 0 ? describe_failures(tally) : "";
-  if (tally.passed == 0 && risk > notable_risk && !hazard.empty())
-    return {share, failures.empty() ? hazard : hazard + "; " + failures, true};
+  if (tally.passed == 0 && risk > notable_risk && !weakness.empty())
+    return {share, failures.empty() ? weakness : weakness + "; " + failures, true};
   if (!failures.empty() && (risk > notable_risk || share >= notable_share)) return {share, failures, true};
   if (share < notable_share) return {share, fmt::format("it takes too little {} to matter", cost)};
-  if (tally.passed > 0) return {share, fmt::format("it passed as fp32, but gained no {} that counts", cost)};
+  if (tally.passed > 0)
+    return {share, fmt::format("it passed as fp32 on the search's inputs, but gained no {} that counts", cost)};
   return {share, "no gain was expected from narrowing it"};
 }
 
@@ -78,6 +79,48 @@ std::vector<Tally> tally_trials(const Model &model, std::span<const TrialRecord>
     }
   }
   return tallies;
+}
+
+/// A hazard is the reason for all that it keeps wide. The worst one speaks.
+void explain_safeguards(const Problem &problem, const Vector &chosen, std::vector<Evidence> &evidence) {
+  constexpr double notable_gain = 1.005;
+  const Model &model = problem.model;
+  const std::vector<int> roots = find_roots(model);
+  std::set<int> explained;
+  for (const Hazard &hazard : problem.hazards) {
+    if (!hazard.kept) continue;
+    std::set<int> units = hazard.part.units;
+    for (const int operation : hazard.part.operations)
+      if (const int compute = model.nodes[roots[operation]].compute; compute != none) units.insert(compute);
+    std::string reason = hazard.text;
+    if (hazard.kind != HazardKind::untested)
+      reason = fmt::format("a hazard at {}: {}; 'unpin' is predicted to gain {}",
+                           describe(model, model.nodes[hazard.node].place), hazard.text,
+                           hazard.unpin_gain < notable_gain ? "nothing"
+                                                            : fmt::format("{:.0f}%", 100 * (hazard.unpin_gain - 1)));
+    for (const int each : units)
+      if (const int unit = leader(model, each);
+          is_tunable(model.units[unit]) && chosen[unit] == Format::fp64 && explained.insert(unit).second) {
+        evidence[unit].reason = reason;
+        evidence[unit].for_accuracy = hazard.kind != HazardKind::untested;
+      }
+  }
+}
+
+/// A variable that is cast to float wherever it is used has kept only its storage.
+void explain_casts(const Problem &problem, const Vector &chosen, std::vector<Evidence> &evidence) {
+  const Model &model = problem.model;
+  const Formats formats = resolve(model, chosen);
+  std::map<int, std::set<bool>> is_narrow;
+  for (const Node &node : model.nodes)
+    if (node.op == Op::load && formats.units[node.unit] == Format::fp64 && node.parent != none &&
+        is_arithmetic(model.nodes[node.parent].op))
+      is_narrow[leader(model, node.unit)].insert(formats.nodes[node.parent] != Format::fp64);
+  for (const auto &[unit, uses] : is_narrow)
+    if (std::string &reason = evidence[unit].reason;
+        uses.contains(true) && chosen[unit] == Format::fp64 && !reason.empty())
+      reason = fmt::format("it is stored as fp64, but {} arithmetic on it is fp32; {}",
+                           uses.contains(false) ? "some" : "all", reason);
 }
 
 double narrowable_share(const Problem &problem) {
@@ -125,12 +168,12 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
       errors.observe(active_sources(sources, resolve(model, record.vector)), record.trial);
   errors.update();
 
-  std::vector<Hazard> hazards(model.units.size());
+  std::vector<Weakness> weaknesses(model.units.size());
   std::vector<double> risks(model.units.size());
   for (std::size_t s = 0; s < sources.size(); ++s) {
     if (sources[s].unit == none) continue;
     const int unit = sources[s].units.front();
-    hazards[unit] = std::max(hazards[unit], sources[s].hazard);
+    weaknesses[unit] = std::max(weaknesses[unit], sources[s].weakness);
     risks[unit] = std::max(risks[unit], errors.risks()[s]);
   }
   const std::vector<Tally> tallies = tally_trials(model, trials);
@@ -143,9 +186,11 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
     if (is_tunable(unit) && chosen[u] != unit.original)
       each.reason = why_changed(unit, chosen[u], each.time_share, saved);
     else if (can_narrow(unit))
-      each = why_wide(tallies[u], describe(hazards[u], ranges[u]), each.time_share, risks[u], saved);
+      each = why_wide(tallies[u], describe(weaknesses[u], ranges[u]), each.time_share, risks[u], saved);
   }
   explain_packing(problem, cost, trials, chosen, evidence);
+  explain_safeguards(problem, chosen, evidence);
+  explain_casts(problem, chosen, evidence);
   return evidence;
 }
 

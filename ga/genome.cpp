@@ -23,7 +23,7 @@ void set_format(const Model &model, Vector &vector, const std::vector<int> &unit
 Vector boldest_vector(const Model &model, const std::vector<Source> &sources) {
   Vector vector = uniform_vector(model, Format::fp32);
   for (const Source &source : sources) {
-    if (!is_fatal(source.hazard)) continue;
+    if (!is_fatal(source.weakness)) continue;
     if (source.root == none) {
       set_format(model, vector, source.units, Format::fp64);
       continue;
@@ -31,7 +31,8 @@ Vector boldest_vector(const Model &model, const std::vector<Source> &sources) {
     const int compute = model.nodes[source.root].compute;
     const bool refinable = compute != none && is_tunable(model.units[leader(model, compute)]);
     if (refinable) vector[leader(model, compute)] = Format::fp64;
-    if (!refinable || source.hazard == Hazard::large_integers) set_format(model, vector, source.units, Format::fp64);
+    if (!refinable || source.weakness == Weakness::large_integers)
+      set_format(model, vector, source.units, Format::fp64);
   }
   return vector;
 }

@@ -13,11 +13,11 @@ std::size_t program_key(const Model &model, const Formats &formats) {
   return std::hash<std::string>{}(text);
 }
 
-History::History(const Model &model, const CostModel &cost, Evaluator &evaluator, int max_candidates,
+History::History(const Problem &problem, const CostModel &cost, Evaluator &evaluator, int max_candidates,
                  std::span<const TrialRecord> earlier)
-    : model_(model), cost_(cost), evaluator_(evaluator), max_candidates_(max_candidates),
-      earlier_(static_cast<int>(earlier.size())), original_key_(key_of(original_vector(model))),
-      records_(earlier.begin(), earlier.end()) {
+    : model_(problem.model), kept_(kept_part(problem.hazards)), cost_(cost), evaluator_(evaluator),
+      max_candidates_(max_candidates), earlier_(static_cast<int>(earlier.size())),
+      original_key_(key_of(original_vector(model_))), records_(earlier.begin(), earlier.end()) {
   for (int r = 0; r < earlier_; ++r) {
     if (is_current(r)) by_key_[key_of(records_[r].vector)] = r;
     pinned_.insert(pinned_.end(), records_[r].trial.pinned.begin(), records_[r].trial.pinned.end());
@@ -41,6 +41,7 @@ int History::filtered() const {
 
 void History::apply_pins(Vector &vector) const {
   for (const int unit : pinned_) vector[leader(model_, unit)] = model_.units[unit].original;
+  keep_wide(model_, kept_, vector);
 }
 
 /// Of more than a few candidates, the last is kept for the restoring pass.

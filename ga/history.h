@@ -13,7 +13,7 @@ std::size_t program_key(const Model &model, const Formats &formats);
 
 class History {
 public:
-  History(const Model &model, const CostModel &cost, Evaluator &evaluator, int max_candidates,
+  History(const Problem &problem, const CostModel &cost, Evaluator &evaluator, int max_candidates,
           std::span<const TrialRecord> earlier);
 
   /// The trial of each candidate, run now or before. One that the budget left out counts as failed.
@@ -28,7 +28,7 @@ public:
   /// Counts a candidate that a strategy made, whether or not it will be run.
   void propose(std::size_t key) { proposed_.insert(key); }
 
-  /// Returns the units that turned out to be pinned to their original formats.
+  /// Returns the units that turned out to be pinned to their original formats, and widens the hazards that are kept.
   void apply_pins(Vector &vector) const;
 
   /// False once the budget has run out.
@@ -47,6 +47,7 @@ private:
   bool run_new(std::vector<Vector> &candidates, Phase phase);
 
   const Model &model_;
+  Part kept_;
   const CostModel &cost_;
   Evaluator &evaluator_;
   int max_candidates_;

@@ -53,16 +53,19 @@ public:
     const std::vector<int> winners = rank_by_patch(rank_by_time());
     if (winners.empty()) return {};
     const Vector winner = records_[winners.front()].vector;
-    const Vector lean = restored(winner);
+    Vector lean = restored(winner);
+    context_.history.apply_pins(lean);
     const Vector filled = with_harmless_units(lean, winner);
     const int lean_size = evaluator_.patch_size(lean);
     const int filled_size = evaluator_.patch_size(filled);
     const int winner_size = evaluator_.patch_size(winner);
-    // A variant runs only if it could be preferred: for its length, or for its accuracy.
+    // A variant runs only if it could be preferred: for its length, its accuracy or its hazards.
     std::vector<Vector> variants;
-    if (lean_size <= std::min(filled_size, winner_size) || records_[winners.front()].trial.error > harmless_error)
+    if (lean_size <= std::min(filled_size, winner_size) || records_[winners.front()].trial.error > harmless_error ||
+        exposure(lean) < exposure(winner))
       variants.push_back(lean);
-    if (filled_size < std::min(lean_size, winner_size)) variants.push_back(filled);
+    if (filled_size < std::min(lean_size, winner_size) && exposure(filled) <= exposure(lean))
+      variants.push_back(filled);
     context_.history.run(variants, Phase::restore);
     return rank_by_patch(rank_by_time());
   }
@@ -86,7 +89,15 @@ private:
 
   [[nodiscard]] double time_of(int record) const { return times_.estimate(savings_[record], records_[record].trial); }
 
-  /// Of those about as fast as the fastest, the accurate ones with the shortest patch come first.
+  /// How much of the program's hazards the vector narrows.
+  [[nodiscard]] std::size_t exposure(const Vector &vector) const {
+    const Formats formats = resolve(model_, vector);
+    return std::ranges::count_if(context_.problem.hazards,
+                                 [&](const Hazard &hazard) { return is_exposed(model_, hazard, formats); });
+  }
+
+  /// Of those about as fast as the fastest, the accurate ones come first, then those with the fewest hazards, and then
+  /// those with the shortest patch.
   std::vector<int> rank_by_patch(std::vector<int> ranked) {
     if (ranked.empty()) return ranked;
     const int fastest = ranked.front();
@@ -103,15 +114,15 @@ private:
 
     double least_error = 1;
     for (const int r : ranked) least_error = std::min(least_error, records_[r].trial.error);
-    std::vector<std::tuple<bool, int, double, int>> order;
+    std::vector<std::tuple<bool, std::size_t, int, double, int>> order;
     for (const int r : ranked) {
       const double error = records_[r].trial.error;
-      order.emplace_back(error > std::max(harmless_error, 2 * least_error), evaluator_.patch_size(records_[r].vector),
-                         error, r);
+      order.emplace_back(error > std::max(harmless_error, 2 * least_error), exposure(records_[r].vector),
+                         evaluator_.patch_size(records_[r].vector), error, r);
     }
     std::ranges::sort(order);
     std::vector<int> finalists;
-    for (std::size_t i = 0; i < std::min(order.size(), most_finalists); ++i) finalists.push_back(std::get<3>(order[i]));
+    for (std::size_t i = 0; i < std::min(order.size(), most_finalists); ++i) finalists.push_back(std::get<4>(order[i]));
     return finalists;
   }
 

@@ -1,6 +1,7 @@
 #include "ga/search.h"
 
 #include "ga/packing.h"
+#include "ga/repair.h"
 #include "ga/restore.h"
 #include "ga/widening.h"
 #include "passes/model/error.h"
@@ -65,18 +66,20 @@ std::vector<std::string> strategy_names() {
 }
 
 SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOptions &options,
-                    std::span<const TrialRecord> earlier) {
+                    std::span<const TrialRecord> earlier, const std::optional<Setback> &setback) {
   const Strategy strategy = find_strategy(options.strategy);
   if (options.widen) return search_widening(problem, evaluator, options, earlier);
   const CostModel cost(problem);
   const Groups groups = find_groups(problem.model, problem.weights);
-  History history(problem.model, cost, evaluator, options.max_candidates, earlier);
+  History history(problem, cost, evaluator, options.max_candidates, earlier);
   SearchContext context{problem, options, cost, groups, history, Random(options.seed)};
+  if (setback) repair(context, *setback);
   strategy(context);
   search_packing(context);
 
   SearchResult result{.finalists = choose_finalists(context, evaluator),
                       .trials = history.records(),
+                      .earlier = static_cast<int>(earlier.size()),
                       .proposed = history.proposed(),
                       .filtered = history.filtered(),
                       .converged = history.is_open()};

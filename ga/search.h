@@ -3,6 +3,7 @@
 
 #include "ga/evaluator.h"
 #include "ga/hardware.h"
+#include "ga/hazards/hazard.h"
 #include "ga/objective.h"
 #include "passes/model/weights.h"
 
@@ -15,6 +16,13 @@ struct Problem {
   const Hardware &hardware;
   Objective objective = Objective::time;
   std::vector<Format> formats{Format::fp64, Format::fp32};
+  std::vector<Hazard> hazards; ///< No candidate narrows one that is kept.
+};
+
+/// A winner that failed on a held-out input.
+struct Setback {
+  Vector winner;
+  Weights weights; ///< The original's profile on that input, or else the search's own.
 };
 
 struct SearchOptions {
@@ -48,6 +56,7 @@ struct SearchResult {
   /// Indices into `trials`, best first, at most three. Each passed and seemed faster. Empty means unchanged.
   std::vector<int> finalists;
   std::vector<TrialRecord> trials; ///< In the order run, earlier ones first.
+  int earlier = 0;                 ///< How many of them ran before the last input joined.
   int proposed = 0;                ///< Distinct candidates that the strategy made.
   int filtered = 0;                ///< Those of them that were never run.
   int audited = 0;                 ///< Filtered candidates that were run after all.
@@ -61,7 +70,7 @@ struct SearchResult {
 /// When a held-out input joins the search, call it again with the `earlier` trials, in which the finalists that failed
 /// on that input have their new status and error. Those that had passed are run again before they are trusted.
 SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOptions &options,
-                    std::span<const TrialRecord> earlier = {});
+                    std::span<const TrialRecord> earlier = {}, const std::optional<Setback> &setback = {});
 
 std::vector<std::string> strategy_names();
 

@@ -123,15 +123,15 @@ private:
   std::vector<bool> accumulates_;
 };
 
-Hazard range_hazard(const ValueRange &range, double sensitivity) {
-  if (range.largest > std::numeric_limits<float>::max()) return Hazard::overflow;
-  if (range.largest > 0 && range.largest < std::numeric_limits<float>::min()) return Hazard::underflow;
+Weakness range_weakness(const ValueRange &range, double sensitivity) {
+  if (range.largest > std::numeric_limits<float>::max()) return Weakness::overflow;
+  if (range.largest > 0 && range.largest < std::numeric_limits<float>::min()) return Weakness::underflow;
   // Many such values are the state of a generator or a hash. A single one is its multiplier if its last digits
   // matter, and otherwise a constant like the speed of light.
   if (range.large_integers > range.samples / 4 &&
       (range.smallest < range.largest || sensitivity > notable_amplification))
-    return Hazard::large_integers;
-  return Hazard::nothing;
+    return Weakness::large_integers;
+  return Weakness::nothing;
 }
 
 /// The copies of a cloned function are one piece of text, and share its prominence.
@@ -147,12 +147,12 @@ Source storage_source(const Model &model, const Sensitivities &sensitivities, in
   Source source{.unit = unit,
                 .units = {leader(model, unit)},
                 .amplification = sensitivity * growth,
-                .hazard = range_hazard(range, sensitivity)};
+                .weakness = range_weakness(range, sensitivity)};
   const std::vector<VariableId> &variables = model.units[leader(model, unit)].variables;
   if (std::ranges::any_of(variables, [&](int variable) { return model.variables[variable].buffer; }))
     source.prominence = buffer_prominence;
-  if (source.hazard == Hazard::nothing && source.amplification > notable_amplification)
-    source.hazard = growth > sensitivity ? Hazard::long_sum : Hazard::cancellation;
+  if (source.weakness == Weakness::nothing && source.amplification > notable_amplification)
+    source.weakness = growth > sensitivity ? Weakness::long_sum : Weakness::cancellation;
   return source;
 }
 
@@ -186,7 +186,7 @@ std::vector<Source> find_sources(const Model &model, const Weights &weights) {
     if (!is_arithmetic(node.op) || node.original != Format::fp64) continue;
     source.operations.push_back(n);
     source.amplification = std::max(source.amplification, sensitivities.of_node[n]);
-    source.hazard = std::max(source.hazard, range_hazard(weights.nodes[n].values, sensitivities.of_node[n]));
+    source.weakness = std::max(source.weakness, range_weakness(weights.nodes[n].values, sensitivities.of_node[n]));
     source.prominence = statement_prominence / copies(model, node.instance);
   }
   for (auto &[root, source] : statements)

@@ -7,7 +7,7 @@
 namespace mixtune {
 
 /// What the profile holds against narrowing a source. From `large_integers` on, it is all but sure to fail.
-enum class Hazard : std::uint8_t { nothing, cancellation, long_sum, large_integers, overflow, underflow };
+enum class Weakness : std::uint8_t { nothing, cancellation, long_sum, large_integers, overflow, underflow };
 
 /// A source of rounding error: the storage of a unit, or the arithmetic of a statement.
 struct Source {
@@ -17,11 +17,11 @@ struct Source {
   std::vector<int> operations;
   std::vector<int> units;   ///< The leaders whose narrowing can bring it in.
   double amplification = 1; ///< The relative error of the results, over that of one rounding here.
-  Hazard hazard = Hazard::nothing;
+  Weakness weakness = Weakness::nothing;
   double prominence = 1; ///< How likely it is, next to others, to have an error that the analysis cannot foresee.
 };
 
-inline bool is_fatal(Hazard hazard) { return hazard >= Hazard::large_integers; }
+inline bool is_fatal(Weakness weakness) { return weakness >= Weakness::large_integers; }
 
 std::vector<Source> find_sources(const Model &model, const Weights &weights);
 

@@ -14,6 +14,7 @@ function(mixtune_test name)
 endfunction()
 
 add_subdirectory(ga)
+add_subdirectory(ga/hazards)
 add_subdirectory(passes)
 add_subdirectory(generator)
 add_subdirectory(tool)

@@ -198,9 +198,9 @@ TEST(Sensitivity, SuspectsCancellationUnlessItIsAbsorbedAgain) {
   sketch.print(distance);
   sketch.print(field);
   const std::vector<Source> sources = find_sources(sketch.model, sketch.weights);
-  EXPECT_EQ(sources[position].hazard, Hazard::cancellation);
+  EXPECT_EQ(sources[position].weakness, Weakness::cancellation);
   EXPECT_NEAR(sources[position].amplification, 1e5, 1);
-  EXPECT_EQ(sources[field].hazard, Hazard::nothing);
+  EXPECT_EQ(sources[field].weakness, Weakness::nothing);
 }
 
 TEST(Sensitivity, TellsAGeneratorsMultiplierFromALargeConstant) {
@@ -214,8 +214,8 @@ TEST(Sensitivity, TellsAGeneratorsMultiplierFromALargeConstant) {
     sketch.weights.nodes[load].values = {
         .samples = 9, .largest = 1220703125, .smallest = 1220703125, .mean = 1220703125, .large_integers = 9};
   const std::vector<Source> sources = find_sources(sketch.model, sketch.weights);
-  EXPECT_EQ(sources[multiplier].hazard, Hazard::large_integers);
-  EXPECT_EQ(sources[speed].hazard, Hazard::nothing);
+  EXPECT_EQ(sources[multiplier].weakness, Weakness::large_integers);
+  EXPECT_EQ(sources[speed].weakness, Weakness::nothing);
 }
 
 TEST(ErrorModel, OnePassClearsManySuspects) {

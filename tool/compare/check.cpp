@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 namespace mixtune {
 
@@ -65,6 +66,23 @@ void validate(const Check &check) {
            "have the program write it under the folder in which it runs, and name it from there");
   validate_numbers(check);
   const TextRules compiled(check);
+}
+
+std::vector<std::string> bounded_labels(const std::vector<Check> &checks) {
+  static const RE2 syntax(R"(\\.|\[[^\]]*\]|\(\?[^:)]*[:)]|.[?*])");
+  static const RE2 word(R"(([A-Za-z_]\w+))");
+  std::vector<std::string> labels;
+  for (const Check &check : checks) {
+    if (!check.at_most) continue;
+    std::string &longest = labels.emplace_back();
+    if (check.pattern.find('|') != std::string::npos) continue;
+    std::string literals = check.pattern;
+    RE2::GlobalReplace(&literals, syntax, " ");
+    re2::StringPiece rest(literals);
+    for (std::string each; RE2::FindAndConsume(&rest, word, &each);)
+      if (each.size() > longest.size()) longest = each;
+  }
+  return labels;
 }
 
 } // namespace mixtune

@@ -43,4 +43,8 @@ struct Check {
 /// other. Call it once the command line's --rel and --abs are in.
 void validate(const Check &check);
 
+/// For each check that has `at_most`, the longest word of its pattern, which the program prints beside the value.
+/// It is empty if there is none.
+std::vector<std::string> bounded_labels(const std::vector<Check> &checks);
+
 } // namespace mixtune

@@ -5,6 +5,7 @@
 
 #include <cmath>
 #include <fmt/core.h>
+#include <map>
 
 namespace mixtune {
 
@@ -17,15 +18,19 @@ std::string cell(const std::optional<double> &value) {
 } // namespace
 
 std::string variables_csv(const Outcome &outcome) {
-  std::string text = "id,name,file,line,kind,group,original,format,time_share,smallest,largest,pinned,evidence\r\n";
+  std::string text =
+      "id,name,file,line,kind,group,original,format,time_share,smallest,largest,pinned,evidence,risk\r\n";
+  std::map<std::string, std::string> risks;
+  for (const Risk &risk : outcome.risks)
+    for (const std::string &id : risk.variables) risks.emplace(id, csv_cell(describe(risk)));
   for (const VariableRow &row : variable_rows(outcome)) {
     const Variable &variable = *row.variable;
     const UnitFindings &findings = row.findings;
-    text += fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n", csv_cell(variable.id), csv_cell(variable.name),
-                        csv_cell(row.file), variable.place.line, to_string(variable.kind), findings.group,
-                        to_string(row.original), to_string(row.format), cell(findings.time_share),
-                        cell(findings.smallest), cell(findings.largest),
-                        row.pin != nullptr ? csv_cell(row.pin->reason) : "", csv_cell(findings.evidence));
+    text += fmt::format(
+        "{},{},{},{},{},{},{},{},{},{},{},{},{},{}\r\n", csv_cell(variable.id), csv_cell(variable.name),
+        csv_cell(row.file), variable.place.line, to_string(variable.kind), findings.group, to_string(row.original),
+        to_string(row.format), cell(findings.time_share), cell(findings.smallest), cell(findings.largest),
+        row.pin != nullptr ? csv_cell(row.pin->reason) : "", csv_cell(findings.evidence), risks[variable.id]);
   }
   return text;
 }

@@ -80,6 +80,7 @@ std::string html_report(const Outcome &outcome, const std::filesystem::path &fol
       {"verdict", describe_verdict(outcome)},
       {"timing", describe_timing(outcome)},
       {"neighbours", describe_neighbours(outcome)},
+      {"reach", describe_reach(outcome)},
       {"folder", quote_words(std::vector<std::string>{std::filesystem::proximate(folder)})},
       {"project", outcome.project_arguments}};
 

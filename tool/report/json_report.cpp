@@ -135,6 +135,27 @@ Json warning_json(const Advice &warning) {
   return {{"text", warning.text}, {"configuration", or_null(warning.configuration)}};
 }
 
+Json risk_json(const Risk &risk) {
+  return {{"kind", risk.kind}, {"variables", risk.variables}, {"file", risk.file},
+          {"line", risk.line}, {"text", risk.text},           {"remedy", risk.remedy}};
+}
+
+Json reach_json(const std::optional<Reach> &reach) {
+  if (!reach) return {};
+  Json growth;
+  if (const std::optional<ErrorGrowth> &fit = reach->growth)
+    growth = {{"measure", fit->measure},
+              {"smallest", fit->smallest},
+              {"largest", fit->largest},
+              {"exponent", fit->exponent},
+              {"extrapolated_limit", or_null(fit->limit)}};
+  return {{"inputs", reach->inputs},
+          {"profiled", reach->profiled},
+          {"changed_statements", reach->changed_statements},
+          {"statements_run", reach->statements_run},
+          {"growth", growth}};
+}
+
 } // namespace
 
 std::string json_report(const Outcome &outcome) {
@@ -155,6 +176,8 @@ std::string json_report(const Outcome &outcome) {
                        {"left_out", each(distinct_left_out(outcome.left_out), left_out_json)},
                        {"unchecked", outcome.unchecked},
                        {"warnings", each(distinct_warnings(outcome.warnings), warning_json)},
+                       {"risks", each(outcome.risks, risk_json)},
+                       {"reach", reach_json(outcome.reach)},
                        {"search", search_json(outcome.search)},
                        {"variables", each(variable_rows(outcome), variable_json)},
                        {"trials", trials_json(outcome)}};

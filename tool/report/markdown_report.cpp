@@ -25,6 +25,14 @@ std::string checks_table(const Outcome &outcome) {
   return text + "\n" + paragraph(describe_neighbours(outcome));
 }
 
+std::string risks_list(const Outcome &outcome) {
+  std::string text;
+  for (const Risk &risk : outcome.risks)
+    text += fmt::format("- **Risk:** {}. Remedy: {}.\n", markdown_text(describe(risk)), markdown_text(risk.remedy));
+  for (const std::string &each : describe_reach(outcome)) text += "- Evidence: " + markdown_text(each) + ".\n";
+  return text.empty() ? "" : "## Other inputs\n\n" + text + "\n";
+}
+
 std::string variables_table(std::string_view title, std::span<const VariableRow> rows) {
   if (rows.empty()) return {};
   std::string text = fmt::format(
@@ -54,7 +62,7 @@ std::string markdown_report(const Outcome &outcome) {
   const SearchSummary &search = outcome.search;
   return fmt::format("# mixtune: {}\n\n", markdown_text(describe_outcome(outcome))) +
          paragraph(describe_verdict(outcome)) + paragraph(describe_timing(outcome)) + checks_table(outcome) +
-         notes_list(outcome) + variables_table("Changed", std::span(rows).first(changed)) +
+         risks_list(outcome) + notes_list(outcome) + variables_table("Changed", std::span(rows).first(changed)) +
          variables_table("Unchanged", std::span(rows).subspan(changed)) +
          markdown_text(fmt::format("Strategy {}, seed {}: {} run of {} proposed, in {:.0f} s. Built with: {}",
                                    search.strategy, search.seed, counted(search.executed, "candidate"), search.proposed,

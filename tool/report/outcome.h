@@ -90,6 +90,34 @@ struct NeighbourSummary {
   double confidence = 0.95;
 };
 
+/// A hazard that the patch accepts.
+struct Risk {
+  std::string kind;
+  std::vector<std::string> variables; ///< Ids.
+  std::string file;
+  int line = 0;
+  std::string text;
+  std::string remedy;
+};
+
+/// The error as a power of the input's size.
+struct ErrorGrowth {
+  std::string measure; ///< What stands for the size: "argument 1", "-DNX", "the original's time in seconds".
+  double smallest = 0; ///< Of the sizes tried.
+  double largest = 0;
+  double exponent = 0;
+  std::optional<double> limit; ///< Where it would pass its threshold, by extrapolation. Empty if it hardly grows.
+};
+
+/// How far the evidence for a patch reaches.
+struct Reach {
+  int inputs = 0;
+  bool profiled = false; ///< If not, no hazard but the instruments was looked for, and no statement was counted.
+  int changed_statements = 0;
+  int statements_run = 0; ///< Those of them that the first input ran.
+  std::optional<ErrorGrowth> growth;
+};
+
 struct Outcome {
   Model model;
   std::vector<std::string> sources; ///< As read_sources() gives them.
@@ -115,6 +143,8 @@ struct Outcome {
   std::vector<LeftOut> left_out;
   std::set<std::string> unchecked; ///< Files that the program writes and no check reads.
   std::vector<Advice> warnings;
+  std::vector<Risk> risks;    ///< Worst first.
+  std::optional<Reach> reach; ///< Empty without a patch.
 
   SearchSummary search;
   std::vector<UnitFindings> units; ///< One for each of the model's units, or empty.

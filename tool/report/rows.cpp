@@ -1,6 +1,7 @@
 #include "tool/report/rows.h"
 
 #include "tool/compare/unchecked.h"
+#include "tool/report/text.h"
 
 #include <algorithm>
 #include <cmath>
@@ -102,6 +103,31 @@ std::string describe_neighbours(const Outcome &outcome) {
   return fmt::format("{} of {} neighbouring inputs passed: a pass rate of at least {:.1f}%, with {:.0f}% confidence",
                      sample.passed, sample.runs, std::floor(1000 * sample.low) / 10, 100 * sample.confidence);
 }
+
+std::vector<std::string> describe_reach(const Outcome &outcome) {
+  if (!outcome.reach) return {};
+  const Reach &reach = *outcome.reach;
+  std::vector<std::string> lines;
+  if (reach.inputs == 1 && !outcome.neighbours)
+    lines.emplace_back("only one input was tried; hold out a larger one to see how the error grows");
+  if (!reach.profiled && !outcome.widened)
+    lines.emplace_back("no profile of the program's values was made, so hazards were not looked for");
+  if (reach.changed_statements > 0)
+    lines.push_back(fmt::format("input 0 ran {} of the {} whose formats change ({}%)", reach.statements_run,
+                                counted(reach.changed_statements, "statement"),
+                                100 * reach.statements_run / reach.changed_statements));
+  if (const std::optional<ErrorGrowth> &growth = reach.growth) {
+    const std::string span =
+        fmt::format("as {} goes from {:.6g} to {:.6g}", growth->measure, growth->smallest, growth->largest);
+    lines.push_back(growth->limit ? fmt::format("{}, the error grows with its power {:.2g}; by extrapolation it passes "
+                                                "the threshold at about {:.2g}",
+                                                span, growth->exponent, *growth->limit)
+                                  : span + ", the error shows no growth");
+  }
+  return lines;
+}
+
+std::string describe(const Risk &risk) { return fmt::format("{}:{}: {}", risk.file, risk.line, risk.text); }
 
 std::string describe(const LeftOut &entry) {
   return fmt::format("{}{}{} ({})", entry.label.empty() ? "" : "'" + entry.label + "' at ", entry.place,

@@ -44,6 +44,12 @@ std::string describe_timing(const Outcome &outcome);
 /// "30 of 30 neighbouring inputs passed ...". Empty if none were drawn.
 std::string describe_neighbours(const Outcome &outcome);
 
+/// "only one input was tried", and the other sentences on how far the evidence reaches. Empty if it is unchanged.
+std::vector<std::string> describe_reach(const Outcome &outcome);
+
+/// "swarm.c:10: a product in 'r3' reaches 8e+36, and fp32 ends at 3e38"
+std::string describe(const Risk &risk);
+
 /// "'Elapsed time' at stdout:12 (wall-clock time)"
 std::string describe(const LeftOut &entry);
 

@@ -15,6 +15,7 @@ namespace mixtune {
 namespace {
 
 constexpr std::size_t max_checks = 6;
+constexpr std::size_t max_risks = 5;
 constexpr std::size_t max_scopes = 5;
 constexpr std::size_t max_reasons = 6;
 constexpr std::size_t max_left_out = 4;
@@ -103,7 +104,17 @@ std::string checks(const Outcome &outcome) {
     text += line(fmt::format("{:<19} check {}, {}{}", figures, c.check, describe_input(outcome, result), worst));
   }
   text += rest(results.size(), max_checks, "result");
-  return outcome.neighbours ? text + line(describe_neighbours(outcome)) : text;
+  if (outcome.neighbours) text += line(describe_neighbours(outcome));
+  for (const std::string &each : describe_reach(outcome)) text += line(each);
+  return text;
+}
+
+std::string risks(const Outcome &outcome) {
+  if (outcome.risks.empty()) return {};
+  std::string text = "\nRisks on other inputs:\n";
+  for (const Risk &risk : std::span(outcome.risks).first(std::min(outcome.risks.size(), max_risks)))
+    text += line(describe(risk)) + line("  remedy: " + risk.remedy);
+  return text + rest(outcome.risks.size(), max_risks, "risk");
 }
 
 std::string changes(const Rows &changed, std::size_t all_variables, const std::string &title) {
@@ -195,7 +206,7 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
   if (const std::string timing = describe_timing(outcome); !timing.empty()) text += line(timing);
   text += line(fmt::format("{} run of {} proposed, in {:.0f} s", counted(outcome.search.executed, "candidate"),
                            outcome.search.proposed, outcome.search.seconds));
-  text += checks(outcome) + variables(outcome) + notes(outcome);
+  text += checks(outcome) + risks(outcome) + variables(outcome) + notes(outcome);
   if (!moved.empty()) text += "\n" + moved;
 
   const std::string page = printable(quote_words(std::vector<std::string>{folder / "report.html"}));

@@ -6,6 +6,7 @@
 #include "tool/compare/unchecked.h"
 #include "tool/system/words.h"
 #include "tool/tune/objectives.h"
+#include "tool/tune/risks.h"
 #include "tool/tune/statistics.h"
 
 #include <algorithm>
@@ -70,7 +71,12 @@ void add_inputs(InputSet &inputs, Outcome &outcome) {
 void add_units(const Problem &problem, const SearchOptions &options, const SearchResult &result, Outcome &outcome) {
   const Groups groups = find_groups(problem.model, problem.weights);
   const std::vector<ValueRange> ranges = unit_ranges(problem.model, problem.weights);
-  const std::vector<Evidence> evidence = explain(problem, options, result.trials, outcome.vector);
+  // What passed before an input joined the search has not passed that input.
+  std::vector<TrialRecord> current;
+  for (int t = 0; t < std::ssize(result.trials); ++t)
+    if (t >= result.earlier || result.trials[t].trial.status != TrialStatus::passed)
+      current.push_back(result.trials[t]);
+  const std::vector<Evidence> evidence = explain(problem, options, current, outcome.vector);
   for (std::size_t u = 0; u < evidence.size(); ++u) {
     UnitFindings &unit = outcome.units.emplace_back(UnitFindings{.group = groups.of_unit[u],
                                                                  .time_share = evidence[u].time_share,
@@ -156,6 +162,7 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
   if (conclusion.winner && !outcome.unchecked.empty())
     outcome.warnings.push_back({unchecked_warning(checks[0], outcome.unchecked)});
   add_units(problem, options, result, outcome);
+  add_risks(project.config(), inputs, problem, outcome);
   add_trials(result, evaluator, outcome);
   add_unbuildable(evaluator, outcome);
   add_objective(project.config().search, problem, conclusion.winner, outcome);

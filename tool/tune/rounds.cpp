@@ -1,10 +1,12 @@
 #include "tool/tune/rounds.h"
 
 #include "tool/tune/trial_runner.h"
+#include "tool/tune/weigh.h"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <utility>
 
 namespace mixtune {
 namespace {
@@ -26,7 +28,7 @@ public:
   Conclusion run(const Problem &problem, const SearchOptions &options) {
     do {
       search_once(problem, options);
-    } while (confirm_finalists() || (conclusion_.winner && project_.config().confidence && try_neighbours()));
+    } while (confirm_finalists(problem) || (conclusion_.winner && project_.config().confidence && try_neighbours()));
     return std::move(conclusion_);
   }
 
@@ -35,7 +37,8 @@ private:
     progress_.phase("searching");
     const SearchResult earlier = std::move(conclusion_.search);
     evaluator_.start();
-    SearchResult &result = conclusion_.search = search(problem, evaluator_, options, earlier.trials);
+    SearchResult &result = conclusion_.search =
+        search(problem, evaluator_, options, earlier.trials, std::exchange(setback_, {}));
     evaluator_.stop();
     result.proposed += earlier.proposed;
     result.filtered += earlier.filtered;
@@ -52,6 +55,15 @@ private:
     evaluator_.notes()[record.vector].failure = fmt::format("on {}, {}", where, judgement.failure);
   }
 
+  /// One failing input is profiled, unless it is a long one.
+  Weights weights_on(const Problem &problem, int input) {
+    Baseline &failing = inputs_.baseline(input);
+    if (failing.input().production || project_.config().search.widen || std::exchange(profiled_again_, true))
+      return problem.weights;
+    progress_.phase(fmt::format("profiling input {}", input));
+    return weigh_again(project_, failing).value_or(problem.weights);
+  }
+
   void mark_unsafe(int trial, const std::string &refusal) {
     TrialRecord &record = conclusion_.search.trials[trial];
     record.trial = {.status = TrialStatus::failed, .error = INFINITY};
@@ -61,7 +73,7 @@ private:
   }
 
   /// Returns whether to search again, since an input joined the search or a finalist proved unsafe.
-  bool confirm_finalists() {
+  bool confirm_finalists(const Problem &problem) {
     const SearchResult &result = conclusion_.search;
     const auto time_of = [&](int trial) { return result.trials[trial].trial.time.value_or(1); };
     std::set<int> failed_inputs;
@@ -89,7 +101,9 @@ private:
       inputs_.join(input);
       progress_.say(fmt::format("input {} joins the search, and is no longer held out", input));
     }
-    return !failed_inputs.empty() || (any_unsafe && ++unsafe_rounds_ < most_unsafe_rounds);
+    if (failed_inputs.empty()) return any_unsafe && ++unsafe_rounds_ < most_unsafe_rounds;
+    setback_ = {result.trials[result.finalists.front()].vector, weights_on(problem, *failed_inputs.begin())};
+    return true;
   }
 
   /// Returns whether neighbours joined the search.
@@ -123,6 +137,8 @@ private:
   Progress &progress_;
   std::mt19937_64 random_;
   Conclusion conclusion_;
+  std::optional<Setback> setback_;
+  bool profiled_again_ = false;
   int winning_trial_ = none;
   int neighbour_rounds_ = 0;
   int unsafe_rounds_ = 0;

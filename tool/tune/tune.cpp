@@ -7,6 +7,7 @@
 #include "tool/tune/findings.h"
 #include "tool/tune/gpu.h"
 #include "tool/tune/objectives.h"
+#include "tool/tune/risks.h"
 #include "tool/tune/slurm_executor.h"
 #include "tool/tune/weigh.h"
 #include "tool/workspace/packed_probe.h"
@@ -187,7 +188,8 @@ std::string tune(const TuneOptions &options) {
     if (weighing.trace && config.search.objective == Objective::time)
       weights.time_scales = fit_time_scales(project.model(), weights, hardware, *weighing.trace);
   }
-  const Problem problem{project.model(), weights, hardware, config.search.objective, config.search.formats};
+  Problem problem{project.model(), weights, hardware, config.search.objective, config.search.formats};
+  problem.hazards = weigh_hazards(project, problem);
   if (is_predicted(config.search))
     evaluator.predict_with([cost = CostModel(problem)](const Vector &vector) { return cost.time(vector); });
   const Verdict verdict = early_verdict(problem);

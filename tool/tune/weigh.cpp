@@ -134,6 +134,13 @@ Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::
   return weighing;
 }
 
+std::optional<Weights> weigh_again(Project &project, Baseline &input) {
+  const Recipe &recipe = project.builder().recipe();
+  if (uses_cuda(recipe)) return std::nullopt;
+  Weighing weighing = profile(project, project.model(), recipe, input);
+  return weighing.weights.profiled ? std::optional(std::move(weighing.weights)) : std::nullopt;
+}
+
 RelativeWork relative_work(Project &project, Baseline &timed, const Weights &original) {
   const double before = arithmetic_done(project.model(), original);
   if (before == 0) return {.failure = "the original's profile has no arithmetic"};

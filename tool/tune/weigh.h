@@ -18,6 +18,9 @@ struct Weighing {
 /// A search that is resumed gets the profile that it began with.
 Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::string &search);
 
+/// The original's profile on another input. Empty if there can be none.
+std::optional<Weights> weigh_again(Project &project, Baseline &input);
+
 struct RelativeWork {
   double ratio = 1;
   std::string failure; ///< Why the ratio is unknown. Empty if it was measured.

@@ -131,6 +131,10 @@ void Project::lift_pin(UnitId unit) {
     if (copy.follows == unit && copy.pin && copy.pin->is_liftable()) copy.pin.reset();
 }
 
+std::vector<bool> Project::unpinned() const {
+  return matching_units(model_, config().search.unpin, config().search.place);
+}
+
 void Project::apply_search_limits() {
   const SearchConfig &search = config().search;
   const std::vector<bool> kept = matching_units(model_, search.keep, search.place);

@@ -17,6 +17,9 @@ public:
   /// Pins what `keep` and `only` rule out; `unpin` always holds. Throws Error for a glob that matches no variable.
   void apply_search_limits();
 
+  /// By unit: whether `unpin` lists it.
+  [[nodiscard]] std::vector<bool> unpinned() const;
+
   void pin(int unit, const std::string &reason);
 
   /// The pin must be liftable.

@@ -44,26 +44,28 @@ void add_variables(Outcome &outcome, int count, const std::string &file) {
 } // namespace
 
 Outcome sample_outcome(int count, const std::string &file) {
-  Outcome outcome{.patch =
-                      fmt::format("--- a/{0}\n+++ b/{0}\n@@ -1 +1 @@\n-double x;\n+float x; // {1}\n", file, hostile),
-                  .speedup = {1.9, 1.8, 2.0},
-                  .timed_pairs = 9,
-                  .original_seconds = 0.38,
-                  .tuned_seconds = 0.2,
-                  .timer = "whole run",
-                  .inputs = {{"700"}, {std::string(hostile), true}},
-                  .checks = {{0,
-                              false,
-                              {.error = 5e-8,
-                               .threshold = 1e-6,
-                               .compared = 2,
-                               .worst = Difference{0, "stdout:1", "energy", 2, 2.0000001}}},
-                             {1, true, {.error = 7e-7, .threshold = 1e-6, .compared = 2}}},
-                  .neighbours = NeighbourSummary{30, 30, 0.905},
-                  .left_out = {{0, "stdout:3", std::string(hostile), "wall-clock time", 1}},
-                  .warnings = {{std::string(hostile), "abs = 1"}},
-                  .search = {.strategy = "ga", .seed = 1, .proposed = 40, .filtered = 35, .executed = 5, .seconds = 9},
-                  .build = "gcc -O3"};
+  Outcome outcome{
+      .patch = fmt::format("--- a/{0}\n+++ b/{0}\n@@ -1 +1 @@\n-double x;\n+float x; // {1}\n", file, hostile),
+      .speedup = {1.9, 1.8, 2.0},
+      .timed_pairs = 9,
+      .original_seconds = 0.38,
+      .tuned_seconds = 0.2,
+      .timer = "whole run",
+      .inputs = {{"700"}, {std::string(hostile), true}},
+      .checks = {{0,
+                  false,
+                  {.error = 5e-8,
+                   .threshold = 1e-6,
+                   .compared = 2,
+                   .worst = Difference{0, "stdout:1", "energy", 2, 2.0000001}}},
+                 {1, true, {.error = 7e-7, .threshold = 1e-6, .compared = 2}}},
+      .neighbours = NeighbourSummary{30, 30, 0.905},
+      .left_out = {{0, "stdout:3", std::string(hostile), "wall-clock time", 1}},
+      .warnings = {{std::string(hostile), "abs = 1"}},
+      .risks = {{"overflow", {file + "::main::v0"}, file, 2, std::string(hostile), "hold out a larger one"}},
+      .reach = Reach{2, true, 8, 6, ErrorGrowth{"argument 1", 700, 900, 1.5, 1100}},
+      .search = {.strategy = "ga", .seed = 1, .proposed = 40, .filtered = 35, .executed = 5, .seconds = 9},
+      .build = "gcc -O3"};
   add_variables(outcome, count, file);
   const Vector all = uniform_vector(outcome.model, Format::fp32);
   outcome.trials = {{all, "search", 1, false, std::string(hostile), 300, std::nullopt, 2.4},

@@ -49,11 +49,14 @@ function showVerdict() {
   if (report.outcome === 'tuned')
     fill('checks', table(['Check', 'Input', 'Error', 'Threshold', ''], report.checks.map(checkRow)),
       html('p', {class: 'quiet'}, report.inputs.some(input => input.holdout) ? '' : 'No input was held out.'),
-      html('p', {}, data.neighbours));
+      html('p', {}, data.neighbours),
+      html('ul', {class: 'quiet'}, data.reach.map(text => html('li', {}, text))));
+  const risks = report.risks.map(({file, line, text, remedy}) =>
+    html('div', {class: 'warning'}, html('b', {}, `Risk at ${file}:${line}: `), `${text}. Remedy: ${remedy}.`));
   const warnings = report.warnings.map(({text, configuration}) =>
     html('div', {class: 'warning'}, html('b', {}, 'Warning: '), text, configuration && html('pre', {}, configuration)));
   const leftOut = report.left_out.reduce((sum, entry) => sum + entry.count, 0);
-  fill('notes', warnings, leftOut > 0 && html('details', {},
+  fill('notes', risks, warnings, leftOut > 0 && html('details', {},
     html('summary', {}, `${counted(leftOut, 'number')} left out of the comparison`),
     html('ul', {}, data.left_out.map(text => html('li', {}, text)))));
 }

@@ -1,0 +1,16 @@
+// The instruments of a program: what measures a drift or a residual from its buffers. In fp32, the difference of two
+// totals is often exactly 0, which passes any bound.
+#pragma once
+
+#include "ga/hazards/hazard.h"
+
+namespace mixtune {
+
+/// It needs no profile, so `tune` and `check` agree. Every difference of two totals that leaves the program is one.
+///
+/// `bounded` has an entry for each check that bounds a value by itself: words that are printed before the value, or
+/// nothing. All that computes that value from the buffers is an instrument too. `sources` is by file of the model.
+std::vector<Hazard> find_instruments(const Model &model, std::span<const std::string> sources,
+                                     std::span<const std::string> bounded);
+
+} // namespace mixtune

@@ -1,0 +1,159 @@
+#include "ga/hazards/safeguards.h"
+
+#include "ga/genome.h"
+#include "ga/refit.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace mixtune {
+namespace {
+
+// Shares of the speed that are kept.
+constexpr double for_likely = 0.75;
+constexpr double for_possible = 0.96;
+constexpr double for_slight = 0.998;
+
+/// Three quarters of a small speedup is no speedup, so this share of the gain is kept too.
+constexpr double least_gain_kept = 0.4;
+
+/// Beyond this many, risks of one kind are listed as one.
+constexpr std::size_t most_risks_apart = 3;
+
+/// Predicts the time of the boldest vector that keeps a part wide.
+class Forecast {
+public:
+  explicit Forecast(const Problem &problem)
+      : model_(problem.model), cost_(problem), roots_(find_roots(model_)),
+        boldest_(boldest_vector(model_, find_sources(model_, problem.weights))) {}
+
+  [[nodiscard]] double time(const Part &part) const {
+    // The statements that read what stays wide may do better with a cast to float.
+    Vector casting = boldest_;
+    for (std::size_t n = 0; n < model_.nodes.size(); ++n) {
+      const int compute = model_.nodes[roots_[n]].compute;
+      if (model_.nodes[n].op == Op::load && part.units.contains(model_.nodes[n].unit) && compute != none &&
+          casting[leader(model_, compute)] == Format::follow)
+        casting[leader(model_, compute)] = Format::fp32;
+    }
+    const Savings plain = savings(part, boldest_);
+    const Savings cast = savings(part, casting);
+    Savings best = plain;
+    for (std::size_t r = 0; r < best.by_region.size(); ++r)
+      best.total += std::max(0.0, cast.by_region[r] - plain.by_region[r]);
+    return TimeModel{}.predict(plain) - (best.total - plain.total);
+  }
+
+  /// Whether nothing in it takes any time, so that there is nothing to predict.
+  [[nodiscard]] bool is_idle(const Part &part) const {
+    return part.operations.empty() &&
+           std::ranges::all_of(part.units, [&](int unit) { return cost_.unit_shares()[leader(model_, unit)] < 1e-6; });
+  }
+
+private:
+  [[nodiscard]] Savings savings(const Part &part, Vector vector) const {
+    keep_wide(model_, part, vector);
+    return cost_.savings(resolve(model_, vector));
+  }
+
+  const Model &model_;
+  CostModel cost_;
+  std::vector<int> roots_;
+  Vector boldest_;
+};
+
+bool is_unpinned(const Model &model, const Hazard &hazard, const std::vector<bool> &unpinned) {
+  const auto lifted = [&](int unit) { return unit != none && unpinned[leader(model, unit)]; };
+  return std::ranges::any_of(hazard.part.units, lifted) || std::ranges::any_of(hazard.part.operations, [&](int n) {
+           while (model.nodes[n].parent != none) n = model.nodes[n].parent;
+           return lifted(model.nodes[n].compute);
+         });
+}
+
+/// The variables that the part names: those that it holds, and those of the statements that it computes.
+std::set<int> variables_of(const Model &model, const std::vector<int> &roots, const Hazard &hazard, const Part &part) {
+  std::set<int> statements{roots[hazard.node]};
+  for (const int operation : part.operations) statements.insert(roots[operation]);
+  std::set<int> variables;
+  for (const int unit : part.units)
+    for (const int variable : model.units[leader(model, unit)].variables) variables.insert(variable);
+  for (std::size_t n = 0; n < model.nodes.size() && hazard.kind != HazardKind::untested; ++n)
+    if (model.nodes[n].variable != none && statements.contains(roots[n])) variables.insert(model.nodes[n].variable);
+  std::erase_if(variables, [&](int variable) { return model.variables[variable].kind == VariableKind::cast; });
+  return variables;
+}
+
+template <class Same> std::vector<ExposedCause> merge_causes(std::vector<ExposedCause> causes, Same same) {
+  std::vector<ExposedCause> merged;
+  for (ExposedCause &cause : causes) {
+    const auto known = std::ranges::find_if(merged, [&](const ExposedCause &other) { return same(other, cause); });
+    if (known == merged.end()) {
+      merged.push_back(std::move(cause));
+      continue;
+    }
+    known->variables.merge(cause.variables);
+    known->lines.merge(cause.lines);
+  }
+  return merged;
+}
+
+} // namespace
+
+void choose_safeguards(const Problem &problem, double min_gain, const std::vector<bool> &unpinned,
+                       std::vector<Hazard> &hazards) {
+  std::ranges::stable_sort(hazards, std::greater{}, &Hazard::concern);
+  const Forecast forecast(problem);
+  Part kept;
+  double now = forecast.time(kept);
+  double slowest = 1; // What all but the binding ones may cost together.
+  double tier_start = now;
+  Concern tier = Concern::binding;
+  for (Hazard &hazard : hazards) {
+    if (is_unpinned(problem.model, hazard, unpinned)) continue;
+    if (tier == Concern::binding && hazard.concern != tier) {
+      const double speedup = 1 / now;
+      slowest =
+          1 / std::max({for_likely * speedup, std::lerp(1.0, speedup, least_gain_kept), std::min(speedup, min_gain)});
+    }
+    if (std::exchange(tier, hazard.concern) != hazard.concern) tier_start = now;
+    Part more = kept;
+    more.merge(hazard.part);
+    const bool is_new = more.units.size() + more.operations.size() > kept.units.size() + kept.operations.size();
+    const double then = is_new && !forecast.is_idle(hazard.part) ? forecast.time(more) : now;
+    double limit = tier == Concern::possible ? std::min(slowest, tier_start / for_possible) : slowest;
+    limit = std::max(tier == Concern::slight ? 0 : limit, std::min(now, tier_start / for_slight) / for_slight);
+    if (tier != Concern::binding && then > std::max(now, limit)) continue;
+    hazard.kept = true;
+    hazard.unpin_gain = std::max(1.0, then / now);
+    kept = std::move(more);
+    now = then;
+  }
+}
+
+std::vector<ExposedCause> find_exposed_causes(const Model &model, std::span<const Hazard> hazards,
+                                              const Vector &vector) {
+  const Formats formats = resolve(model, vector);
+  const std::vector<int> roots = find_roots(model);
+  std::vector<ExposedCause> causes;
+  for (const Hazard &hazard : hazards) {
+    if (!is_exposed(model, hazard, formats)) continue;
+    const Place &place = model.nodes[hazard.node].place;
+    causes.push_back({&hazard,
+                      variables_of(model, roots, hazard, narrowed_part(model, hazard.part, formats)),
+                      {{place.file, place.line}}});
+  }
+  const auto same_kind = [](const ExposedCause &one, const ExposedCause &other) {
+    return one.worst->kind == other.worst->kind;
+  };
+  causes = merge_causes(std::move(causes), [&](const ExposedCause &one, const ExposedCause &other) {
+    if (one.worst->kind == HazardKind::untested || other.worst->kind == HazardKind::untested)
+      return same_kind(one, other);
+    const auto is_shared = [&](int variable) { return one.variables.contains(variable); };
+    return same_kind(one, other) ? std::ranges::any_of(other.variables, is_shared)
+                                 : std::ranges::includes(one.lines, other.lines);
+  });
+  return causes.size() > most_risks_apart ? merge_causes(std::move(causes), same_kind) : causes;
+}
+
+} // namespace mixtune

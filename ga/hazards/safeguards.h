@@ -1,0 +1,23 @@
+// Decides which hazards stay wide, and words those that a patch accepts as risks.
+#pragma once
+
+#include "ga/search.h"
+
+namespace mixtune {
+
+/// Sets `kept` and `unpin_gain`, going by the cost model. `unpinned` is by unit: the user has lifted its precautions.
+void choose_safeguards(const Problem &problem, double min_gain, const std::vector<bool> &unpinned,
+                       std::vector<Hazard> &hazards);
+
+/// The hazards that a vector exposes, as one entry for each cause.
+struct ExposedCause {
+  const Hazard *worst = nullptr;
+  std::set<int> variables;
+  std::set<std::pair<int, int>> lines; ///< Files and lines.
+};
+
+/// Worst first.
+std::vector<ExposedCause> find_exposed_causes(const Model &model, std::span<const Hazard> hazards,
+                                              const Vector &vector);
+
+} // namespace mixtune

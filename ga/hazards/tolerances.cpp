@@ -1,0 +1,52 @@
+// An iteration in fp32 stalls at fp32's round-off. The analyzer pins a loop whose constant tolerance is below that;
+// one that the input gives may be below it on another day.
+#include "ga/hazards/families.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/core.h>
+
+namespace mixtune {
+namespace {
+
+/// A larger bound is a threshold of the problem, and no tolerance.
+constexpr double loosest_tolerance = 0.01;
+
+/// The setting in `tolerance` or in `tolerance * scale`, or `none`.
+int find_tolerance(const Dataflow &flow, int bound) {
+  for (const int n : flow.tree(bound))
+    if (flow.node(n).op == Op::load && flow.is_setting(n) && flow.size(n) > 0 && flow.size(n) <= loosest_tolerance &&
+        flow.size(bound) <= loosest_tolerance * std::max(1.0, flow.size(flow.sibling(n))) &&
+        (n == bound || flow.node(flow.node(n).parent).op == Op::multiply))
+      return n;
+  return none;
+}
+
+} // namespace
+
+void find_tolerances(const Dataflow &flow, std::vector<Hazard> &hazards) {
+  for (const int bound : flow.executed()) {
+    const int test = flow.node(bound).parent;
+    if (test == none || flow.node(test).op != Op::compare || flow.count(test) < 2) continue;
+    const int tolerance = find_tolerance(flow, bound);
+    if (tolerance == none) continue;
+    // What is computed once, before the loop, only changes the problem that the loop solves.
+    Dataflow::Nodes slice = flow.upstream(flow.sibling(bound), [&](int n) { return !flow.is_steady(n); });
+    std::erase_if(slice, [&](int n) { return flow.is_steady(n); });
+    const auto difference = std::ranges::find_if(slice, [&](int n) { return flow.is_subtraction(n); });
+    if (difference == slice.end()) continue;
+    const double floor = 2 * flow.size(flow.operands(*difference).front()) / fp32_resolution;
+    hazards.push_back(
+        {.kind = HazardKind::tolerance,
+         .concern = flow.node(test).exit == LoopExit::stays ? Concern::possible : Concern::likely,
+         .node = test,
+         .part = flow.part_of(slice),
+         .text = fmt::format("the tolerance {} comes from the input and is {:.1g}; in fp32 the difference "
+                             "that it tests stalls near {:.1g}, so a tighter one may never be met",
+                             flow.name(tolerance), flow.size(tolerance), floor),
+         .remedy = "an input with your tightest tolerance",
+         .room = floor > 0 ? flow.size(tolerance) / floor : HUGE_VAL});
+  }
+}
+
+} // namespace mixtune

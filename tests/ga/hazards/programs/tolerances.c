@@ -1,0 +1,20 @@
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static double root[50];
+
+int main(void) {
+  double tolerance = atof("1e-4"), limit = atof("2.5");
+  int large = 0;
+  for (int i = 0; i < 50; i++) {
+    double x = 1.5, before;
+    do {
+      before = x;
+      x = 0.5 * (x + (i + 2) / x);
+    } while (fabs(x - before) > tolerance); // tolerance: x before
+    root[i] = x;
+    large += root[i] - 1 > limit;
+  }
+  printf("%d\n", large);
+}
