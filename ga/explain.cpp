@@ -92,7 +92,7 @@ void explain_safeguards(const Problem &problem, const Vector &chosen, std::vecto
     std::set<int> units = hazard.part.units;
     for (const int operation : hazard.part.operations)
       if (const int compute = model.nodes[roots[operation]].compute; compute != none) units.insert(compute);
-    std::string reason = hazard.text;
+    std::string reason = "code that the profiled input did not run uses it";
     if (hazard.kind != HazardKind::untested)
       reason = fmt::format("a hazard at {}: {}; 'unpin' is predicted to gain {}",
                            describe(model, model.nodes[hazard.node].place), hazard.text,

@@ -3,11 +3,12 @@
 #include "ga/sensitivity.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace mixtune {
 namespace {
 
-constexpr double speed_kept = 0.75;
+constexpr double gain_kept = 0.4;
 constexpr std::size_t most_suspects = 200;
 
 /// The hazards that the winner exposes on the failing input.
@@ -38,7 +39,7 @@ void repair(SearchContext &context, const Setback &setback) {
   const Model &model = context.problem.model;
   const Formats formats = resolve(model, setback.winner);
   const double time = context.cost.time(setback.winner);
-  const double slowest = std::min(time / speed_kept, (time + 1) / 2);
+  const double slowest = 1 / std::lerp(1.0, 1 / time, gain_kept);
   const std::vector<Part> sources = worst_sources(model, setback, formats);
   const std::array<std::vector<Part>, 3> steps{
       exposed_hazards(model, setback, formats),

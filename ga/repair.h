@@ -6,7 +6,7 @@
 namespace mixtune {
 
 /// Runs at most three candidates. Each is the winner with more of what the failing input's profile points at widened,
-/// and none is predicted to lose more than a quarter of its speed.
+/// and each is predicted to keep two fifths of its gain.
 void repair(SearchContext &context, const Setback &setback);
 
 } // namespace mixtune

@@ -160,6 +160,10 @@ Part Dataflow::part_of(std::span<const int> nodes) const {
 std::string Dataflow::name(int n) const {
   if (node(n).variable == none) return "a value";
   const Variable &variable = model.variables[node(n).variable];
+  // An accessor stands for what it gives access to.
+  if (variable.kind == VariableKind::result && node(n).memory)
+    for (const int tied : model.units[leader(model, node(n).unit)].variables)
+      if (model.variables[tied].kind == VariableKind::field) return "'" + model.variables[tied].name + "'";
   if (variable.kind == VariableKind::result) return fmt::format("the result of {}()", variable.scope);
   return variable.kind == VariableKind::cast ? "a value" : "'" + variable.name + "'";
 }
@@ -183,6 +187,17 @@ std::vector<Accumulation> list_accumulations(const Dataflow &flow) {
       found.push_back(std::move(sum));
   }
   return found;
+}
+
+bool has_feedback(const Dataflow &flow, const Accumulation &sum) {
+  return std::ranges::any_of(sum.terms, [&](int term) {
+    return std::ranges::any_of(flow.upstream_scalars(term),
+                               [&](int n) { return flow.node(n).unit == flow.node(sum.store).unit; });
+  });
+}
+
+std::string roughly(double number) {
+  return fmt::format("{:g}", std::stod(fmt::format("{:.1e}", std::min(number, 1e300))));
 }
 
 bool is_random_draw(const Node &node) {

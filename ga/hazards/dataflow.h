@@ -106,6 +106,12 @@ struct Accumulation {
 
 std::vector<Accumulation> list_accumulations(const Dataflow &flow);
 
+/// Whether a term is computed from the sum. As in a relaxation, it then also corrects the sum's errors.
+bool has_feedback(const Dataflow &flow, const Accumulation &sum);
+
+/// Two digits, without an exponent below a million: "1.9", "650", "1.2e+08".
+std::string roughly(double number);
+
 /// Whether the node is a library's random number.
 bool is_random_draw(const Node &node);
 

@@ -17,15 +17,30 @@ constexpr double large_product = 1e25;
 /// An exponential of this size overflows when its argument grows five times.
 constexpr double large_exponential = 1e8;
 
-/// An exponential, or a product that a loop multiplies up.
-bool grows_exponentially(const Dataflow &flow, int n) {
-  if (flow.is_call(n, {"exp", "exp2", "exp10", "expm1", "sinh", "cosh", "tgamma"})) return true;
-  if (flow.is_call(n, {"pow"})) return !flow.is_steady(flow.operands(n).back());
-  const Node &root = flow.node(flow.root(n));
-  return flow.node(n).op != Op::math && flow.node(n).parent == flow.root(n) && root.op == Op::store &&
-         root.loop != none && !flow.is_buffer(root.unit) && std::ranges::any_of(flow.tree(n), [&](int below) {
-           return flow.node(below).unit == root.unit && flow.node(flow.node(below).parent).op != Op::add;
-         });
+/// A product that a loop multiplies up overflows when the loop is twenty times as long.
+constexpr double large_running_product = 100;
+constexpr double fewest_factors = 16;
+
+/// The square of such a number is out of range.
+constexpr double large_factor = 1e19;
+
+bool is_exponential(const Dataflow &flow, int n) {
+  return flow.is_call(n, {"exp", "exp2", "exp10", "expm1", "sinh", "cosh", "tgamma"}) ||
+         (flow.is_call(n, {"pow"}) && !flow.is_steady(flow.operands(n).back()));
+}
+
+/// `product *= factor`, many times in a row.
+bool is_running_product(const Dataflow &flow, int n) {
+  const int store = flow.root(n);
+  const int unit = flow.node(store).unit;
+  if (flow.node(n).parent != store || flow.node(store).op != Op::store || flow.is_buffer(unit)) return false;
+  double restarts = 0;
+  for (const int other : flow.stores(unit)) restarts += other == store ? 0 : flow.count(other);
+  const auto multiplies = [&](int each) {
+    return !flow.is_divisor(each) && (flow.node(each).op == Op::multiply || flow.node(each).op == Op::divide);
+  };
+  return flow.count(store) >= fewest_factors * std::max(1.0, restarts) &&
+         std::ranges::any_of(flow.upstream(n, multiplies), [&](int each) { return flow.node(each).unit == unit; });
 }
 
 /// In 1 / (x + 1e-30), the constant bounds the result whatever the input. In 1 / (1 + exp(x)), infinity does no harm.
@@ -56,7 +71,7 @@ std::string describe_operation(const Dataflow &flow, int n) {
 void add_overflow(const Dataflow &flow, int n, double limit, std::vector<Hazard> &hazards) {
   const double largest = flow.values(n).largest;
   if (largest < limit || is_bounded(flow, n)) return;
-  const auto is_large = [&](int each) { return flow.values(each).largest >= limit; };
+  const auto is_large = [&](int each) { return flow.values(each).largest >= std::max(limit, large_exponential); };
   hazards.push_back(
       {.kind = HazardKind::overflow,
        .node = n,
@@ -90,6 +105,37 @@ void add_underflow(const Dataflow &flow, int n, double limit, std::vector<Hazard
        .room = values.smallest / smallest_fp32});
 }
 
+/// An extreme constant that this input hid: a guard under larger terms, or a marker that was never stored.
+void add_squared(const Dataflow &flow, int constant, HazardKind kind, std::vector<Hazard> &hazards) {
+  const auto copies = [&](int each) { return flow.is_copy(each); };
+  const Dataflow::Nodes holders = flow.downstream(flow.node(constant).parent, copies);
+  const auto holds = [&](int n) {
+    const auto is_the_same = [&](int term) { return flow.is_steady(term) && flow.size(term) == flow.size(constant); };
+    return (flow.is_copy(n) && std::ranges::count(holders, n) > 0) ||
+           (flow.node(n).op == Op::add && std::ranges::any_of(flow.operands(n), is_the_same));
+  };
+  for (const int square : holders) {
+    const bool squares = flow.is_call(square, {"pow"}) ||
+                         (flow.node(square).op == Op::multiply && std::ranges::all_of(flow.operands(square), holds));
+    if (!squares) continue;
+    const Dataflow::Nodes divisors = flow.downstream(square, copies);
+    if (kind == HazardKind::underflow && std::ranges::none_of(divisors, [&](int n) { return flow.is_divisor(n); }))
+      continue;
+    // Nothing was measured of where the square comes back into range.
+    const auto is_result = [&](int n) { return flow.node(n).op == Op::store && flow.is_buffer(flow.node(n).unit); };
+    Dataflow::Nodes path = flow.downstream(square, [&](int n) { return !is_result(n); });
+    std::erase_if(path, is_result);
+    hazards.push_back({.kind = kind,
+                       .node = square,
+                       .part = flow.part_of(path),
+                       .text = fmt::format("{} squares a value that can be {:.1g}, which leaves fp32's range",
+                                           describe_operation(flow, square), flow.size(constant)),
+                       .remedy = kind == HazardKind::underflow
+                                     ? "an input that needs this guard, such as a uniform field"
+                                     : "an input that stores this marker"});
+  }
+}
+
 } // namespace
 
 void find_extremes(const Dataflow &flow, std::vector<Hazard> &hazards) {
@@ -97,9 +143,18 @@ void find_extremes(const Dataflow &flow, std::vector<Hazard> &hazards) {
     const Op op = flow.node(n).op;
     if (op != Op::multiply && op != Op::divide && op != Op::math) continue;
     if (flow.is_steady(n) && !flow.depends_on_input(n)) continue;
-    const double limit = grows_exponentially(flow, n) ? large_exponential : large_product;
+    double limit = is_exponential(flow, n) ? large_exponential : large_product;
+    if (is_running_product(flow, n)) limit = large_running_product;
     add_overflow(flow, n, limit, hazards);
     add_underflow(flow, n, 1 / limit, hazards);
+  }
+  for (int n = 0; n < std::ssize(flow.model.nodes); ++n) {
+    const int parent = flow.node(n).parent;
+    if (parent == none || !flow.is_steady(n) || flow.size(n) == 0) continue;
+    const Op use = flow.node(parent).op;
+    if (use == Op::add && flow.size(n) < 1 / large_factor) add_squared(flow, n, HazardKind::underflow, hazards);
+    if (use == Op::store && flow.count(parent) == 0 && flow.size(n) > large_factor)
+      add_squared(flow, n, HazardKind::overflow, hazards);
   }
 }
 

@@ -28,7 +28,8 @@ public:
     flow.propagate(from_data_, [](int /*operand*/) { return true; });
 
     for (const Accumulation &sum : sums)
-      if (sum.in_place && is_repeated(sum.store) && !is_data_[flow.node(sum.store).unit] && from_data_[sum.store]) {
+      if (sum.in_place && is_repeated(sum.store) && !is_data_[flow.node(sum.store).unit] && from_data_[sum.store] &&
+          !has_feedback(flow, sum)) {
         from_total_[sum.store] = true;
         totals_.insert(sum.store);
       }
@@ -120,8 +121,9 @@ std::vector<Hazard> find_instruments(const Model &model, std::span<const std::st
                        .concern = is_checked ? Concern::binding : Concern::likely,
                        .node = sink,
                        .part = std::move(part),
-                       .text = is_checked ? "it measures a value that 'at_most' bounds, which fp32 could round to 0"
-                                          : "it measures a difference of totals, which fp32 could round to 0",
+                       .text = is_checked
+                                   ? "a value that 'at_most' bounds is computed from it, and fp32 could round that to 0"
+                                   : "the output has a difference of two totals, which fp32 could round to 0",
                        .remedy = "an input on which the difference is not small"});
   }
   return hazards;

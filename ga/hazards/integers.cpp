@@ -27,9 +27,9 @@ std::optional<Hazard> id_hazard(const Dataflow &flow, int value, bool converted)
   return Hazard{.kind = HazardKind::integer,
                 .concern = converted ? Concern::likely : Concern::possible,
                 .part = flow.part_of(slice),
-                .text = fmt::format("{} holds whole numbers up to {:.3g}, and fp32 is exact up to 16.7 million, {:.2g} "
+                .text = fmt::format("{} holds whole numbers up to {:.3g}, and fp32 is exact up to 16.7 million, {} "
                                     "times that",
-                                    flow.name(value), largest, fp32_resolution / largest),
+                                    flow.name(value), largest, roughly(fp32_resolution / largest)),
                 .remedy = "an input with your largest ids or counts",
                 .room = fp32_resolution / largest};
 }

@@ -11,12 +11,17 @@ namespace mixtune {
 namespace {
 
 // Shares of the speed that are kept.
+constexpr double for_imminent = 0.6;
 constexpr double for_likely = 0.75;
 constexpr double for_possible = 0.96;
 constexpr double for_slight = 0.998;
 
-/// Three quarters of a small speedup is no speedup, so this share of the gain is kept too.
-constexpr double least_gain_kept = 0.4;
+// Three quarters of a small speedup is no speedup, so a share of the gain is kept too.
+constexpr double gain_for_imminent = 0.4;
+constexpr double gain_for_likely = 0.5;
+
+/// With less room than this to the end of fp32's range, the next larger input may well fail.
+constexpr double imminent_room = 100;
 
 /// Beyond this many, risks of one kind are listed as one.
 constexpr std::size_t most_risks_apart = 3;
@@ -63,6 +68,28 @@ private:
   Vector boldest_;
 };
 
+/// Predicted, and relative to the original's.
+struct Times {
+  double boldest = 1;     ///< With only the binding hazards wide.
+  double before_tier = 1; ///< With those of greater concern than the one at hand.
+  double now = 1;
+};
+
+/// The time up to which the hazard is kept wide.
+double longest_time(const Hazard &hazard, const Times &times, double min_gain) {
+  if (hazard.concern == Concern::binding) return HUGE_VAL;
+  const bool of_range = hazard.kind == HazardKind::overflow || hazard.kind == HazardKind::underflow;
+  const bool imminent = of_range && hazard.room < imminent_room;
+  const double speedup = 1 / times.boldest;
+  double longest = 1 / std::max({speedup * (imminent ? for_imminent : for_likely),
+                                 std::lerp(1.0, speedup, imminent ? gain_for_imminent : gain_for_likely),
+                                 std::min(speedup, min_gain)});
+  if (hazard.concern == Concern::possible) longest = std::min(longest, times.before_tier / for_possible);
+  if (hazard.concern == Concern::slight) longest = 0;
+  // What costs next to nothing is kept even when the allowance is spent, but such costs must not pile up.
+  return std::max({longest, times.now, std::min(times.now, times.before_tier / for_slight) / for_slight});
+}
+
 bool is_unpinned(const Model &model, const Hazard &hazard, const std::vector<bool> &unpinned) {
   const auto lifted = [&](int unit) { return unit != none && unpinned[leader(model, unit)]; };
   return std::ranges::any_of(hazard.part.units, lifted) || std::ranges::any_of(hazard.part.operations, [&](int n) {
@@ -105,29 +132,22 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
   std::ranges::stable_sort(hazards, std::greater{}, &Hazard::concern);
   const Forecast forecast(problem);
   Part kept;
-  double now = forecast.time(kept);
-  double slowest = 1; // What all but the binding ones may cost together.
-  double tier_start = now;
+  Times times;
+  times.now = times.boldest = times.before_tier = forecast.time(kept);
   Concern tier = Concern::binding;
   for (Hazard &hazard : hazards) {
     if (is_unpinned(problem.model, hazard, unpinned)) continue;
-    if (tier == Concern::binding && hazard.concern != tier) {
-      const double speedup = 1 / now;
-      slowest =
-          1 / std::max({for_likely * speedup, std::lerp(1.0, speedup, least_gain_kept), std::min(speedup, min_gain)});
-    }
-    if (std::exchange(tier, hazard.concern) != hazard.concern) tier_start = now;
+    if (std::exchange(tier, hazard.concern) != hazard.concern) times.before_tier = times.now;
     Part more = kept;
     more.merge(hazard.part);
     const bool is_new = more.units.size() + more.operations.size() > kept.units.size() + kept.operations.size();
-    const double then = is_new && !forecast.is_idle(hazard.part) ? forecast.time(more) : now;
-    double limit = tier == Concern::possible ? std::min(slowest, tier_start / for_possible) : slowest;
-    limit = std::max(tier == Concern::slight ? 0 : limit, std::min(now, tier_start / for_slight) / for_slight);
-    if (tier != Concern::binding && then > std::max(now, limit)) continue;
+    const double then = is_new && !forecast.is_idle(hazard.part) ? forecast.time(more) : times.now;
+    if (then > longest_time(hazard, times, min_gain)) continue;
     hazard.kept = true;
-    hazard.unpin_gain = std::max(1.0, then / now);
+    hazard.unpin_gain = std::max(1.0, then / times.now);
     kept = std::move(more);
-    now = then;
+    times.now = then;
+    if (tier == Concern::binding) times.boldest = then;
   }
 }
 
@@ -150,7 +170,9 @@ std::vector<ExposedCause> find_exposed_causes(const Model &model, std::span<cons
     if (one.worst->kind == HazardKind::untested || other.worst->kind == HazardKind::untested)
       return same_kind(one, other);
     const auto is_shared = [&](int variable) { return one.variables.contains(variable); };
-    return same_kind(one, other) ? std::ranges::any_of(other.variables, is_shared)
+    const Node &first = model.nodes[one.worst->node];
+    const bool same_loop = first.loop != none && first.loop == model.nodes[other.worst->node].loop;
+    return same_kind(one, other) ? same_loop || std::ranges::any_of(other.variables, is_shared)
                                  : std::ranges::includes(one.lines, other.lines);
   });
   return causes.size() > most_risks_apart ? merge_causes(std::move(causes), same_kind) : causes;

@@ -13,6 +13,9 @@ namespace {
 /// Fewer are the parts of a formula, and say nothing of the run's length.
 constexpr double fewest_terms = 16;
 
+/// A sum of so many probably runs over the problem, and grows with it.
+constexpr double many_terms = 100;
+
 // The size of a sum over that of its terms.
 constexpr double stepped_ratio = 30; ///< Enough when the input sets the step, since another may set it far smaller.
 constexpr double notable_ratio = 1000;
@@ -41,14 +44,6 @@ bool has_step(const Dataflow &flow, const Accumulation &sum) {
   });
 }
 
-/// A term that is computed from the sum, as in a relaxation, also corrects the sum's errors.
-bool has_feedback(const Dataflow &flow, const Accumulation &sum) {
-  return std::ranges::any_of(sum.terms, [&](int term) {
-    return std::ranges::any_of(flow.upstream_scalars(term),
-                               [&](int n) { return flow.node(n).unit == flow.node(sum.store).unit; });
-  });
-}
-
 std::map<int, Growth> measure_growth(const Dataflow &flow, const std::vector<Accumulation> &sums) {
   std::map<int, Growth> by_unit;
   for (const Accumulation &sum : sums) {
@@ -67,32 +62,45 @@ Hazard counter_hazard(const Dataflow &flow, int store) {
   const double largest = flow.values(store).largest;
   const double room = fp32_resolution / largest;
   return {.kind = HazardKind::counter,
-          .text = fmt::format("{} counts to {:.3g}, and fp32 is exact up to 16.7 million counts, {:.2g} times this run",
-                              flow.name(store), largest, room),
+          .text = fmt::format("{} counts to {:.3g}, and fp32 is exact up to 16.7 million counts, {} times this run",
+                              flow.name(store), largest, roughly(room)),
           .remedy = "your longest run",
           .room = room};
+}
+
+/// `total[i] = total[i - 1] + term`, whose length is that of the array.
+bool is_prefix_sum(const Dataflow &flow, const Accumulation &sum) {
+  const double gap = flow.weights.nodes[sum.store].address - flow.weights.nodes[sum.old_value].address;
+  return sum.in_place && std::abs(gap) == sizeof(double) && !has_feedback(flow, sum);
 }
 
 std::optional<Hazard> sum_hazard(const Dataflow &flow, const Accumulation &sum, const Growth &growth) {
   double term = 0;
   for (const int n : sum.terms) term = std::max(term, flow.size(n));
-  if (term == 0 || growth.terms() < fewest_terms) return std::nullopt;
-  const double ratio = flow.size(sum.store) / term;
-  const bool lasts = growth.lasts_the_run();
+  const bool prefix = is_prefix_sum(flow, sum);
+  const double terms = prefix ? growth.elements : growth.terms();
+  if (term == 0 || terms < fewest_terms) return std::nullopt;
+  const double ratio = std::max(1.0, flow.size(sum.store) / term);
+  const bool lasts = prefix || growth.lasts_the_run();
   if (flow.is_whole(sum.store) && (lasts || ratio >= notable_ratio)) return counter_hazard(flow, sum.store);
 
   const bool stepped = lasts && ratio >= stepped_ratio && has_step(flow, sum);
-  const bool total = lasts && !flow.is_buffer(flow.node(sum.store).unit);
-  const bool likely = (stepped || total || ratio >= dangerous_ratio) && !has_feedback(flow, sum);
-  if (!likely && !stepped && ratio < notable_ratio) return std::nullopt;
-  const double room = fp32_resolution / std::max(1.0, ratio);
-  return Hazard{.kind = HazardKind::sum,
-                .concern = likely ? Concern::likely : Concern::possible,
-                .text = fmt::format("{} adds up {:.2g} terms of about {:.1g} of its size; fp32 rounds each, and drops "
-                                    "those that are {:.2g} times smaller",
-                                    flow.name(sum.store), growth.terms(), 1 / std::max(1.0, ratio), room),
-                .remedy = stepped ? "your longest run with your smallest step" : "your longest run",
-                .room = room};
+  // A smaller step only matters to a sum that does not start from nothing.
+  const bool absorbs = stepped && ratio > terms;
+  const bool total = prefix || (lasts && !flow.is_buffer(flow.node(sum.store).unit));
+  const bool feedback = has_feedback(flow, sum);
+  const bool likely = (absorbs || total || ratio >= dangerous_ratio) && !feedback;
+  const bool piles_up = terms >= many_terms && ratio >= terms / 4 && !feedback;
+  if (!likely && !stepped && !piles_up && ratio < notable_ratio) return std::nullopt;
+  const double room = fp32_resolution / ratio;
+  return Hazard{
+      .kind = HazardKind::sum,
+      .concern = likely ? Concern::likely : Concern::possible,
+      .text = fmt::format(
+          "{} adds up {} terms of about {:.1g} of its size; fp32 {}", flow.name(sum.store), roughly(terms), 1 / ratio,
+          room <= 1 ? "drops them" : "rounds each, and drops any that is " + roughly(room) + " times smaller"),
+      .remedy = stepped ? "your longest run with your smallest step" : "your longest run or largest problem",
+      .room = room};
 }
 
 /// The sine of a growing angle has the angle's absolute error.

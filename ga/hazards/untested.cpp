@@ -24,13 +24,12 @@ void find_untested_code(const Dataflow &flow, std::vector<Hazard> &hazards) {
         node.parent != none && is_arithmetic(flow.node(node.parent).op) && flow.count(node.parent) == 0;
     if (is_shared && (!computes || places.contains(node.place))) continue;
     if (!listed.insert(leader(model, node.unit)).second) continue;
-    hazards.push_back(
-        {.kind = HazardKind::untested,
-         .concern = Concern::slight,
-         .node = n,
-         .part = {.units = {node.unit}},
-         .text = fmt::format("code that the profiled input did not run uses {}", is_shared ? flow.name(n) : "it"),
-         .remedy = "an input that runs it"});
+    hazards.push_back({.kind = HazardKind::untested,
+                       .concern = Concern::slight,
+                       .node = n,
+                       .part = {.units = {node.unit}},
+                       .text = fmt::format("code that the profiled input did not run uses {}", flow.name(n)),
+                       .remedy = "an input that runs it"});
   }
 }
 
