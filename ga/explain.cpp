@@ -123,6 +123,14 @@ void explain_casts(const Problem &problem, const Vector &chosen, std::vector<Evi
                            uses.contains(false) ? "some" : "all", reason);
 }
 
+void explain_calls(const Model &model, const Vector &chosen, std::vector<Evidence> &evidence) {
+  for (const Call &call : model.calls)
+    if (call.compute != none && chosen[leader(model, call.compute)] == Format::fp64)
+      evidence[leader(model, call.compute)].reason =
+          fmt::format("this call keeps {}() in fp64, since it is a hazard or did not run",
+                      model.functions[model.instances[call.callee].function].name);
+}
+
 double narrowable_share(const Problem &problem) {
   const Model &model = problem.model;
   const Formats narrow = resolve(model, uniform_vector(model, Format::fp32));
@@ -191,6 +199,7 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
   explain_packing(problem, cost, trials, chosen, evidence);
   explain_safeguards(problem, chosen, evidence);
   explain_casts(problem, chosen, evidence);
+  explain_calls(model, chosen, evidence);
   return evidence;
 }
 

@@ -125,6 +125,7 @@ void add_squared(const Dataflow &flow, int constant, HazardKind kind, std::vecto
     const auto is_result = [&](int n) { return flow.node(n).op == Op::store && flow.is_buffer(flow.node(n).unit); };
     Dataflow::Nodes path = flow.downstream(square, [&](int n) { return !is_result(n); });
     std::erase_if(path, is_result);
+    if (kind == HazardKind::overflow) path.push_back(flow.node(constant).parent);
     hazards.push_back({.kind = kind,
                        .node = square,
                        .part = flow.part_of(path),

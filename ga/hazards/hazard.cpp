@@ -29,6 +29,34 @@ void widen_operands(const Model &model, int operation, Vector &vector) {
   }
 }
 
+/// The compute format of the call that can keep this instance wide by itself, or `none`. It lies outside all functions
+/// of numbers, whose copies would share it.
+int holding_call(const Model &model, int instance) {
+  const auto call = std::ranges::find_if(
+      model.calls, [&](const Call &each) { return each.callee == instance && each.compute != none; });
+  if (call == model.calls.end() || model.instances[instance].locals.empty()) return none;
+  if (const int outer = holding_call(model, call->caller); outer != none) return outer;
+  return is_tunable(model.units[leader(model, call->compute)]) ? leader(model, call->compute) : int{none};
+}
+
+/// A part that lies in one copy of a function of numbers leaves the other copies free.
+void keep_units_wide(const Model &model, const Part &part, Vector &vector) {
+  std::set<int> in_copies;
+  for (const int unit : part.units) {
+    if (model.units[unit].original != Format::fp64) continue;
+    if (model.units[unit].follows == none)
+      vector[unit] = Format::fp64;
+    else if (vector[leader(model, unit)] != Format::fp64)
+      in_copies.insert(unit);
+  }
+  for (int instance = 0; instance < std::ssize(model.instances) && !in_copies.empty(); ++instance)
+    for (const int local : model.instances[instance].locals) {
+      if (in_copies.erase(local) == 0) continue;
+      const int call = model.instances[instance].buffers.empty() ? holding_call(model, instance) : int{none};
+      vector[call == none ? leader(model, local) : call] = Format::fp64;
+    }
+}
+
 } // namespace
 
 std::string_view to_string(HazardKind kind) {
@@ -76,8 +104,7 @@ bool is_exposed(const Model &model, const Hazard &hazard, const Formats &formats
 }
 
 void keep_wide(const Model &model, const Part &part, Vector &vector) {
-  for (const int unit : part.units)
-    if (model.units[unit].original == Format::fp64) vector[leader(model, unit)] = Format::fp64;
+  keep_units_wide(model, part, vector);
   // A statement first loses its casts to float, and gets casts to double only if it still runs narrow.
   for (bool changed = !part.operations.empty(); changed;) {
     const Vector before = vector;

@@ -75,6 +75,8 @@ struct CallFact {
   Place place;
   std::vector<Link> links;
   std::optional<Range> name_end; ///< Where a clone's suffix would go.
+  bool only_numbers = false;     ///< The callee makes a number from numbers.
+  SlotId compute;                ///< See Call::compute.
 };
 
 struct TransferFact {

@@ -121,7 +121,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loop, place, last_line, parent, instance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, text, name_end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Function, name, place, last_line, instances, declarations, kernel, device)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instance, function, buffers, locals)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, caller, callee, loop, place)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, caller, callee, loop, place, compute)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Transfer, unit, instance, loop)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alias, name, original, changeable, twin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, kind, range, subject, other, original, text, alias, instance, callee,

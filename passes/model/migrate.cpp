@@ -8,11 +8,13 @@ namespace {
 
 using nlohmann::json;
 
-/// Format 2 added ties, the kind of a pin, the role and value of a node, and the helper of a site.
+/// Format 2 added ties, the kind of a pin, the role and value of a node, the compute format of a call, and the helper
+/// of a site.
 void from_format_1(std::string_view list, json &record) {
   if (list == "units" && !record.at("pin").is_null())
     record["pin"]["kind"] = record["pin"].at("liftable").get<bool>() ? "precaution" : "necessary";
   if (list == "nodes") record.update({{"role", "plain"}, {"exit", "stays"}, {"value", nullptr}});
+  if (list == "calls") record["compute"] = -1;
   if (list != "sites") return;
   record["helper"] = nullptr;
   if (record.at("kind") != "helper") return;

@@ -166,6 +166,9 @@ struct Call {
   InstanceId callee; ///< An instance.
   LoopId loop;
   Place place;
+  /// A compute format, for a call of a function that takes only numbers. At fp64, the callee's instance and all of that
+  /// kind that it calls keep their formats, in a clone if other calls narrow the function.
+  UnitId compute;
 };
 
 /// A copy between host and device. One of structs is listed once for each floating-point field.

@@ -6,6 +6,17 @@
 namespace mixtune {
 namespace {
 
+/// By instance: whether a call asks for the function as it was. Callers' calls come before those of their callees.
+std::vector<bool> find_wide_instances(const Model &model, const Vector &units) {
+  std::vector<bool> wide(model.instances.size());
+  for (const Call &call : model.calls) {
+    if (call.compute == none) continue;
+    const UnitId follows = model.units[call.compute].follows;
+    if (units[follows == none ? call.compute : follows] == Format::fp64 || wide[call.caller]) wide[call.callee] = true;
+  }
+  return wide;
+}
+
 /// When some copies of a function serve changed buffers, the copies that do not keep the original text.
 Vector resolve_units(const Model &model, Vector units) {
   for (std::size_t u = 0; u < units.size(); ++u)
@@ -14,12 +25,13 @@ Vector resolve_units(const Model &model, Vector units) {
     return std::ranges::any_of(model.instances[instance].buffers,
                                [&](int unit) { return units[unit] != model.units[unit].original; });
   };
+  const std::vector<bool> wide = find_wide_instances(model, units);
   for (const Function &function : model.functions) {
     const bool any_changed = std::ranges::any_of(function.instances, changed);
     for (const int instance : function.instances)
       if (!any_changed || changed(instance))
         for (const int local : model.instances[instance].locals)
-          if (!model.units[local].pin)
+          if (!model.units[local].pin && (!wide[instance] || units[model.units[local].follows] == Format::fp64))
             units[local] = allowed_format(model.units[local], units[model.units[local].follows]);
   }
   return units;

@@ -153,6 +153,9 @@ private:
 
   void check(const Call &call) const {
     require_in(model_.instances, call.callee, "callee");
+    require(call.compute == none ||
+                (call.caller != none && model_.units.has(call.compute) && is_compute(model_.units[call.compute])),
+            "compute");
     check_loop(call.loop, call.caller);
     check(call.place);
   }

@@ -38,10 +38,12 @@ private:
     return apply_edits(sources_[declaration.text.file], declaration.text, edits);
   }
 
-  /// The instance with the fewest changed buffers keeps the function's name and place.
+  /// The instance with the fewest changed buffers, and then the fewest edits, keeps the function's name and place.
   void clone(const Function &function) {
     std::vector<InstanceId> instances = function.instances;
-    std::ranges::stable_sort(instances, {}, [&](InstanceId instance) { return changed_buffers(instance); });
+    std::ranges::stable_sort(instances, {}, [&](InstanceId instance) {
+      return std::pair(changed_buffers(instance), edits_[instance].size());
+    });
     std::map<std::string, std::string> suffixes;
     int copies = 0;
     for (const InstanceId instance : instances) {

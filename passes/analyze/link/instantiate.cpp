@@ -82,6 +82,7 @@ private:
   struct PendingCall {
     CallId call;
     std::vector<Link> links;
+    bool only_numbers = false;
   };
 
   /// Where one instance's facts go. With no `first_slot`, it uses the slots of the facts themselves.
@@ -110,6 +111,14 @@ private:
     }
   }
 
+  /// A function of numbers has an instance for each line that calls it, and for each copy of such a caller.
+  using Line = std::tuple<int, int, int>;
+  [[nodiscard]] Line line_of(const PendingCall &pending) const {
+    if (!pending.only_numbers) return {};
+    const Call &call = program_.calls[pending.call];
+    return {call.place.file, call.place.line, of_numbers_.contains(call.caller) ? call.caller : InstanceId()};
+  }
+
   std::vector<std::vector<PendingCall>> group_calls(BodyId f) {
     const FunctionFacts &function = facts_.functions[f];
     if (!function.templated) tie_single_numbers(pending_[f]);
@@ -117,13 +126,14 @@ private:
                             (function.clonable || function.templated || function.opaque);
     const std::size_t room = std::min(most_copied_facts_per_function, most_copied_facts - copied_facts_);
     const std::size_t limit = may_differ ? std::max<std::size_t>(1, room / fact_count(function)) : 1;
-    std::map<std::vector<SlotId>, std::size_t> by_buffers;
+    std::map<std::pair<std::vector<SlotId>, Line>, std::size_t> by_use;
     std::vector<std::vector<PendingCall>> groups(1);
     for (PendingCall &call : std::exchange(pending_[f], {})) {
       std::vector<SlotId> buffers;
       for (const Link &link : call.links)
         if (link.buffer) buffers.push_back(program_.find(link.proxy));
-      const std::size_t group = by_buffers.try_emplace(buffers, std::min(by_buffers.size(), limit - 1)).first->second;
+      const std::size_t group =
+          by_use.try_emplace({buffers, line_of(call)}, std::min(by_use.size(), limit - 1)).first->second;
       groups.resize(std::max(groups.size(), group + 1));
       groups[group].push_back(std::move(call));
     }
@@ -161,6 +171,7 @@ private:
       program_.functions[index].instances.push_back(at.instance);
       if (groups.size() > 1) at.first_slot = copy_slots(facts, at.instance);
       for (const PendingCall &call : calls) connect(call, at);
+      if (groups.size() > 1 && calls.front().only_numbers) of_numbers_.insert(at.instance);
       if (groups.size() > 1)
         for (const Link &link : calls.front().links)
           if (link.buffer) program_.instances[at.instance].buffers.push_back(link.proxy);
@@ -282,7 +293,8 @@ private:
         callee_names_.emplace_back(
             id,
             SiteFact{.kind = SiteKind::callee, .range = *call.name_end, .instance = owner_of_text(*call.name_end, at)});
-      pending_[call.callee].push_back({id, std::move(call.links)});
+      pending_[call.callee].push_back({id, std::move(call.links), call.only_numbers});
+      program_.call_computes.push_back(place(call.compute, at));
     }
   }
 
@@ -291,6 +303,7 @@ private:
   std::vector<std::vector<PendingCall>> pending_; ///< By function: the calls that await an instance.
   std::vector<std::pair<CallId, SiteFact>> callee_names_;
   std::set<SlotId> retained_;
+  std::set<InstanceId> of_numbers_;
   std::size_t copied_facts_ = 0;
 };
 

@@ -24,7 +24,8 @@ struct Program {
   List<Function> functions;
   List<InstanceFacts, InstanceId> instances;
   List<Call> calls;
-  std::map<SlotId, CallId> call_of; ///< By proxy.
+  std::vector<SlotId> call_computes; ///< By call.
+  std::map<SlotId, CallId> call_of;  ///< By proxy.
   llvm::IntEqClasses classes;
 
   /// The representative of the slots that are tied to this one.

@@ -28,6 +28,7 @@ public:
     model_.aliases = facts_.aliases;
     model_.functions = std::move(program_.functions);
     model_.calls = std::move(program_.calls);
+    for (const CallId call : model_.calls.ids()) model_.calls[call].compute = unit(program_.call_computes[call]);
     model_.loops = std::move(program_.body.loops);
     export_variables();
     model_.ties = find_tie_chains(facts_, program_, unit_of_, pinned_at_);

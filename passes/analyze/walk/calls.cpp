@@ -160,8 +160,15 @@ private:
         site_.name == nullptr ? std::nullopt : scope_.unit.text.token(site_.name->getExprLoc());
     if (!name || name->shared || name->text != site_.function_name() || scope_.is_template())
       scope_.facts().functions[fact_.callee].clonable = false;
-    else if (llvm::any_of(fact_.links, [](const Link &link) { return link.buffer; }))
+    else if (takes_only_numbers(callee_) || llvm::any_of(fact_.links, [](const Link &link) { return link.buffer; }))
       fact_.name_end = {name->range.file, name->range.end, name->range.end};
+    fact_.only_numbers = takes_only_numbers(callee_);
+    if (fact_.only_numbers && fact_.name_end && scope_.function != none && scope_.pass == Pass::first) {
+      fact_.compute = scope_.add_slot(SlotKind::compute, Format::follow, scope_.function);
+      scope_.list(fact_.compute,
+                  {.name = hashed_name("call", site_.expr), .scope = scope_.name, .kind = VariableKind::compute},
+                  site_.location());
+    }
     scope_.body().calls.push_back(std::move(fact_));
   }
 

@@ -127,7 +127,7 @@ void describe_function(Scope &scope, const FunctionDecl *decl, bool in_list) {
   facts.exposed = std::move(exposed);
   facts.opaque = opaque;
   facts.templated = scope.is_template();
-  facts.clonable &= text.has_value() && (buffers || opaque);
+  facts.clonable &= text.has_value() && (buffers || opaque || takes_only_numbers(decl));
   if (text) facts.function.declarations.push_back(*text);
   if (const auto *method = dyn_cast<CXXMethodDecl>(decl); method != nullptr && method->isVirtual())
     facts.polymorphic = false;
@@ -276,6 +276,13 @@ void walk_lambda(Scope &scope, const LambdaExpr *lambda) {
         scope.pin(slot, "its lambda tells float from double", function->getLocation());
     walk(scope, function->getBody());
   }
+}
+
+bool takes_only_numbers(const FunctionDecl *function) {
+  return !isa<CXXMethodDecl>(function) && function->getTemplatedKind() == FunctionDecl::TK_NonTemplate &&
+         !function->getReturnType()->isReferenceType() && is_number(function->getReturnType()) &&
+         llvm::all_of(function->parameters(),
+                      [](const ParmVarDecl *parameter) { return parameter->getType()->isArithmeticType(); });
 }
 
 } // namespace mixtune::analyze

@@ -14,4 +14,7 @@ std::vector<const FunctionDecl *> call_operators(const clang::CXXRecordDecl *typ
 void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &previous);
 void walk_lambda(Scope &scope, const clang::LambdaExpr *lambda);
 
+/// Whether it makes a number from numbers, so that no buffer tells its calls apart.
+bool takes_only_numbers(const FunctionDecl *function);
+
 } // namespace mixtune::analyze

@@ -160,9 +160,9 @@ struct Safeguards : testing::Test {
 };
 
 TEST_F(Safeguards, KeepWhatIsCheapAndReportWhatIsNot) {
-  EXPECT_THAT(risks(), testing::ElementsAre("domain", "untested"));
+  EXPECT_THAT(risks(), testing::ElementsAre("domain"));
   EXPECT_THAT(program.patch(vector),
-              AllOf(HasSubstr("+static float x[4000], y[4000]"), HasSubstr("cbrt((double)side * side * side)"),
+              AllOf(HasSubstr("+static float x[4000]"), HasSubstr("cbrt((double)side * side * side)"),
                     Not(HasSubstr("float spare"))));
 }
 
@@ -170,6 +170,36 @@ TEST_F(Safeguards, GiveWayToUnpin) {
   unpinned.assign(unpinned.size(), true);
   EXPECT_THAT(risks(), testing::Contains("overflow"));
   EXPECT_THAT(kept_part(hazards).operations, IsEmpty());
+}
+
+TEST_F(Safeguards, ListUntestedCodeAsOneRisk) {
+  hazards = find_hazards(model, weights);
+  const std::vector<ExposedCause> causes = find_exposed_causes(model, hazards, uniform_vector(model, Format::fp32));
+  ASSERT_EQ(causes.size(), 3);
+  EXPECT_EQ(causes.back().worst->kind, HazardKind::untested);
+  EXPECT_EQ(causes.back().variables.size(), 2);
+}
+
+TEST(UntestedCalls, KeepTheFunctionsAsTheyWere) {
+  const TestProgram program({{"main.c", R"(#include <stdio.h>
+static double half(double x) { return 0.5 * x; }
+static double decay(double x) { return half(x) / (1.1 + x); }
+int main(int argc, char **argv) {
+  printf("%g\n", decay(argc));
+  if (argc > 1) {
+    double near = decay(argc + 1e-9);
+    printf("%g\n", near);
+  }
+})"}},
+                            {});
+  Part untested;
+  for (const Hazard &hazard : find_hazards(program.model, profile(program))) untested.merge(hazard.part);
+  Vector vector = uniform_vector(program.model, Format::fp32);
+  keep_wide(program.model, untested, vector);
+  EXPECT_THAT(program.patch(vector),
+              AllOf(HasSubstr("+static float decay_fp32(float x) { return half_fp32(x) / (1.1f + x); }"),
+                    HasSubstr("\n static double half(double x)"), HasSubstr("\n static double decay(double x)"),
+                    HasSubstr("decay_fp32(argc))"), HasSubstr("\n     double near = decay(argc + 1e-9);")));
 }
 
 } // namespace

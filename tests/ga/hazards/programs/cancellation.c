@@ -18,8 +18,8 @@ int main(void) {
     double sum = 0, squares = 0;
     for (int i = 0; i < n; i++) {
       double square = next[i] * next[i];
-      sum += next[i];
-      squares += square;
+      sum += next[i];    // sum: sum
+      squares += square; // sum: squares
     }
     double mean = sum / n;
     printf("%g\n", squares / n - mean * mean); // cancellation: sum squares square mean
