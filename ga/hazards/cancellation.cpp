@@ -13,6 +13,8 @@ constexpr double notable_loss = 30;
 constexpr double large_loss = 1000;
 constexpr double total_loss = 1e9; ///< It is round-off already, and no result can rest on it.
 
+constexpr double fewest_samples = 8;
+
 class Cancellations {
 public:
   explicit Cancellations(const Dataflow &flow) : flow_(flow), sums_(flow.model.units.size()) {
@@ -116,6 +118,10 @@ private:
             std::ranges::none_of(operands, [&](int operand) { return flow_.is_steady(operand); }));
   }
 
+  [[nodiscard]] bool adds_products(int store) const {
+    return std::ranges::any_of(flow_.upstream_scalars(store), [&](int n) { return is_square(n); });
+  }
+
   /// A variance or covariance in one pass: a sum of products, less a product of sums.
   [[nodiscard]] std::optional<Hazard> of_totals(int difference) const {
     const auto sum_test = [&](int n) { return is_sum(n); };
@@ -134,7 +140,12 @@ private:
                 return std::ranges::any_of(back_to_sums(operand), sum_test);
               }));
     });
-    if (!multiplies_sums) return std::nullopt;
+    const auto is_new_sum_of_products = [&](int n) {
+      const auto same_unit = [&](int other) { return flow_.node(other).unit == flow_.node(n).unit; };
+      return is_sum(n) && std::ranges::none_of(subtrahend, same_unit) &&
+             std::ranges::any_of(sums_[flow_.node(n).unit], [&](int store) { return adds_products(store); });
+    };
+    if (!multiplies_sums || std::ranges::none_of(minuend, is_new_sum_of_products)) return std::nullopt;
 
     Part part;
     for (const Dataflow::Nodes *side : {&minuend, &subtrahend}) {
@@ -142,7 +153,7 @@ private:
       for (const int sum : *side)
         for (const int store : is_sum(sum) ? sums_[flow_.node(sum).unit] : Dataflow::Nodes()) {
           // Each sum runs over many more terms than there are differences.
-          if (flow_.count(store) < 4 * flow_.count(difference)) return std::nullopt;
+          if (flow_.count(store) < fewest_samples * flow_.count(difference)) return std::nullopt;
           part.merge(summing_part(store));
         }
     }
@@ -180,9 +191,10 @@ private:
       const Dataflow::Nodes slice = flow_.upstream_scalars(difference);
       const bool shifted = std::ranges::any_of(slice, [&](int each) {
         const int parent = flow_.node(each).parent;
-        return step.units.contains(flow_.node(each).unit) && parent != none && flow_.node(parent).op == Op::add;
+        return step.units.contains(flow_.node(each).unit) && parent != none && parent != difference &&
+               flow_.node(parent).op == Op::add;
       });
-      if (!shifted) continue;
+      if (!shifted || loss(difference) > total_loss) continue;
       const double room = fp32_resolution / loss(difference);
       return Hazard{.part = flow_.part_of(slice),
                     .text =

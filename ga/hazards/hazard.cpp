@@ -103,6 +103,13 @@ bool is_exposed(const Model &model, const Hazard &hazard, const Formats &formats
   return !narrowed.units.empty() || !narrowed.operations.empty();
 }
 
+bool is_unpinned(const Model &model, const Hazard &hazard, const std::vector<bool> &unpinned) {
+  const auto lifted = [&](int unit) { return unit != none && unpinned[leader(model, unit)]; };
+  return std::ranges::any_of(hazard.part.units, lifted) || std::ranges::any_of(hazard.part.operations, [&](int n) {
+           return lifted(model.nodes[statement_of(model, n)].compute);
+         });
+}
+
 void keep_wide(const Model &model, const Part &part, Vector &vector) {
   keep_units_wide(model, part, vector);
   // A statement first loses its casts to float, and gets casts to double only if it still runs narrow.

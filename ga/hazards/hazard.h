@@ -68,6 +68,9 @@ Part narrowed_part(const Model &model, const Part &part, const Formats &formats)
 
 bool is_exposed(const Model &model, const Hazard &hazard, const Formats &formats);
 
+/// Whether the user has lifted the precautions of anything in its part. `unpinned` is by unit.
+bool is_unpinned(const Model &model, const Hazard &hazard, const std::vector<bool> &unpinned);
+
 /// Changes the vector as little as it takes to leave the part in fp64.
 void keep_wide(const Model &model, const Part &part, Vector &vector);
 

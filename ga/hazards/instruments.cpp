@@ -10,6 +10,9 @@ namespace {
 /// How far above a value its statement's format string may begin.
 constexpr int label_lines = 2;
 
+/// The static weight of a statement in one loop.
+constexpr double once_a_step = 32;
+
 class Instruments {
 public:
   explicit Instruments(const Dataflow &flow)
@@ -50,7 +53,11 @@ public:
 
   /// From the statements that add up the totals to the sink, if two totals are subtracted on the way.
   [[nodiscard]] Part drift_part(int sink) const {
-    const auto is_total = [&](int n) { return from_total_[n] && !is_element(n); };
+    // What runs for each element is the computation itself, even if a total has a part in it.
+    const auto is_total = [&](int n) {
+      const bool seldom = flow_.count(n) <= std::max(once_a_step, flow_.count(sink));
+      return from_total_[n] && !is_element(n) && (seldom || totals_.contains(n));
+    };
     Dataflow::Nodes slice = flow_.upstream(sink, [&](int n) { return is_total(n) && !totals_.contains(n); });
     std::erase_if(slice, [&](int n) { return !is_total(n); });
     const bool drifts = std::ranges::any_of(

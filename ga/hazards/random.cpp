@@ -15,6 +15,8 @@ bool is_uniform(const Dataflow &flow, int n) {
   const ValueRange &values = flow.values(n);
   if (values.largest > 1 || values.largest < 0.9 || std::abs(values.mean - 0.5) > 0.15) return false;
   const Op op = flow.node(n).op;
+  // A call of a C++ distribution reads the pinned unit of its type.
+  if (op == Op::load) return flow.model.units[flow.node(n).unit].pin && !flow.reads_buffer(n) && !flow.is_steady(n);
   if (op != Op::multiply && op != Op::divide && !flow.is_call(n, {"ldexp", "scalbn"}))
     return is_random_draw(flow.node(n));
   return std::ranges::any_of(flow.operands(n), [&](int operand) {

@@ -90,14 +90,6 @@ double longest_time(const Hazard &hazard, const Times &times, double min_gain) {
   return std::max({longest, times.now, std::min(times.now, times.before_tier / for_slight) / for_slight});
 }
 
-bool is_unpinned(const Model &model, const Hazard &hazard, const std::vector<bool> &unpinned) {
-  const auto lifted = [&](int unit) { return unit != none && unpinned[leader(model, unit)]; };
-  return std::ranges::any_of(hazard.part.units, lifted) || std::ranges::any_of(hazard.part.operations, [&](int n) {
-           while (model.nodes[n].parent != none) n = model.nodes[n].parent;
-           return lifted(model.nodes[n].compute);
-         });
-}
-
 /// The variables that the part names: those that it holds, and those of the statements that it computes.
 std::set<int> variables_of(const Model &model, const std::vector<int> &roots, const Hazard &hazard, const Part &part) {
   std::set<int> statements{roots[hazard.node]};

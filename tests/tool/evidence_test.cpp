@@ -1,5 +1,6 @@
 // The statistics behind a claimed gain, and the store of trials. Times here are made up, never measured.
 #include "tests/tool/user_folder.h"
+#include "tool/tune/error_growth.h"
 #include "tool/tune/neighbours.h"
 #include "tool/tune/speedup.h"
 #include "tool/tune/statistics.h"
@@ -123,6 +124,27 @@ TEST_F(Store, RefusesDamageAndLaterFormats) {
   EXPECT_THAT(error_of([&] { return TrialStore(top); }), HasSubstr("is of format 2"));
   write("trials.sqlite", std::string(4096, 'x'));
   EXPECT_THAT(error_of([&] { return TrialStore(top); }), HasSubstr("damaged"));
+}
+
+TEST(ErrorGrowth, IsExtrapolatedInTheOneNumberThatDiffers) {
+  const std::vector<SizedInput> by_flag{{{.args = {"7"}, .flags = {"-DN=100"}}, 1, 0.01},
+                                        {{.args = {"7"}, .flags = {"-DN=400"}}, 1, 0.16}};
+  const ErrorGrowth growth = fit_error_growth(by_flag).value();
+  EXPECT_EQ(growth.measure, "-DN");
+  EXPECT_NEAR(growth.exponent, 2, 1e-9);
+  EXPECT_NEAR(growth.limit.value(), 1000, 1e-6);
+
+  const std::vector<SizedInput> by_time{{{.args = {"a.dat"}}, 1, 0.2}, {{.args = {"b.dat"}}, 8, 0.1}};
+  EXPECT_EQ(fit_error_growth(by_time).value().largest, 8);
+  EXPECT_FALSE(fit_error_growth(by_time).value().limit);
+  EXPECT_FALSE(fit_error_growth(std::vector<SizedInput>{{{.args = {"0.1"}}, 1, 0.01}, {{.args = {"0.5"}}, 1.1, 0.5}}));
+}
+
+TEST(BoundedLabels, AreThePlainWordsOfAPattern) {
+  EXPECT_EQ(bounded_labels({{.pattern = R"((?m)^d_mass:\s+([-+0-9.e]+))", .at_most = 1},
+                            {.pattern = "energy (.*)", .rel = 1},
+                            {.pattern = "(?:drift|defect) (.*)", .at_most = 1}}),
+            (std::vector<std::string>{"d_mass", ""}));
 }
 
 } // namespace

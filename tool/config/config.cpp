@@ -162,6 +162,33 @@ void settle_interface(Config &config) {
   }
 }
 
+/// A macro that the input defines replaces that of [build], which compilers would warn about.
+BuildConfig build_for(const Input &input, BuildConfig build) {
+  if (build.command.empty() && !(input.command.empty() && input.program.empty()))
+    throw Error(Status::usage, "an input's 'command' and 'program' need a [build] that has 'command'", input.place,
+                "with 'sources', give the input 'flags'");
+  if (!build.command.empty() && !input.flags.empty())
+    throw Error(Status::usage, "an input's 'flags' need a [build] that has 'sources'", input.place,
+                R"(give the input its own command, as in command = "make NX=400")");
+  const auto macro = [](const std::string &flag) { return flag.substr(0, flag.find('=')); };
+  for (const std::string &flag : input.flags)
+    if (flag.starts_with("-D") && flag != "-D")
+      std::erase_if(build.flags, [&](const std::string &other) { return macro(other) == macro(flag); });
+  build.flags.insert(build.flags.end(), input.flags.begin(), input.flags.end());
+  if (!input.command.empty()) build.command = input.command;
+  if (!input.program.empty()) build.program = input.program;
+  return build;
+}
+
+void settle_input_builds(Config &config) {
+  const BuildConfig common = config.build;
+  config.build = build_for(config.inputs.front(), common);
+  for (Input &input : config.inputs)
+    if (const BuildConfig own = build_for(input, common);
+        own.flags != config.build.flags || own.command != config.build.command || own.program != config.build.program)
+      input.build = own;
+}
+
 void check_input_files(const Config &config) {
   const auto require = [&](const std::string &name, const std::string &place) {
     if (!fs::exists(config.folder / name))
@@ -192,6 +219,7 @@ Config load_config(const ConfigOptions &options) {
   if (config.build.command.empty()) settle_sources(config);
   settle_root(config);
   settle_interface(config);
+  settle_input_builds(config);
   check_input_files(config);
   return config;
 }

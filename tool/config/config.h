@@ -41,9 +41,14 @@ struct Input {
   std::vector<std::string> launcher;
   std::vector<std::string> files; ///< Files and folders that the program opens without being told their names.
   bool holdout = false;
-  bool production = false;       ///< Held out, and the one that the final timing uses.
-  int exit_status = 0;           ///< The original's.
-  std::optional<double> timeout; ///< Seconds that the original may take.
+  bool production = false;        ///< Held out, and the one that the final timing uses.
+  int exit_status = 0;            ///< The original's.
+  std::optional<double> timeout;  ///< Seconds that the original may take.
+  std::vector<std::string> flags; ///< These three change [build] for this input alone.
+  std::string command;
+  std::string program;
+  /// Set by load_config() if that makes its build differ from Config::build, which becomes the first input's.
+  std::optional<BuildConfig> build;
   std::string place;
 };
 

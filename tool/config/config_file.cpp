@@ -51,7 +51,8 @@ void read_build(const toml::table &values, Config &config) {
 
 Input read_input(const toml::table &values, const std::string &file) {
   const Table table(values, file,
-                    {"args", "stdin", "env", "launcher", "files", "holdout", "production", "exit_status", "timeout"});
+                    {"args", "stdin", "env", "launcher", "files", "holdout", "production", "exit_status", "timeout",
+                     "flags", "command", "program"});
   const bool production = table.flag("production").value_or(false);
   return {.args = table.words("args"),
           .standard_input = table.text("stdin").value_or(""),
@@ -62,6 +63,9 @@ Input read_input(const toml::table &values, const std::string &file) {
           .production = production,
           .exit_status = static_cast<int>(table.integer("exit_status", 0, 255).value_or(0)),
           .timeout = read_duration(table, "timeout"),
+          .flags = table.words("flags"),
+          .command = table.text("command").value_or(""),
+          .program = table.text("program").value_or(""),
           .place = table.place()};
 }
 

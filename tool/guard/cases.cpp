@@ -43,9 +43,9 @@ Demands find_demands(const GuardOptions &options, const Config &config, const st
 }
 
 InputGuard::InputGuard(const Config &config, int input, Demands demands, const std::filesystem::path &scratch,
-                       const std::filesystem::path &wide)
+                       const std::filesystem::path &wide, Baseline::OwnBuild own_build)
     : config_(config), input_(input), demands_(std::move(demands)),
-      baseline_(config, Runner(config, config.inputs[input], scratch), wide) {
+      baseline_(config, Runner(config, config.inputs[input], scratch), wide, 0, std::move(own_build)) {
   if (demands_.outputs.empty()) return;
   try {
     stored_.emplace(config.checks, demands_.outputs, command_runner(config));

@@ -1,5 +1,6 @@
 #include "tool/guard/guard.h"
 
+#include "ga/hazards/instruments.h"
 #include "passes/model/files.h"
 #include "tool/compare/unchecked.h"
 #include "tool/guard/blame.h"
@@ -52,12 +53,14 @@ public:
                             ? "the program with its widened copy"
                             : fmt::format("the program at {} with its original formats", options_.vector);
     for (int input = 0; input < std::ssize(config_.inputs); ++input) {
-      InputGuard &guard = inputs_.emplace_back(config_, input, demands_[input], project_.new_folder("input"), wide);
+      InputGuard &guard = inputs_.emplace_back(config_, input, demands_[input], project_.new_folder("input"), wide,
+                                               project_.builds_for(input));
       std::ranges::move(guard.judge(narrow), std::back_inserter(findings_.cases));
     }
     refuse_blind_checks();
     add_notes();
     const std::vector<WideStatement> statements = find_wide_statements(model_, versions_);
+    if (findings_.failures() == 0) judge_with_wide_instruments();
     if (options_.update)
       update(statements);
     else
@@ -106,6 +109,28 @@ private:
 
   [[nodiscard]] Location locate(const Place &place) const {
     return {fs::proximate(config_.root / model_.files[place.file].path), place.line};
+  }
+
+  /// A drift that is measured in fp32 can be 0 whatever its true size.
+  void judge_with_wide_instruments() {
+    Part instruments;
+    const std::vector<bool> unpinned = project_.unpinned();
+    for (const Hazard &hazard : find_instruments(model_, project_.sources(), bounded_labels(config_.checks)))
+      if (hazard.concern == Concern::binding && !is_unpinned(model_, hazard, unpinned)) instruments.merge(hazard.part);
+    const Vector vector = with_wide_part(model_, versions_, instruments);
+    if (vector == versions_.narrow) return;
+    const Built built = build(narrow_slot, project_.edits(vector));
+    if (!built.succeeded())
+      throw Error(Status::original_failed, "the program does not build with wide instruments:" + excerpt(built.log));
+    for (InputGuard &input : inputs_)
+      for (const GuardCase &each : input.judge(built.program))
+        if (each.kind == GuardCase::Kind::threshold && !each.comparison.passed &&
+            config_.checks[each.comparison.check].at_most)
+          *std::ranges::find(findings_.cases, each.title(), &GuardCase::title) = each;
+    if (findings_.failures() == 0) return;
+    findings_.notes.emplace_back("the program passes as it is, but only because it measures in fp32 what 'at_most' "
+                                 "bounds; these figures were measured with those variables in fp64");
+    versions_.narrow = vector;
   }
 
   void refuse_blind_checks() const {

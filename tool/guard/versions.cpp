@@ -68,4 +68,17 @@ Versions find_versions(const Model &model, std::span<const Choice> choices) {
 
 Versions find_versions(const Model &model) { return {uniform_vector(model, Format::fp64), original_vector(model)}; }
 
+Vector with_wide_part(const Model &model, const Versions &versions, const Part &part) {
+  Vector vector = versions.narrow;
+  for (const int unit : part.units) vector[leader(model, unit)] = versions.wide[leader(model, unit)];
+  const Formats wide = resolve(model, versions.wide);
+  const Formats mixed = resolve(model, vector);
+  const std::vector<int> roots = find_roots(model);
+  for (const int operation : part.operations)
+    if (const int compute = model.nodes[roots[operation]].compute;
+        compute != none && mixed.nodes[operation] < wide.nodes[operation])
+      vector[leader(model, compute)] = Format::fp64;
+  return vector;
+}
+
 } // namespace mixtune

@@ -1,6 +1,7 @@
 // The two versions of today's source that `check` builds. Either may be the source as it stands.
 #pragma once
 
+#include "ga/hazards/hazard.h"
 #include "tool/report/precision_file.h"
 
 namespace mixtune {
@@ -18,5 +19,8 @@ Versions find_versions(const Model &model, std::span<const Choice> choices);
 
 /// The program as it stands, and with everything widened that is not pinned.
 Versions find_versions(const Model &model);
+
+/// The narrow version, but for this part, which is as in the wide one.
+Vector with_wide_part(const Model &model, const Versions &versions, const Part &part);
 
 } // namespace mixtune

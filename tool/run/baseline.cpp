@@ -48,8 +48,12 @@ std::string hint_for(const Exit &exit) {
 
 } // namespace
 
-Baseline::Baseline(const Config &config, Runner runner, fs::path original, int runs)
-    : runner_(std::move(runner)), original_(std::move(original)), limits_(original_limits(config, input())) {
+Baseline::Baseline(const Config &config, Runner runner, fs::path original, int runs, OwnBuild own_build)
+    : runner_(std::move(runner)), original_(std::move(original)), own_build_(std::move(own_build)),
+      limits_(original_limits(config, input())) {
+  if (const Built built = built_for_input(original_); !built.succeeded())
+    throw Error(Status::original_failed, "the program does not build for this input:" + excerpt(built.log),
+                input().place);
   {
     const InputWatcher watcher(runner_);
     run_original();
@@ -74,8 +78,12 @@ Baseline::Baseline(const Config &config, Runner runner, fs::path original, int r
              .output = output_floor + (4 * largest_output_)};
 }
 
+Built Baseline::built_for_input(const fs::path &program) const {
+  return own_build_ ? own_build_(program) : Built{program};
+}
+
 void Baseline::run_original() {
-  const Run run = runner_.run(original_, limits_);
+  const Run run = runner_.run(built_for_input(original_).program, limits_);
   if (!ended_alike(run.exit)) {
     const std::string errors = last_bytes(run.files.err);
     throw Error(Status::original_failed,
@@ -92,7 +100,7 @@ void Baseline::run_original() {
 Run Baseline::run(const fs::path &program, double slack, const std::map<std::string, std::string> &environment) {
   Limits limits = limits_;
   limits.seconds *= slack;
-  return runner_.run(program, limits, environment);
+  return runner_.run(built_for_input(program).program, limits, environment);
 }
 
 void Baseline::try_starting_cuda_early() {
@@ -114,6 +122,8 @@ bool Baseline::ended_alike(const Exit &exit) const {
 }
 
 Judgement Baseline::judge(const fs::path &program) {
+  if (const Built built = built_for_input(program); !built.succeeded())
+    return {.failure = "it does not build for this input:" + excerpt(built.log, 1)};
   Judgement judgement{.run = run(program)};
   if (!ended_alike(judgement.run.exit)) {
     judgement.failure = "it " + describe(judgement.run.exit);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/run/runner.h"
+#include "tool/workspace/builder.h"
 
 namespace mixtune {
 
@@ -16,9 +17,12 @@ struct Judgement {
 
 class Baseline {
 public:
+  /// For an input with a build of its own: gives the program that runs in place of each one that is named here.
+  using OwnBuild = std::function<Built(const std::filesystem::path &)>;
+
   /// Runs the original two or three times, or `runs` times. Throws Error (original_failed) if it crashes, hangs or
   /// gives nothing to compare.
-  Baseline(const Config &config, Runner runner, std::filesystem::path original, int runs = 0);
+  Baseline(const Config &config, Runner runner, std::filesystem::path original, int runs = 0, OwnBuild own_build = {});
 
   /// Runs `program` under limits that follow from the original's runs, and compares its results.
   Judgement judge(const std::filesystem::path &program);
@@ -47,10 +51,12 @@ public:
   [[nodiscard]] const std::string &identity() const { return identity_; }
 
 private:
+  [[nodiscard]] Built built_for_input(const std::filesystem::path &program) const;
   void run_original();
 
   Runner runner_;
   std::filesystem::path original_;
+  OwnBuild own_build_;
   std::vector<Run> runs_;
   std::optional<Reference> reference_;
   Limits limits_;

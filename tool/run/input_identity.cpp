@@ -52,6 +52,8 @@ std::set<fs::path> InputWatcher::opened_origins() const {
 std::string InputWatcher::identity() const {
   std::string facts = fmt::format("{}\n{}\n{}\n{}\n", quote_words(input_.launcher), quote_words(input_.args),
                                   input_.standard_input, input_.exit_status);
+  if (const std::optional<BuildConfig> &build = input_.build)
+    facts += fmt::format("{}\n{}\n{}\n", quote_words(build->flags), build->command, build->program);
   for (const auto &[name, value] : input_.env) facts += fmt::format("{}={}\n", name, value);
   std::set<fs::path> files = opened_origins();
   for (const std::string &word : input_.args) {

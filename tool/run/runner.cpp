@@ -80,7 +80,10 @@ Run Runner::keep(Run run) {
 std::string describe(const Input &input) {
   std::string text = quote_words(input.args);
   if (!input.standard_input.empty()) text += fmt::format("{}< {}", text.empty() ? "" : " ", input.standard_input);
-  return text.empty() ? "no arguments" : text;
+  if (text.empty()) text = "no arguments";
+  if (!input.flags.empty()) text += ", built with " + quote_words(input.flags);
+  if (!input.command.empty()) text += ", built by " + input.command;
+  return input.program.empty() ? text : text + ", as " + input.program;
 }
 
 } // namespace mixtune

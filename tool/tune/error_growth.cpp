@@ -25,6 +25,8 @@ struct Sizes {
 
 std::vector<std::string> words_of(const Input &input) {
   std::vector<std::string> words = input.args;
+  words.insert(words.end(), input.flags.begin(), input.flags.end());
+  if (!input.command.empty()) words.push_back(input.command);
   return words;
 }
 
@@ -48,6 +50,7 @@ std::optional<Sizes> sizes_from_words(std::span<const SizedInput> inputs) {
       return std::nullopt;
     sizes.values.push_back(size);
   }
+  sizes.measure.erase(0, sizes.measure.rfind(' ') + 1);
   if (sizes.measure.ends_with('=')) sizes.measure.pop_back();
   if (sizes.measure.empty()) sizes.measure = fmt::format("argument {}", position + 1);
   return sizes;

@@ -68,7 +68,8 @@ Neighbour draw_neighbour(Workspace &workspace, std::uint32_t seed) {
   const fs::path scratch = workspace.new_folder("neighbour");
   return {.seed = seed,
           .baseline =
-              std::make_unique<Baseline>(config, draw_input(config, scratch, seed), workspace.reference().program, 2),
+              std::make_unique<Baseline>(config, draw_input(config, scratch, seed), workspace.reference().program, 2,
+                                         workspace.builds_for(config.confidence->input)),
           .scratch = scratch};
 }
 

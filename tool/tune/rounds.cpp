@@ -55,10 +55,11 @@ private:
     evaluator_.notes()[record.vector].failure = fmt::format("on {}, {}", where, judgement.failure);
   }
 
-  /// One failing input is profiled, unless it is a long one.
+  /// One failing input is profiled, unless it is a long one, or its build is not the one that was analysed.
   Weights weights_on(const Problem &problem, int input) {
     Baseline &failing = inputs_.baseline(input);
-    if (failing.input().production || project_.config().search.widen || std::exchange(profiled_again_, true))
+    if (failing.input().production || failing.input().build || project_.config().search.widen ||
+        std::exchange(profiled_again_, true))
       return problem.weights;
     progress_.phase(fmt::format("profiling input {}", input));
     return weigh_again(project_, failing).value_or(problem.weights);

@@ -2,17 +2,23 @@
 #pragma once
 
 #include "tool/system/scratch.h"
-#include "tool/workspace/builder.h"
+#include "tool/workspace/input_builds.h"
 
 namespace mixtune {
 
 class Workspace {
 public:
   /// `config` must outlive the workspace.
-  explicit Workspace(const Config &config) : config_(config), builder_(make_builder(config, new_folder("build"))) {}
+  explicit Workspace(const Config &config)
+      : config_(config), builder_(std::make_unique<InputBuilds>(config, new_folder("build"))) {}
 
   [[nodiscard]] const Config &config() const { return config_; }
   [[nodiscard]] Builder &builder() { return *builder_; }
+
+  /// Turns a program that builder() made into the one that this input runs.
+  [[nodiscard]] std::function<Built(const std::filesystem::path &)> builds_for(int input) {
+    return [this, input](const std::filesystem::path &program) { return builder_->for_input(input, program); };
+  }
 
   /// What candidates are judged against: the original, unless another build has been set.
   [[nodiscard]] const Built &reference() { return reference_ ? *reference_ : builder_->original(); }
@@ -35,7 +41,7 @@ private:
   const Config &config_;
   Scratch scratch_;
   int folders_ = 0;
-  std::unique_ptr<Builder> builder_;
+  std::unique_ptr<InputBuilds> builder_;
   std::optional<Built> reference_;
   std::optional<double> test_seconds_;
 };
