@@ -97,6 +97,7 @@ void parse(const CompileCommand &command, const HostCompiler &host, Index &index
   }
   arguments.push_back(command.file);
   index.entered.clear();
+  index.gpu = host.gpu;
 
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(
       clang::FileSystemOptions(), make_file_system(command.directory, is_cuda(command)));

@@ -82,7 +82,7 @@ class Misbehaviour : public Commands, public testing::WithParamInterface<std::pa
 
 TEST_P(Misbehaviour, OfACandidateIsOnlyAFailedTrial) {
   std::string source = read_file(top / "waves.c");
-  source.insert(source.find("  int offset"), "  if (sizeof level[0] == 4) " + GetParam().first + "\n");
+  source.insert(source.find("  int offset"), "  if (" + is_narrow("level[0]") + ") " + GetParam().first + "\n");
   write("waves.c", source);
   configure_waves();
   const std::string before = snapshot();

@@ -51,13 +51,15 @@ TEST_F(Commands, APatchThatChangesHowOftenLoopsRunIsFlagged) {
   configure_waves();
   tune();
   EXPECT_THAT(summary, Not(HasSubstr("loops")));
-  shell("sed -i 's/s < steps/s < steps * (int)sizeof wave[0]/; s/wave.100./wave[size - 1]/; /\"level/d' waves.c");
+  shell("sed -i 's/^  int offset.*/&\\n  int times = " + is_narrow("wave[0]") +
+        " ? 4 : 8;/; s/s < steps/s < steps * times/; s/wave.100./wave[size - 1]/; /\"level/d' waves.c");
   tune();
   EXPECT_THAT(summary, HasSubstr("50% fewer floating-point operations"));
 }
 
 TEST_F(Commands, APatchThatCannotBeProfiledIsKeptAndTheCauseIsGiven) {
-  shell(R"(sed -i 's/^  int offset.*/&\n#ifdef __clang__\n  if (sizeof wave[0] == 4) abort();\n#endif/' waves.c)");
+  shell(R"(sed -i 's/^  int offset.*/&\n#ifdef __clang__\n  if ()" + is_narrow("wave[0]") +
+        R"() abort();\n#endif/' waves.c)");
   configure_waves();
   EXPECT_EQ(tune()["outcome"], "tuned");
   EXPECT_THAT(summary, HasSubstr("not compared with the original's, because the profiled program crashed"));
@@ -205,8 +207,8 @@ TEST_F(Commands, TheProductionInputRunsOnlyForAFinalistAndGivesTheSpeedup) {
   configure_launcher(R"(echo "$2" >> "$MARKS/runs")",
                      "[[input]]\nargs = ['1']\nproduction = true\nlauncher = ['sh', 'scale']");
   EXPECT_DOUBLE_EQ(tune()["speedup"]["median"], 4);
-  // The last run on the small input counts the patched program's operations.
-  EXPECT_THAT(shell("uniq ../runs | head -n 3 | xargs; tail -n 2 ../runs | xargs"), testing::EndsWith("0\n1 0\n"));
+  // The last runs on the small input are those under the sanitizers and the profiler.
+  EXPECT_EQ(shell("uniq ../runs | xargs"), "0 1 0\n");
   EXPECT_EQ(shell("head -n 6 ../runs | uniq"), "0\n");
 }
 

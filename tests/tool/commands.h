@@ -90,4 +90,9 @@ inline const auto narrows_level = testing::HasSubstr("+static float level");
 /// A shell condition, for a launcher: whether the program is a candidate. The original says that it takes 16.
 inline const std::string is_candidate = R"(! "$1" 0 | grep -q 'time 0.000016')";
 
+/// A C expression that overwrites the variable, and is true if that is a float. A sizeof would keep its value.
+inline std::string is_narrow(const std::string &variable) {
+  return "(" + variable + " = 16777217, " + variable + " - 16777216 < 0.5)";
+}
+
 } // namespace mixtune

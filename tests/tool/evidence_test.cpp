@@ -121,7 +121,7 @@ TEST_F(Store, RefusesDamageAndLaterFormats) {
   constexpr std::size_t last_byte_of_user_version = 63;
   bytes[last_byte_of_user_version] = 2;
   write("trials.sqlite", bytes);
-  EXPECT_THAT(error_of([&] { return TrialStore(top); }), HasSubstr("is of format 2"));
+  EXPECT_THAT(error_of([&] { return TrialStore(top); }), HasSubstr("of format 2, from a newer mixtune"));
   write("trials.sqlite", std::string(4096, 'x'));
   EXPECT_THAT(error_of([&] { return TrialStore(top); }), HasSubstr("damaged"));
 }

@@ -56,7 +56,8 @@ TEST_F(Released, AVectorAndItsRecordCheckBeforeAndAfterTheMerge) {
 TEST_F(Released, AnOutcomeGivesItsReportAgain) {
   const json then = json::parse(read_file(top / "out/report.json"));
   shell("mkdir again && cp out/outcome.cbor again");
-  EXPECT_THAT(output_of("report --out again"), HasSubstr("2.00x"));
+  EXPECT_THAT(output_of("report --out again"), HasSubstr("Wrote report.html"));
+  EXPECT_THAT(read_file(top / "again/report.md"), HasSubstr("2.00x"));
   expect_fields(json::parse(read_file(top / "again/report.json")), then, "");
   EXPECT_EQ(read_file(top / "again/tuned.patch"), read_file(top / "out/tuned.patch"));
   EXPECT_THAT(output_of("report --out again --trial 0"), HasSubstr("rod.c::edge"));

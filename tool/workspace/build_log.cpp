@@ -38,9 +38,12 @@ bool has_name(const Execution &execution, const RE2 &pattern) {
 std::vector<Step> compiler_steps(const std::vector<Execution> &executions) {
   const RE2 compilers(R"((.*-)?(cc|CC|c\+\+|gcc|g\+\+|gfortran|f77|f95|flang(-new)?|ifort|ifx|nvfortran|ftn|)"
                       R"(clang|clang\+\+|icx|icpx|nvcc|nvc|nvc\+\+|mpi(cc|cxx|CC|c\+\+|fort|f77|f90))(-?[0-9.]+)?)");
+  const RE2 compilers_proper("cc1|f951");
   std::vector<Step> steps;
   for (const Execution &execution : executions) {
-    if (!has_name(execution, compilers) || std::ranges::count(execution.arguments, "-cc1") > 0) continue;
+    // The drivers start these themselves.
+    if (has_name(execution, compilers_proper) || std::ranges::count(execution.arguments, "-cc1") > 0) continue;
+    if (!has_name(execution, compilers)) continue;
     // nvcc runs the host compiler on its own temporary files.
     const auto is_nvccs = [](const std::string &word) { return word.find("/tmpxft_") != std::string::npos; };
     if (std::ranges::any_of(execution.arguments, is_nvccs)) continue;

@@ -107,6 +107,7 @@ struct Index {
   std::set<std::tuple<Walked, Place, std::string>> walked;
   std::set<FileId> entered;  ///< The files of the translation unit being parsed.
   bool tests_device = false; ///< Some file of the project names __CUDA_ARCH__.
+  int gpu = 0;               ///< The value of that macro in the current reading.
 
   /// Whether this is the first time that anyone asks. A header's declarations arrive once for each includer.
   bool first_time(Walked part, const Place &place, std::string key) {

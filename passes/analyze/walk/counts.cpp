@@ -4,6 +4,7 @@
 #include "passes/analyze/walk/casts.h"
 #include "passes/analyze/walk/declarations.h"
 #include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/io.h"
 #include "passes/analyze/walk/mpi.h"
 #include "passes/analyze/walk/pointers.h"
 #include "passes/analyze/walk/sizes.h"
@@ -81,6 +82,8 @@ Counts quotient(Scope &scope, const Counts &bytes, const Counts &divisor, const 
     scope.memory().agreements.push_back({bytes, divisor, scope.place(expr->getExprLoc())});
     return plain_number();
   }
+  // A helper turns the bytes that it has moved back into its caller's items.
+  if (is_file_helper(scope.current)) return plain_number();
   observe(scope, divisor, expr->getExprLoc());
   const bool shifts = expr->isShiftOp() || expr->isShiftAssignOp();
   // Bytes are divided by an alignment or a kibibyte. A small divisor is the size of some type.

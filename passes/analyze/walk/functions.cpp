@@ -191,11 +191,11 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   bool walks_body = decl->doesThisDeclarationHaveABody() && decl->getBody() != nullptr;
   const std::string key = std::to_string(scope.function);
   if (walks_body && !unit.index.first_time(Walked::body, {place.file}, key)) {
-    // A function with a branch for the device is walked once more.
+    // A function with a branch for the device is walked once more for each architecture.
     const std::optional<Located> text =
         unit.ast.getLangOpts().CUDAIsDevice ? unit.text.range(decl->getSourceRange()) : std::nullopt;
     walks_body = text && StringRef(text->text).contains("__CUDA_ARCH__") &&
-                 unit.index.first_time(Walked::device_body, {place.file}, key);
+                 unit.index.first_time(Walked::device_body, {place.file}, key + "@" + std::to_string(unit.index.gpu));
     scope.pass = Pass::device;
   }
   if (unit.index.first_time(Walked::signature, place, key)) {

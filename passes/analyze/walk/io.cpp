@@ -155,6 +155,13 @@ bool is_console(const Expr *stream) {
 
 } // namespace
 
+bool is_file_helper(const FunctionDecl *decl) {
+  for (const Helper helper : {Helper::fread, Helper::fwrite})
+    for (const Format memory : {Format::fp32, Format::fp64})
+      if (decl != nullptr && plain_name(decl) == helper_name(helper, memory)) return true;
+  return false;
+}
+
 std::optional<Result> io_call(Scope &scope, const CallSite &site) {
   const StringRef name = site.function_name();
   const auto *method = dyn_cast<CXXMethodDecl>(site.callee);
