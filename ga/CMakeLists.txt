@@ -21,6 +21,7 @@ add_library(
   hazards/dataflow.cpp
   hazards/domains.cpp
   hazards/extremes.cpp
+  hazards/filters.cpp
   hazards/hazard.cpp
   hazards/instruments.cpp
   hazards/integers.cpp

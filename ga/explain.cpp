@@ -81,23 +81,38 @@ std::vector<Tally> tally_trials(const Model &model, std::span<const TrialRecord>
   return tallies;
 }
 
+/// How much faster than `chosen` the best trial ran that passed with the hazard narrowed. Zero if there was none.
+double measured_gain(const Model &model, const Hazard &hazard, std::span<const TrialRecord> trials,
+                     const Vector &chosen) {
+  const auto own = std::ranges::find(trials, chosen, &TrialRecord::vector);
+  if (own == trials.end() || !own->trial.time || is_exposed(model, hazard, resolve(model, chosen))) return 0;
+  double gain = 0;
+  for (const TrialRecord &record : trials.last(std::min(trials.size(), most_trials_weighed)))
+    if (record.trial.status == TrialStatus::passed && record.trial.time &&
+        is_exposed(model, hazard, resolve(model, record.vector)))
+      gain = std::max(gain, *own->trial.time / *record.trial.time);
+  return gain;
+}
+
 /// A hazard is the reason for all that it keeps wide. The worst one speaks.
-void explain_safeguards(const Problem &problem, const Vector &chosen, std::vector<Evidence> &evidence) {
+void explain_safeguards(const Problem &problem, std::span<const TrialRecord> trials, const Vector &chosen,
+                        std::vector<Evidence> &evidence) {
   constexpr double notable_gain = 1.005;
   const Model &model = problem.model;
   const std::vector<int> roots = find_roots(model);
   std::set<int> explained;
   for (const Hazard &hazard : problem.hazards) {
-    if (!hazard.kept) continue;
+    if (!hazard.kept && hazard.concern != Concern::likely) continue;
+    const double gain = hazard.kept ? hazard.unpin_gain : measured_gain(model, hazard, trials, chosen);
+    if (gain == 0) continue;
     std::set<int> units = hazard.part.units;
     for (const int operation : hazard.part.operations)
       if (const int compute = model.nodes[roots[operation]].compute; compute != none) units.insert(compute);
     std::string reason = "code that the profiled input did not run uses it";
     if (hazard.kind != HazardKind::untested)
-      reason = fmt::format("a hazard at {}: {}; 'unpin' is predicted to gain {}",
-                           describe(model, model.nodes[hazard.node].place), hazard.text,
-                           hazard.unpin_gain < notable_gain ? "nothing"
-                                                            : fmt::format("{:.0f}%", 100 * (hazard.unpin_gain - 1)));
+      reason = fmt::format("a hazard at {}: {}; 'unpin' {} to gain {}", describe(model, model.nodes[hazard.node].place),
+                           hazard.text, hazard.kept ? "is predicted" : "was measured",
+                           gain < notable_gain ? "nothing" : fmt::format("{:.0f}%", 100 * (gain - 1)));
     for (const int each : units)
       if (const int unit = leader(model, each);
           is_tunable(model.units[unit]) && chosen[unit] == Format::fp64 && explained.insert(unit).second) {
@@ -197,7 +212,7 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
       each = why_wide(tallies[u], describe(weaknesses[u], ranges[u]), each.time_share, risks[u], saved);
   }
   explain_packing(problem, cost, trials, chosen, evidence);
-  explain_safeguards(problem, chosen, evidence);
+  explain_safeguards(problem, trials, chosen, evidence);
   explain_casts(problem, chosen, evidence);
   explain_calls(model, chosen, evidence);
   return evidence;

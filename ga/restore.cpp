@@ -2,6 +2,7 @@
 
 #include "ga/attribution.h"
 #include "ga/genome.h"
+#include "ga/hazards/safeguards.h"
 #include "ga/packing.h"
 #include "ga/refit.h"
 
@@ -66,11 +67,30 @@ public:
       variants.push_back(lean);
     if (filled_size < std::min(lean_size, winner_size) && exposure(filled) <= exposure(lean))
       variants.push_back(filled);
+    std::vector<Safeguard> safeguards = list_safeguards(context_.problem, lean);
+    // With nothing left that narrows, there is nothing to measure.
+    std::erase_if(safeguards, [&](const Safeguard &each) { return predicted(each.vector).back() > 1 - near_enough; });
+    for (const Safeguard &each : safeguards) variants.push_back(each.vector);
     context_.history.run(variants, Phase::restore);
-    return rank_by_patch(rank_by_time());
+    return prefer_safeguards(rank_by_patch(rank_by_time()), safeguards);
   }
 
 private:
+  [[nodiscard]] std::vector<int> prefer_safeguards(std::vector<int> finalists,
+                                                   std::span<const Safeguard> safeguards) const {
+    for (const Safeguard &each : safeguards) {
+      const int record = context_.history.find(program_key(model_, resolve(model_, each.vector)));
+      if (finalists.empty() || record == none || records_[record].trial.status != TrialStatus::passed ||
+          !is_affordable(*each.worst, time_of(finalists.front()), time_of(record), context_.options.min_gain))
+        continue;
+      std::erase(finalists, record);
+      finalists.insert(finalists.begin(), record);
+      finalists.resize(std::min(finalists.size(), most_finalists));
+      break;
+    }
+    return finalists;
+  }
+
   /// The records that passed and seem faster than the original, fastest first.
   std::vector<int> rank_by_time() {
     for (std::size_t r = savings_.size(); r < records_.size(); ++r) {

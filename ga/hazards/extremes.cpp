@@ -19,7 +19,7 @@ constexpr double large_exponential = 1e8;
 
 /// A product that a loop multiplies up overflows when the loop is twenty times as long.
 constexpr double large_running_product = 100;
-constexpr double fewest_factors = 16;
+constexpr double fewest_factors = 8;
 
 /// The square of such a number is out of range.
 constexpr double large_factor = 1e19;
@@ -29,18 +29,24 @@ bool is_exponential(const Dataflow &flow, int n) {
          (flow.is_call(n, {"pow"}) && !flow.is_steady(flow.operands(n).back()));
 }
 
-/// `product *= factor`, many times in a row.
+/// `product *= factor`, many times in a row. An array that is scaled at each step, but stays about as large, is none.
 bool is_running_product(const Dataflow &flow, int n) {
   const int store = flow.root(n);
   const int unit = flow.node(store).unit;
-  if (flow.node(n).parent != store || flow.node(store).op != Op::store || flow.is_buffer(unit)) return false;
+  if (flow.node(n).parent != store || flow.node(store).op != Op::store) return false;
   double restarts = 0;
   for (const int other : flow.stores(unit)) restarts += other == store ? 0 : flow.count(other);
+  const double elements = 1 + (flow.weights.nodes[store].footprint / sizeof(double));
   const auto multiplies = [&](int each) {
     return !flow.is_divisor(each) && (flow.node(each).op == Op::multiply || flow.node(each).op == Op::divide);
   };
-  return flow.count(store) >= fewest_factors * std::max(1.0, restarts) &&
-         std::ranges::any_of(flow.upstream(n, multiplies), [&](int each) { return flow.node(each).unit == unit; });
+  const Dataflow::Nodes factors = flow.upstream(n, multiplies);
+  const auto old = std::ranges::find_if(factors, [&](int each) { return flow.node(each).unit == unit; });
+  const double steps = flow.count(store) / std::max(restarts, elements);
+  if (steps < fewest_factors || old == factors.end()) return false;
+  if (!flow.is_buffer(unit)) return true;
+  return flow.size(*old) > 0 &&
+         steps * std::abs(std::log(flow.size(n) / flow.size(*old))) > std::log(large_running_product);
 }
 
 /// In 1 / (x + 1e-30), the constant bounds the result whatever the input. In 1 / (1 + exp(x)), infinity does no harm.

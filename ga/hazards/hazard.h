@@ -15,6 +15,7 @@ enum class HazardKind : std::uint8_t {
   counter,
   sum,
   phase,
+  filter,
   integer,
   random,
   domain,
@@ -53,6 +54,7 @@ struct Hazard {
   /// How many times this run's values may grow before fp32 fails. Infinite if that cannot be computed.
   double room = std::numeric_limits<double>::infinity();
 
+  bool unpinned = false; ///< The user has asked for it to narrow.
   bool kept = false;     ///< No candidate narrows its part.
   double unpin_gain = 1; ///< If kept: the predicted speedup from narrowing its part after all.
 };

@@ -128,7 +128,8 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
   times.now = times.boldest = times.before_tier = forecast.time(kept);
   Concern tier = Concern::binding;
   for (Hazard &hazard : hazards) {
-    if (is_unpinned(problem.model, hazard, unpinned)) continue;
+    hazard.unpinned = is_unpinned(problem.model, hazard, unpinned);
+    if (hazard.unpinned) continue;
     if (std::exchange(tier, hazard.concern) != hazard.concern) times.before_tier = times.now;
     Part more = kept;
     more.merge(hazard.part);
@@ -141,6 +142,27 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
     times.now = then;
     if (tier == Concern::binding) times.boldest = then;
   }
+}
+
+std::vector<Safeguard> list_safeguards(const Problem &problem, const Vector &winner) {
+  const Formats formats = resolve(problem.model, winner);
+  std::vector<const Hazard *> exposed;
+  for (const Hazard &hazard : problem.hazards)
+    if (hazard.concern == Concern::likely && !hazard.unpinned && is_exposed(problem.model, hazard, formats))
+      exposed.push_back(&hazard);
+  if (exposed.empty()) return {};
+  Safeguard all{winner, exposed.front()};
+  Safeguard worst_kind = all;
+  for (const Hazard *hazard : exposed) {
+    keep_wide(problem.model, hazard->part, all.vector);
+    if (hazard->kind == all.worst->kind) keep_wide(problem.model, hazard->part, worst_kind.vector);
+  }
+  if (all.vector == worst_kind.vector) return {all};
+  return {all, worst_kind};
+}
+
+bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, double min_gain) {
+  return safe_time <= longest_time(hazard, {exposed_time, exposed_time, exposed_time}, min_gain);
 }
 
 std::vector<ExposedCause> find_exposed_causes(const Model &model, std::span<const Hazard> hazards,

@@ -29,7 +29,9 @@ void find_tolerances(const Dataflow &flow, std::vector<Hazard> &hazards) {
     const int test = flow.node(bound).parent;
     if (test == none || flow.node(test).op != Op::compare || flow.count(test) < 2) continue;
     const int tolerance = find_tolerance(flow, bound);
-    if (tolerance == none) continue;
+    // The largest error so far may be steady too, but it is made from the data.
+    const auto is_data = [&](int n) { return flow.reads_buffer(n) && !flow.is_steady(n); };
+    if (tolerance == none || std::ranges::any_of(flow.upstream_scalars(tolerance), is_data)) continue;
     // What is computed once, before the loop, only changes the problem that the loop solves.
     Dataflow::Nodes slice = flow.upstream(flow.sibling(bound), [&](int n) { return !flow.is_steady(n); });
     std::erase_if(slice, [&](int n) { return flow.is_steady(n); });

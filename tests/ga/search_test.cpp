@@ -115,6 +115,25 @@ TEST_F(FieldAndSum, DoesNotRestoreWhatMeasuresSlowerThoughItLooksCold) {
   EXPECT_EQ(winner(run())[sum], Format::fp32);
 }
 
+TEST(Search, MeasuresASafeguardThatWasPredictedToBeTooDear) {
+  Sketch sketch;
+  const std::vector<int> field = sketch.kernel();
+  const std::vector<int> fragile = sketch.kernel();
+  Problem problem = sketch.problem();
+  problem.hazards = {{.node = 0, .part = {.units = {fragile.begin(), fragile.end()}}, .text = "it may break"}};
+  for (const double safe_time : {0.55, 0.9}) {
+    SyntheticEvaluator evaluator(sketch);
+    evaluator.noise = 0.001;
+    evaluator.true_time = [&](const Vector &vector) { return vector[fragile[0]] == Format::fp32 ? 0.5 : safe_time; };
+    const SearchResult result = search(problem, evaluator, {});
+    const bool affordable = safe_time < 0.6;
+    EXPECT_EQ(winner(result)[fragile[0]], affordable ? Format::fp64 : Format::fp32);
+    EXPECT_EQ(winner(result)[field[0]], Format::fp32);
+    EXPECT_THAT(explain(problem, {}, result.trials, winner(result))[fragile[0]].reason,
+                HasSubstr(affordable ? "'unpin' was measured to gain 10%" : "passes the checks"));
+  }
+}
+
 TEST_F(FieldAndSum, RefusesAnUnknownStrategy) { EXPECT_THROW(run({.strategy = "annealing"}), Error); }
 
 TEST(Search, NarrowsColdCodeOnlyWhereItSharesAnAliasWithHotCode) {
