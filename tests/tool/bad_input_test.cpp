@@ -93,7 +93,7 @@ TEST_P(Misbehaviour, OfACandidateIsOnlyAFailedTrial) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Kinds, Misbehaviour,
-                         testing::Values(std::pair("*(volatile int *)0 = 0;", "crashed"),
+                         testing::Values(std::pair("abort();", "crashed"),
                                          std::pair("for (;;) {}", "was stopped after"),
                                          std::pair(R"(for (;;) printf("%9999d", 1);)", "was stopped")),
                          [](const auto &each) { return (std::array{"Crash", "Loop", "Flood"}).at(each.index); });

@@ -92,7 +92,7 @@ inline const std::string is_candidate = R"(! "$1" 0 | grep -q 'time 0.000016')";
 
 /// A C expression that overwrites the variable, and is true if that is a float. A sizeof would keep its value.
 inline std::string is_narrow(const std::string &variable) {
-  return "(" + variable + " = 16777217, " + variable + " - 16777216 < 0.5)";
+  return "(" + variable + " = 0.1, snprintf(0, 0, \"%.12g\", " + variable + ") > 3)";
 }
 
 } // namespace mixtune
