@@ -9,9 +9,12 @@ file(CONFIGURE OUTPUT hardware_profiles.inc CONTENT "@profiles@" @ONLY)
 
 add_library(
   mixtune_ga STATIC
-  attribution.cpp
+  check_model.cpp
   classic.cpp
+  contributions.cpp
   cost.cpp
+  error_model.cpp
+  expert_starts.cpp
   explain.cpp
   genome.cpp
   gpu_weights.cpp
@@ -32,10 +35,14 @@ add_library(
   hazards/untested.cpp
   history.cpp
   packing.cpp
+  population.cpp
   ranges.cpp
   refit.cpp
   repair.cpp
   restore.cpp
+  roles.cpp
+  sampled_time.cpp
+  scorer.cpp
   search.cpp
   sensitivity.cpp
   strategies/ampt_ga.cpp
@@ -44,9 +51,10 @@ add_library(
   strategies/ga.cpp
   strategies/ga_unfiltered.cpp
   strategies/reinforce.cpp
+  verdict.cpp
   widening.cpp)
 target_include_directories(mixtune_ga PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mixtune_ga PUBLIC mixtune_model PRIVATE tomlplusplus::tomlplusplus Boost::headers)
 
 # These run for every vector that is scored.
-set_source_files_properties(attribution.cpp cost.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:>:-O3>)
+set_source_files_properties(check_model.cpp cost.cpp refit.cpp scorer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:>:-O3>)

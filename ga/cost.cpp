@@ -1,5 +1,7 @@
 #include "ga/cost.h"
 
+#include "ga/sampled_time.h"
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -16,6 +18,9 @@ constexpr double fixed_part_of_unexplained = 0.5;
 
 /// The cast of an element that was loaded before is as often as not the same cast.
 constexpr double repeated_cast = 0.5;
+
+/// A library's time in fp32 over that in fp64, until trials show better.
+constexpr double narrow_library_time = 0.6;
 
 double cycles_per_byte(const std::vector<MemoryLevel> &levels, double bytes) {
   if (levels.empty()) return 0;
@@ -125,16 +130,60 @@ CostModel::CostModel(const Problem &problem)
     region.units.assign(units.begin(), units.end());
     add_region(region, make_workload(problem.weights, region, nodes), formats);
   }
-  if (problem.objective == Objective::memory) {
+  if (problem.objective == ObjectiveKind::memory) {
     count_bytes(problem.weights.peak_bytes, formats);
+    index_regions();
     return;
   }
   add_transfers(problem.weights, formats);
   if (const std::optional<TimeScales> &time_scales = problem.weights.time_scales)
     total_cycles_ /= std::max(1e-9, 1 - time_scales->fixed_share);
   const double measured = problem.weights.profiled ? problem.weights.seconds * hardware_.gigahertz * 1e9 : 0;
+  if (measured > 0 && !problem.weights.samples.empty()) {
+    fit_samples(problem.weights, formats);
+    explained_share_ = std::min(1.0, total_cycles_ / measured);
+    total_cycles_ = std::max(total_cycles_, measured);
+  }
   total_cycles_ = std::max(1.0, total_cycles_ + (fixed_part_of_unexplained * std::max(0.0, measured - total_cycles_)));
   share_out(find_roots(model_));
+  index_regions();
+}
+
+void CostModel::fit_samples(const Weights &weights, const Formats &original) {
+  std::vector<double> modelled;
+  modelled.reserve(original_.size());
+  for (const Cycles &each : original_) modelled.push_back(each.total);
+  const SampledTime sampled = divide_samples(model_, weights, regions_, modelled);
+  const double cycles_per_sample = weights.seconds_per_sample * hardware_.gigahertz * 1e9;
+  total_cycles_ = 0;
+  for (std::size_t r = 0; r < workloads_.size(); ++r) {
+    const double measured = sampled.by_region[r] * cycles_per_sample;
+    const double stalls = fixed_part_of_unexplained * std::max(0.0, measured - modelled[r]);
+    workloads_[r].time_scale = measured > 0 ? measured / (modelled[r] + stalls) : 0;
+    workloads_[r].stalls = stalls;
+    original_[r] = cycles(workloads_[r], original);
+    total_cycles_ += original_[r].total;
+  }
+  for (const auto &[n, samples] : sampled.by_library_node) {
+    const Node &node = model_.nodes[n];
+    add_region({.loop = node.loop, .instance = node.instance, .units = {leader(model_, node.unit)}},
+               {.library = {.unit = node.unit, .numbers = samples * cycles_per_sample}}, original);
+  }
+}
+
+void CostModel::index_regions() {
+  region_of_node_.assign(model_.nodes.size(), none);
+  regions_of_unit_.resize(model_.units.size());
+  for (int r = 0; r < std::ssize(workloads_); ++r) {
+    const Workload &workload = workloads_[r];
+    for (const Operation &operation : workload.operations)
+      for (const int node : {operation.node, operation.parent})
+        if (node != none) region_of_node_[node] = r;
+    for (const std::vector<Stream> &streams :
+         {workload.streams, workload.held, {workload.transferred, workload.library}})
+      for (const Stream &stream : streams)
+        if (stream.unit != none) regions_of_unit_[stream.unit].push_back(r);
+  }
 }
 
 void CostModel::add_region(Region region, Workload workload, const Formats &original) {
@@ -221,6 +270,9 @@ CostModel::Cycles CostModel::cycles(const Workload &workload, const Formats &for
   }
   for (const Stream &buffer : workload.held)
     spend(Work::memory, buffer.extent * size_in_bytes(formats.units[buffer.unit]));
+  if (const Stream &work = workload.library; work.unit != none)
+    spend(Work::math,
+          work.numbers * (formats.units[work.unit] == model_.units[work.unit].original ? 1 : narrow_library_time));
   const Stream &copied = workload.transferred;
   spend(Work::memory, copied.numbers * hardware_.transfer *
                           size_in_bytes(copied.unit == none ? Format::fp32 : formats.units[copied.unit]));
@@ -243,7 +295,8 @@ CostModel::Cycles CostModel::cycles(const Workload &workload, const Formats &for
   // Computing, moving and waiting overlap, though never perfectly.
   const double moving = cycles.by_work[static_cast<std::size_t>(Work::memory)];
   const double computing = std::accumulate(cycles.by_work.begin(), cycles.by_work.end(), workload.overhead) - moving;
-  cycles.total = workload.time_scale * std::sqrt((computing * computing) + (moving * moving) + (waiting * waiting));
+  cycles.total = workload.time_scale *
+                 (workload.stalls + std::sqrt((computing * computing) + (moving * moving) + (waiting * waiting)));
   cycles.unpriced *= workload.time_scale;
   for (double &each : cycles.by_work) each *= workload.time_scale;
   return cycles;
@@ -272,7 +325,7 @@ void CostModel::share_out(const std::vector<int> &roots) {
   unit_shares_.resize(model_.units.size());
   for (std::size_t r = 0; r < regions_.size(); ++r) {
     regions_[r].time_share = original_[r].total / total_cycles_;
-    if (regions_[r].transfer)
+    if (regions_[r].transfer || workloads_[r].library.unit != none)
       for (const int unit : regions_[r].units) unit_shares_[unit] += regions_[r].time_share;
     std::map<int, double> statements;
     std::map<int, std::set<int>> units;
@@ -292,20 +345,40 @@ void CostModel::share_out(const std::vector<int> &roots) {
   }
 }
 
-Savings CostModel::savings(const Formats &formats) const {
-  Savings savings;
-  savings.by_region.reserve(workloads_.size());
+CostModel::Costs CostModel::costs(const Formats &formats) const {
+  Costs costs;
+  costs.by_region.reserve(workloads_.size());
+  for (const Workload &workload : workloads_) costs.by_region.push_back(cycles(workload, formats));
+  add_up(costs);
+  return costs;
+}
+
+void CostModel::update(Costs &costs, const Formats &formats, const Resolver::Change &change) const {
+  std::vector<bool> priced(workloads_.size());
+  const auto price_again = [&](int region) {
+    if (region == none || priced[region]) return;
+    priced[region] = true;
+    costs.by_region[region] = cycles(workloads_[region], formats);
+  };
+  for (const auto &[node, before] : change.nodes) price_again(region_of_node_[node]);
+  for (const auto &[unit, before] : change.units) std::ranges::for_each(regions_of_unit_[unit], price_again);
+  add_up(costs);
+}
+
+void CostModel::add_up(Costs &costs) const {
+  const double share = 1 / total_cycles_;
+  Savings &savings = costs.savings;
+  savings.total = savings.unpriced = 0;
+  savings.by_work = {};
+  savings.by_region.resize(workloads_.size());
+  savings.unpriced_by_region.resize(workloads_.size());
   for (std::size_t r = 0; r < workloads_.size(); ++r) {
-    const Cycles now = cycles(workloads_[r], formats);
+    const Cycles &now = costs.by_region[r];
     const Cycles &before = original_[r];
-    savings.by_region.push_back((before.total - now.total) / total_cycles_);
-    savings.total += savings.by_region.back();
-    for (std::size_t w = 0; w < kinds_of_work; ++w)
-      savings.by_work[w] += (before.by_work[w] - now.by_work[w]) / total_cycles_;
-    savings.unpriced_by_region.push_back((now.unpriced - before.unpriced) / total_cycles_);
-    savings.unpriced += savings.unpriced_by_region.back();
+    savings.total += savings.by_region[r] = (before.total - now.total) * share;
+    savings.unpriced += savings.unpriced_by_region[r] = (now.unpriced - before.unpriced) * share;
+    for (std::size_t w = 0; w < kinds_of_work; ++w) savings.by_work[w] += (before.by_work[w] - now.by_work[w]) * share;
   }
-  return savings;
 }
 
 double CostModel::time(const Vector &vector) const { return 1 - savings(resolve(model_, vector)).total; }

@@ -23,7 +23,8 @@ struct Savings {
   std::vector<double> unpriced_by_region;
 };
 
-/// The statements directly in one loop, or those of one function outside its loops, or one copy to or from a GPU.
+/// The statements directly in one loop, or those of one function outside its loops, or one copy to or from a GPU,
+/// or the work that a library does for one line.
 struct Region {
   int loop = none;
   int instance = none;
@@ -35,9 +36,28 @@ struct Region {
 
 class CostModel {
 public:
+  struct Cycles {
+    std::array<double, kinds_of_work> by_work{};
+    double total = 0;
+    double unpriced = 0;
+  };
+
+  /// A vector's savings, with what it takes to bring them up to date.
+  struct Costs {
+    Savings savings;
+    std::vector<Cycles> by_region;
+  };
+
   explicit CostModel(const Problem &problem);
 
-  [[nodiscard]] Savings savings(const Formats &formats) const;
+  [[nodiscard]] Costs costs(const Formats &formats) const;
+  [[nodiscard]] Savings savings(const Formats &formats) const { return costs(formats).savings; }
+
+  /// Prices again only the regions that the change reaches.
+  void update(Costs &costs, const Formats &formats, const Resolver::Change &change) const;
+
+  /// The share of the sampled time that lies in the regions. Empty if the program was not sampled.
+  [[nodiscard]] std::optional<double> explained_share() const { return explained_share_; }
 
   /// Relative to the original's.
   [[nodiscard]] double time(const Vector &vector) const;
@@ -82,13 +102,9 @@ private:
     Conversions bf16;
     std::vector<Stream> held; ///< When memory is the objective, these buffers are all that counts.
     Stream transferred;
+    Stream library;    ///< Its numbers are the sampled cycles of a library's work on the unit.
+    double stalls = 0; ///< Sampled cycles that no format changes.
     double time_scale = 1;
-  };
-
-  struct Cycles {
-    std::array<double, kinds_of_work> by_work{};
-    double total = 0;
-    double unpriced = 0;
   };
 
   [[nodiscard]] Workload make_workload(const Weights &weights, const Region &region,
@@ -96,6 +112,9 @@ private:
   [[nodiscard]] Cycles cycles(const Workload &workload, const Formats &formats) const;
   void add_region(Region region, Workload workload, const Formats &original);
   void add_transfers(const Weights &weights, const Formats &original);
+  void fit_samples(const Weights &weights, const Formats &original);
+  void add_up(Costs &costs) const;
+  void index_regions();
   void count_bytes(double peak_bytes, const Formats &original);
   void share_out(const std::vector<int> &roots);
 
@@ -107,7 +126,10 @@ private:
   std::vector<Workload> workloads_;
   std::vector<Cycles> original_;
   std::vector<double> unit_shares_;
+  std::vector<int> region_of_node_;
+  std::vector<std::vector<int>> regions_of_unit_;
   double total_cycles_ = 0;
+  std::optional<double> explained_share_;
 };
 
 /// For each node, whether it is the store of a statement like `sum += term`.

@@ -23,6 +23,8 @@ struct Trial {
   std::optional<double> time;
   double time_noise = 0.05; ///< The relative standard error of `time`.
   std::vector<int> pinned;  ///< The units that made it unbuildable. The search leaves them alone from then on.
+  /// The same ratio as `error`, for each check. Empty if the program did not run to its end.
+  std::vector<double> errors;
 };
 
 /// Why a candidate is run.
@@ -45,6 +47,13 @@ public:
   /// One trial for each candidate, in order. Fewer mean that the budget has run out. One batch of Phase::restore may
   /// still follow, and should be run.
   virtual std::vector<Trial> evaluate(const Batch &batch) = 0;
+
+  /// How many emulated runs can go on at once. Zero if there are none to be had.
+  [[nodiscard]] virtual int emulation_width() const { return 0; }
+
+  /// Trials without times, from a program that rounds as each candidate would, and that needs no build for it. Fewer
+  /// mean that no more are to be had. For Phase::restore, a few may still follow then. No candidate has 16-bit formats.
+  virtual std::vector<Trial> emulate(std::span<const Vector> /*candidates*/, Phase /*phase*/) { return {}; }
 
   /// The number of lines that the vector's patch adds. Builds nothing.
   virtual int patch_size(const Vector &vector) = 0;

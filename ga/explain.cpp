@@ -1,5 +1,5 @@
-// What the search can tell a person: before it starts, what to expect; after it ends, why each unit has its format.
-#include "ga/attribution.h"
+// Says why each unit has its format. A reason cites a measurement, or says that it is an estimate.
+#include "ga/error_model.h"
 #include "ga/genome.h"
 #include "ga/packing.h"
 #include "ga/widening.h"
@@ -12,7 +12,6 @@
 namespace mixtune {
 namespace {
 
-constexpr std::size_t most_hot_spots = 5;
 constexpr std::size_t most_trials_weighed = 60;
 constexpr double notable_share = 0.001;
 constexpr double notable_risk = 0.3;
@@ -34,6 +33,8 @@ struct Tally {
   int passed = 0;
   double least_error = INFINITY;
   bool unbuildable = false;
+  bool passed_emulated = false;
+  const Contribution *contribution = nullptr; ///< The one with the fewest other units.
 };
 
 std::string describe_failures(const Tally &tally) {
@@ -44,16 +45,36 @@ std::string describe_failures(const Tally &tally) {
                      tally.least_error);
 }
 
-Evidence why_wide(const Tally &tally, const std::string &weakness, double share, double risk, std::string_view cost) {
+std::string describe(const Contribution &contribution) {
+  const Trial &trial = contribution.trial;
+  const std::size_t others = contribution.units.size() - 1;
+  const std::string company =
+      others == 0 ? "by itself" : fmt::format("with {} other{}", others, others == 1 ? "" : "s");
+  if (trial.errors.empty()) return fmt::format("emulated as fp32 {}, it gave no usable result", company);
+  const auto check = std::ranges::max_element(trial.errors) - trial.errors.begin();
+  if (!std::isfinite(trial.error)) return fmt::format("emulated as fp32 {}, it failed check {}", company, check);
+  return fmt::format("emulated as fp32 {}, it erred by {:.3g} times the threshold of check {}", company, trial.error,
+                     check);
+}
+
+Evidence why_wide(const Tally &tally, std::string weakness, double share, double risk, std::string_view cost) {
   if (tally.unbuildable) return {share, "the program does not build with it narrowed"};
-  const std::string failures = tally.tried > 0 && tally.passed == 0 ? describe_failures(tally) : "";
-  if (tally.passed == 0 && risk > notable_risk && !weakness.empty())
-    return {share, failures.empty() ? weakness : weakness + "; " + failures, true};
+  const bool cleared = tally.passed > 0 || tally.passed_emulated;
+  if (!weakness.empty()) weakness = "the profile suggests that " + weakness;
+  if (const Contribution *measured = tally.contribution;
+      !cleared && measured != nullptr && (share >= notable_share || measured->units.size() == 1))
+    return {share, (risk > notable_risk && !weakness.empty() ? weakness + "; " : "") + describe(*measured), true};
+  const std::string failures = tally.tried > 0 && !cleared ? describe_failures(tally) : "";
+  if (!cleared && risk > notable_risk && !weakness.empty())
+    return {share, weakness + (failures.empty() ? " (an estimate)" : "; " + failures), true};
   if (!failures.empty() && (risk > notable_risk || share >= notable_share)) return {share, failures, true};
-  if (share < notable_share) return {share, fmt::format("it takes too little {} to matter", cost)};
+  if (share < notable_share) return {share, fmt::format("it takes too little {} to matter (an estimate)", cost)};
   if (tally.passed > 0)
     return {share, fmt::format("it passed as fp32 on the search's inputs, but gained no {} that counts", cost)};
-  return {share, "no gain was expected from narrowing it"};
+  const std::string doubt = "no gain within the thresholds was expected from narrowing it";
+  if (const Contribution *measured = tally.contribution; measured != nullptr && measured->trial.error <= 1)
+    return {share, fmt::format("{}, but {} too (an estimate)", describe(*measured), doubt)};
+  return {share, doubt + " (an estimate)"};
 }
 
 std::string why_changed(const Unit &unit, Format format, double share, std::string_view cost) {
@@ -64,9 +85,17 @@ std::string why_changed(const Unit &unit, Format format, double share, std::stri
   return fmt::format("it passes the checks, and takes about {:.2g}% of the {}", std::min(99.0, 100 * share), cost);
 }
 
-std::vector<Tally> tally_trials(const Model &model, std::span<const TrialRecord> trials) {
+std::vector<Tally> tally_trials(const Model &model, const Measurements &measured) {
   std::vector<Tally> tallies(model.units.size());
-  for (const TrialRecord &record : trials) {
+  for (const Contribution &contribution : measured.contributions)
+    for (const int unit : contribution.units)
+      if (const Contribution *&known = tallies[unit].contribution;
+          known == nullptr || contribution.units.size() < known->units.size())
+        known = &contribution;
+  for (const TrialRecord &record : measured.emulations)
+    for (std::size_t u = 0; u < tallies.size() && record.trial.status == TrialStatus::passed; ++u)
+      tallies[u].passed_emulated |= record.vector[u] != model.units[u].original;
+  for (const TrialRecord &record : measured.trials) {
     const Trial &trial = record.trial;
     for (const int unit : trial.pinned) tallies[unit].unbuildable = true;
     if (trial.status != TrialStatus::passed && packs(model, record.vector)) continue;
@@ -146,41 +175,11 @@ void explain_calls(const Model &model, const Vector &chosen, std::vector<Evidenc
                       model.functions[model.instances[call.callee].function].name);
 }
 
-double narrowable_share(const Problem &problem) {
-  const Model &model = problem.model;
-  const Formats narrow = resolve(model, uniform_vector(model, Format::fp32));
-  double all = 0;
-  double narrowed = 0;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
-    if (!is_arithmetic(model.nodes[n].op) || model.nodes[n].original != Format::fp64) continue;
-    all += problem.weights.nodes[n].count;
-    if (narrow.nodes[n] != Format::fp64) narrowed += problem.weights.nodes[n].count;
-  }
-  return all > 0 ? narrowed / all : 0;
-}
-
-/// The copies of one function share their places, and so their hot spots.
-std::vector<HotSpot> hot_spots(const Model &model, const CostModel &cost) {
-  std::map<Place, HotSpot> by_place;
-  for (const Region &region : cost.regions()) {
-    if (region.instance == none) continue;
-    const Function &function = model.functions[model.instances[region.instance].function];
-    const Place place = region.loop == none ? function.place : model.loops[region.loop].place;
-    by_place.try_emplace(place, HotSpot{place, function.name, 0, region.vectorized}).first->second.time_share +=
-        region.time_share;
-  }
-  std::vector<HotSpot> spots;
-  for (const auto &[place, spot] : by_place)
-    if (spot.time_share >= 0.01) spots.push_back(spot);
-  std::ranges::stable_sort(spots, std::greater{}, &HotSpot::time_share);
-  spots.resize(std::min(spots.size(), most_hot_spots));
-  return spots;
-}
-
 } // namespace
 
-std::vector<Evidence> explain(const Problem &problem, const SearchOptions &options, std::span<const TrialRecord> trials,
+std::vector<Evidence> explain(const Problem &problem, const SearchOptions &options, const Measurements &measured,
                               const Vector &chosen) {
+  const std::span<const TrialRecord> trials = measured.trials;
   if (options.widen) return explain_widening(problem, trials, chosen);
   const Model &model = problem.model;
   const CostModel cost(problem);
@@ -189,6 +188,8 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
   for (const TrialRecord &record : trials.last(std::min(trials.size(), most_trials_weighed)))
     if (!packs(model, record.vector))
       errors.observe(active_sources(sources, resolve(model, record.vector)), record.trial);
+  for (const TrialRecord &record : measured.emulations)
+    errors.observe(active_sources(sources, resolve(model, record.vector)), record.trial);
   errors.update();
 
   std::vector<Weakness> weaknesses(model.units.size());
@@ -199,9 +200,9 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
     weaknesses[unit] = std::max(weaknesses[unit], sources[s].weakness);
     risks[unit] = std::max(risks[unit], errors.risks()[s]);
   }
-  const std::vector<Tally> tallies = tally_trials(model, trials);
+  const std::vector<Tally> tallies = tally_trials(model, measured);
   const std::vector<ValueRange> ranges = unit_ranges(model, problem.weights);
-  const std::string_view saved = problem.objective == Objective::memory ? "memory" : "time";
+  const std::string_view saved = problem.objective == ObjectiveKind::memory ? "memory" : "time";
   std::vector<Evidence> evidence;
   for (std::size_t u = 0; u < model.units.size(); ++u) {
     const Unit &unit = model.units[u];
@@ -216,20 +217,6 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
   explain_casts(problem, chosen, evidence);
   explain_calls(model, chosen, evidence);
   return evidence;
-}
-
-Verdict early_verdict(const Problem &problem) {
-  const CostModel cost(problem);
-  // Regions that would lose, to casts from pinned units say, could be left as they are.
-  double saved = 0;
-  const Vector narrowest = pack_all(problem, cost, uniform_vector(problem.model, Format::fp32));
-  const Savings savings = cost.savings(resolve(problem.model, narrowest));
-  for (const double each : savings.by_region) saved += std::max(0.0, each);
-  const double at_best = saved + (std::max(0.0, savings.unpriced) / 2);
-  return {.best_speedup = 1 / std::max(0.01, 1 - saved),
-          .ceiling = 1 / std::max(0.01, 1 - at_best),
-          .narrowable_share = narrowable_share(problem),
-          .hot_spots = hot_spots(problem.model, cost)};
 }
 
 } // namespace mixtune

@@ -1,8 +1,11 @@
 #include "ga/genome.h"
 
+#include "ga/packing.h"
+
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace mixtune {
 namespace {
@@ -17,7 +20,7 @@ constexpr double first_risk_limit = 0.125;
 
 void set_format(const Model &model, Vector &vector, const std::vector<int> &units, Format format) {
   for (const int unit : units)
-    if (can_narrow(model.units[unit])) vector[unit] = format;
+    if (can_narrow(model.units[unit]) && (format != Format::fp32 || !is_packed(vector[unit]))) vector[unit] = format;
 }
 
 Vector boldest_vector(const Model &model, const std::vector<Source> &sources) {
@@ -55,11 +58,13 @@ Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
   }
   refinable_.assign(refinable.begin(), refinable.end());
   for (const int compute : refinable_) moves_.push_back({{compute}, shares_[compute] / 4});
+  add_packing_moves(context);
 
   std::ranges::stable_sort(moves_, std::greater{}, &Move::time_share);
   std::vector<double> chances;
   for (int m = 0; m < std::ssize(moves_); ++m) {
     chances.push_back(std::sqrt(moves_[m].time_share) + 0.01);
+    if (is_packed(moves_[m].format)) continue;
     for (const int unit : moves_[m].units) moves_of_unit_[unit].push_back(m);
   }
   pick_move_ = {chances.begin(), chances.end()};
@@ -75,17 +80,43 @@ void Genome::add_move(const std::vector<int> &units, bool outermost) {
   if (!move.units.empty()) moves_.push_back(std::move(move));
 }
 
+void Genome::add_packing_moves(const SearchContext &context) {
+  for (const Format format : packed_formats(context.problem)) {
+    packable_[format] = worth_packing(context.problem, context.cost, boldest_vector(model_, sources_), format);
+    for (const int unit : packable_[format]) moves_.push_back({{unit}, shares_[unit], true, format});
+  }
+}
+
+void Genome::unpack(Vector &vector, int unit) const {
+  vector[unit] = std::min(Format::fp32, model_.units[unit].original);
+}
+
+Vector Genome::packed(Vector start, Format format, const std::vector<double> &risks, double limit) const {
+  const std::vector<int> &units = packable_.at(format);
+  for (std::size_t s = 0; s < sources_.size(); ++s)
+    if (const Source &source = sources_[s]; source.format == format && risks[s] <= limit &&
+                                            !is_packed(start[source.unit]) &&
+                                            std::ranges::count(units, source.unit) > 0)
+      start[source.unit] = format;
+  return start;
+}
+
 void Genome::toggle(Vector &vector, const Move &move) const {
+  if (const int unit = move.units.front(); is_packed(move.format)) {
+    if (std::exchange(vector[unit], move.format) == move.format) unpack(vector, unit);
+    return;
+  }
   if (is_compute(model_.units[move.units.front()])) {
     Format &format = vector[move.units.front()];
     format = format == Format::follow ? Format::fp32 : Format::follow;
     return;
   }
-  const bool all_narrow = std::ranges::all_of(move.units, [&](int unit) { return vector[unit] == Format::fp32; });
+  const bool all_narrow = std::ranges::all_of(move.units, [&](int unit) { return vector[unit] != Format::fp64; });
   set_format(model_, vector, move.units, all_narrow ? Format::fp64 : Format::fp32);
 }
 
 void Genome::widen_around(Vector &vector, const Source &source, Random &random) const {
+  if (is_packed(source.format)) return unpack(vector, source.unit);
   if (source.root != none && model_.nodes[source.root].compute != none) {
     const int compute = leader(model_, model_.nodes[source.root].compute);
     const bool is_set = vector[compute] == Format::fp32;
@@ -120,7 +151,7 @@ std::vector<Vector> Genome::advances(Vector start, const std::vector<int> &activ
                                      const std::vector<double> &risks) const {
   std::vector<double> unit_risks(start.size());
   for (int s = 0; s < std::ssize(sources_); ++s)
-    if (!sources_[s].units.empty() && !std::ranges::binary_search(active, s))
+    if (!sources_[s].units.empty() && !is_packed(sources_[s].format) && !std::ranges::binary_search(active, s))
       unit_risks[sources_[s].units.back()] += risks[s];
 
   std::vector<std::tuple<double, double, const Move *>> ranked;
@@ -131,7 +162,8 @@ std::vector<Vector> Genome::advances(Vector start, const std::vector<int> &activ
       share += start[unit] == Format::fp64 ? shares_[unit] : 0;
       risk += unit_risks[unit];
     }
-    if (move.outermost && share > 0) ranked.emplace_back(std::log1p(risk) / share, std::log1p(risk), &move);
+    if (move.outermost && !is_packed(move.format) && share > 0)
+      ranked.emplace_back(std::log1p(risk) / share, std::log1p(risk), &move);
   }
   std::ranges::sort(ranked);
   std::vector<Vector> steps;

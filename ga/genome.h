@@ -6,17 +6,19 @@
 
 namespace mixtune {
 
-/// Sets the units that can narrow, and skips the others.
+/// Sets the units that can narrow, and skips the others. For fp32, it also skips those that are narrower still.
 void set_format(const Model &model, Vector &vector, const std::vector<int> &units, Format format);
 
 /// All that can narrow does, except where the profile shows that fp32 cannot hold the values.
 Vector boldest_vector(const Model &model, const std::vector<Source> &sources);
 
-/// Units that the operators change together: a group at any depth, a loop's units, or one statement's compute format.
+/// Units that the operators change together: a group at any depth, a loop's units, one statement's compute
+/// format, or buffers that go to one 16-bit format.
 struct Move {
   std::vector<int> units;
   double time_share = 0;
   bool outermost = false;
+  Format format = Format::fp32;
 };
 
 class Genome {
@@ -25,6 +27,8 @@ public:
 
   /// Hottest first.
   [[nodiscard]] const std::vector<Move> &moves() const { return moves_; }
+
+  [[nodiscard]] bool can_pack() const { return !packable_.empty(); }
 
   /// Narrows the move's units, or widens them if all are narrow. A compute format goes to its next value.
   void toggle(Vector &vector, const Move &move) const;
@@ -37,6 +41,9 @@ public:
   [[nodiscard]] std::vector<Vector> advances(Vector start, const std::vector<int> &active,
                                              const std::vector<double> &risks) const;
 
+  /// `start` with the buffers in this 16-bit format that would gain from it, and whose risk is within the limit.
+  [[nodiscard]] Vector packed(Vector start, Format format, const std::vector<double> &risks, double limit) const;
+
   /// Takes each outermost group, with the statements that it feeds, from one parent.
   [[nodiscard]] Vector cross(const Vector &first, const Vector &second, Random &random) const;
 
@@ -45,6 +52,8 @@ public:
 
 private:
   void add_move(const std::vector<int> &units, bool outermost);
+  void add_packing_moves(const SearchContext &context);
+  void unpack(Vector &vector, int unit) const;
   void widen_around(Vector &vector, const Source &source, Random &random) const;
 
   const Model &model_;
@@ -52,6 +61,7 @@ private:
   const std::vector<double> &shares_;
   std::vector<Move> moves_;
   std::vector<std::vector<int>> moves_of_unit_;
+  std::map<Format, std::vector<int>> packable_; ///< The units that are worth each 16-bit format.
   std::vector<int> refinable_;
   std::vector<int> linkage_; ///< By unit: crossover keeps the units with one number together.
   int linkage_count_;

@@ -1,38 +1,39 @@
 #include "ga/history.h"
 
+#include "ga/packing.h"
+#include "ga/scorer.h"
+
 #include <algorithm>
 #include <limits>
 
 namespace mixtune {
 
-std::size_t program_key(const Model &model, const Formats &formats) {
-  std::string text(formats.nodes.size(), '\0');
-  std::ranges::transform(formats.nodes, text.begin(), [](Format format) { return static_cast<char>(format); });
-  for (std::size_t u = 0; u < formats.units.size(); ++u)
-    if (!is_compute(model.units[u])) text += static_cast<char>(formats.units[u]);
-  return std::hash<std::string>{}(text);
-}
-
-History::History(const Problem &problem, const CostModel &cost, Evaluator &evaluator, int max_candidates,
+History::History(const Problem &problem, const CostModel &cost, Evaluator &evaluator, const SearchOptions &options,
                  std::span<const TrialRecord> earlier)
-    : model_(problem.model), kept_(kept_part(problem.hazards)), cost_(cost), evaluator_(evaluator),
-      max_candidates_(max_candidates), earlier_(static_cast<int>(earlier.size())),
-      original_key_(key_of(original_vector(model_))), records_(earlier.begin(), earlier.end()) {
+    : model_(problem.model), kept_(kept_part(problem.hazards)), resolver_(model_), cost_(cost), evaluator_(evaluator),
+      max_candidates_(options.max_candidates), widens_(options.widen), earlier_(static_cast<int>(earlier.size())),
+      measured_{.trials = {earlier.begin(), earlier.end()}} {
+  if (!widens_) reference_key_ = key_of(original_vector(model_));
   for (int r = 0; r < earlier_; ++r) {
-    if (is_current(r)) by_key_[key_of(records_[r].vector)] = r;
-    pinned_.insert(pinned_.end(), records_[r].trial.pinned.begin(), records_[r].trial.pinned.end());
+    if (is_current(r)) by_key_[key_of(earlier[r].vector)] = r;
+    pinned_.insert(pinned_.end(), earlier[r].trial.pinned.begin(), earlier[r].trial.pinned.end());
   }
 }
 
 std::size_t History::key_of(const Vector &vector) const { return program_key(model_, resolve(model_, vector)); }
 
 bool History::is_current(int record) const {
-  return record >= earlier_ || records_[record].trial.status != TrialStatus::passed;
+  return record >= earlier_ || measured_.trials[record].trial.status != TrialStatus::passed;
 }
 
 int History::find(std::size_t key) const {
   const auto found = by_key_.find(key);
   return found == by_key_.end() ? none : found->second;
+}
+
+const Trial *History::find_emulated(std::size_t key) const {
+  const auto found = emulated_by_key_.find(key);
+  return found == emulated_by_key_.end() ? nullptr : &measured_.emulations[found->second].trial;
 }
 
 int History::filtered() const {
@@ -41,15 +42,16 @@ int History::filtered() const {
 
 void History::apply_pins(Vector &vector) const {
   for (const int unit : pinned_) vector[leader(model_, unit)] = model_.units[unit].original;
-  keep_wide(model_, kept_, vector);
+  keep_wide(model_, kept_, vector, resolver_);
 }
 
 /// Of more than a few candidates, the last is kept for the restoring pass.
 std::size_t History::room(Phase phase) const {
   if (!open_ && phase != Phase::restore) return 0;
-  if (max_candidates_ == 0) return std::numeric_limits<std::size_t>::max();
-  const int kept = phase != Phase::restore && max_candidates_ > 3 ? 1 : 0;
-  return std::max(0, max_candidates_ - kept - static_cast<int>(records_.size()));
+  // Widening has no answer without its first two candidates.
+  if (max_candidates_ == 0 || (widens_ && phase == Phase::restore)) return std::numeric_limits<std::size_t>::max();
+  const int kept = phase != Phase::restore && !widens_ && max_candidates_ > 3 ? 1 : 0;
+  return std::max(0, max_candidates_ - kept - static_cast<int>(measured_.trials.size()));
 }
 
 /// Returns whether a unit got pinned, which changes the candidates that had narrowed it.
@@ -72,8 +74,8 @@ bool History::run_new(std::vector<Vector> &candidates, Phase phase) {
   for (std::size_t i = 0; i < trials.size(); ++i) {
     const Trial &trial = trials[i];
     propose(keys[i]);
-    by_key_[keys[i]] = static_cast<int>(records_.size());
-    records_.push_back({fresh[i], trial, phase, cost_.time(fresh[i])});
+    by_key_[keys[i]] = static_cast<int>(measured_.trials.size());
+    measured_.trials.push_back({fresh[i], trial, widens_ ? Phase::search : phase, cost_.time(fresh[i])});
     pinned_.insert(pinned_.end(), trial.pinned.begin(), trial.pinned.end());
     if (trial.status == TrialStatus::passed) best_time_ = std::min(best_time_, trial.time.value_or(1));
   }
@@ -85,13 +87,38 @@ std::vector<Trial> History::run(std::vector<Vector> candidates, Phase phase) {
   std::vector<Trial> trials;
   for (const Vector &candidate : candidates) {
     const std::size_t key = key_of(candidate);
-    if (key == original_key_)
+    if (key == reference_key_)
       trials.push_back({.status = TrialStatus::passed, .time = 1});
     else if (find(key) == none)
       trials.push_back({.error = std::numeric_limits<double>::infinity()});
     else
-      trials.push_back(records_[find(key)].trial);
+      trials.push_back(measured_.trials[find(key)].trial);
   }
+  return trials;
+}
+
+std::vector<std::optional<Trial>> History::emulate(std::vector<Vector> candidates, Phase phase) {
+  std::vector<std::size_t> keys;
+  std::vector<Vector> fresh;
+  std::vector<std::size_t> fresh_keys;
+  for (Vector &candidate : candidates) {
+    apply_pins(candidate);
+    const std::size_t key = keys.emplace_back(key_of(candidate));
+    if (key == reference_key_ || packs(model_, candidate) || emulated_by_key_.contains(key) ||
+        std::ranges::count(fresh_keys, key) > 0)
+      continue;
+    fresh.push_back(std::move(candidate));
+    fresh_keys.push_back(key);
+  }
+  const std::vector<Trial> made = fresh.empty() ? std::vector<Trial>{} : evaluator_.emulate(fresh, phase);
+  if (made.size() < fresh.size()) emulates_ = false;
+  for (std::size_t i = 0; i < made.size(); ++i) {
+    emulated_by_key_[fresh_keys[i]] = static_cast<int>(measured_.emulations.size());
+    measured_.emulations.push_back({fresh[i], made[i], phase, cost_.time(fresh[i])});
+  }
+  std::vector<std::optional<Trial>> trials(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i)
+    if (const Trial *trial = find_emulated(keys[i])) trials[i] = *trial;
   return trials;
 }
 

@@ -8,22 +8,28 @@
 
 namespace mixtune {
 
-/// Equal for vectors that give the same program.
-std::size_t program_key(const Model &model, const Formats &formats);
-
 class History {
 public:
-  History(const Problem &problem, const CostModel &cost, Evaluator &evaluator, int max_candidates,
+  History(const Problem &problem, const CostModel &cost, Evaluator &evaluator, const SearchOptions &options,
           std::span<const TrialRecord> earlier);
 
   /// The trial of each candidate, run now or before. One that the budget left out counts as failed.
   std::vector<Trial> run(std::vector<Vector> candidates, Phase phase = Phase::search);
 
+  /// The emulated trial of each candidate, made now or before. Empty for one that could not be emulated.
+  std::vector<std::optional<Trial>> emulate(std::vector<Vector> candidates, Phase phase = Phase::search);
+
+  /// How many candidates can be emulated at once. Zero once no more can.
+  [[nodiscard]] int emulation_width() const { return emulates_ ? evaluator_.emulation_width() : 0; }
+
   /// The record of the program with this key, or `none`.
   [[nodiscard]] int find(std::size_t key) const;
 
-  /// Whether the program is the original or has been run.
-  [[nodiscard]] bool knows(std::size_t key) const { return key == original_key_ || find(key) != none; }
+  /// Its emulated trial, or null.
+  [[nodiscard]] const Trial *find_emulated(std::size_t key) const;
+
+  /// Whether the program has been run, or is the one that all are judged against.
+  [[nodiscard]] bool knows(std::size_t key) const { return key == reference_key_ || find(key) != none; }
 
   /// Counts a candidate that a strategy made, whether or not it will be run.
   void propose(std::size_t key) { proposed_.insert(key); }
@@ -37,7 +43,10 @@ public:
   /// False for a trial that passed before another input joined the search.
   [[nodiscard]] bool is_current(int record) const;
 
-  [[nodiscard]] const std::vector<TrialRecord> &records() const { return records_; }
+  void add_contribution(Contribution contribution) { measured_.contributions.push_back(std::move(contribution)); }
+
+  [[nodiscard]] const Measurements &measured() const { return measured_; }
+  [[nodiscard]] const std::vector<TrialRecord> &records() const { return measured_.trials; }
   [[nodiscard]] int proposed() const { return static_cast<int>(proposed_.size()); }
   [[nodiscard]] int filtered() const;
 
@@ -48,17 +57,21 @@ private:
 
   const Model &model_;
   Part kept_;
+  mutable Resolver resolver_;
   const CostModel &cost_;
   Evaluator &evaluator_;
   int max_candidates_;
+  bool widens_;
   int earlier_;
-  std::size_t original_key_;
-  std::vector<TrialRecord> records_;
+  std::optional<std::size_t> reference_key_; ///< Empty when widening: even the widened copy gets a trial.
+  Measurements measured_;
   std::unordered_map<std::size_t, int> by_key_;
+  std::unordered_map<std::size_t, int> emulated_by_key_;
   std::unordered_set<std::size_t> proposed_;
   std::vector<int> pinned_;
   double best_time_ = 1;
   bool open_ = true;
+  bool emulates_ = true;
 };
 
 } // namespace mixtune

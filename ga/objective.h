@@ -8,7 +8,7 @@
 namespace mixtune {
 
 /// Wherever the search speaks of a candidate's time, it means this quantity over the original's.
-enum class Objective : std::uint8_t {
+enum class ObjectiveKind : std::uint8_t {
   time,   ///< Measured here.
   memory, ///< The peak, measured here.
   model,  ///< The cycles that the hardware profile predicts. Nothing is timed.
@@ -16,7 +16,7 @@ enum class Objective : std::uint8_t {
 
 constexpr std::array<std::string_view, 3> objective_names{"time", "memory", "model"};
 
-constexpr std::string_view to_string(Objective objective) {
+constexpr std::string_view to_string(ObjectiveKind objective) {
   return objective_names.at(static_cast<std::size_t>(objective));
 }
 

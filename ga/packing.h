@@ -1,13 +1,17 @@
-// The second stage of a search that may use 16-bit formats: it packs the buffers of the first stage's winner.
+// Which buffers can be stored in 16 bits, and would gain from it.
 #pragma once
 
-#include "ga/strategy.h"
+#include "ga/cost.h"
 
 namespace mixtune {
 
-void search_packing(SearchContext &context);
+/// The listed 16-bit formats: the cheaper conversions first, and at the same price the format with more digits.
+std::vector<Format> packed_formats(const Problem &problem);
 
-/// Whether the vector stores a unit in 16 bits that the original does not. Its trial says little about fp32.
+/// The units whose values fit the format, and that are predicted to gain from it beside `vector`. The greatest first.
+std::vector<int> worth_packing(const Problem &problem, const CostModel &cost, const Vector &vector, Format format);
+
+/// Whether the vector stores a unit in 16 bits that the original does not.
 bool packs(const Model &model, const Vector &vector);
 
 /// `vector` with each buffer in the 16-bit format that the cost model likes best, where that fits and gains.

@@ -1,15 +1,11 @@
 #include "ga/ranges.h"
 
 #include <cmath>
-#include <limits>
 
 namespace mixtune {
 namespace {
 
-constexpr double largest_fp16 = 65504;
-constexpr int fp16_overflow_exponent = 16;
-constexpr int fp16_least_exponent = -24;
-constexpr double largest_bf16 = 0x1.fep127;
+constexpr double largest_fp16 = traits(Format::fp16).largest;
 
 constexpr double tolerated_loss = 0.01;
 
@@ -19,15 +15,15 @@ constexpr double headroom = 4;
 } // namespace
 
 double share_lost_in_fp16(const ValueRange &range, int exponent) {
-  const bool any_small = std::ldexp(range.smallest, exponent) < std::ldexp(1, fp16_least_exponent);
+  const bool any_small = std::ldexp(range.smallest, exponent) < traits(Format::fp16).smallest;
   const bool any_large = std::ldexp(range.largest, exponent) > largest_fp16;
   double all = 0;
   double lost = 0;
   for (int bin = 0; bin < mixtune_bins; ++bin) {
     // The first and last bins are open-ended.
     const int from = mixtune_lowest_exponent + (bin * mixtune_bin_octaves) + exponent;
-    const bool small = bin == 0 || from < fp16_least_exponent;
-    const bool large = bin == mixtune_bins - 1 || from >= fp16_overflow_exponent;
+    const bool small = bin == 0 || std::ldexp(1, from) < traits(Format::fp16).smallest;
+    const bool large = bin == mixtune_bins - 1 || std::ldexp(1, from) > largest_fp16;
     all += range.histogram[bin];
     if ((small && any_small) || (large && any_large)) lost += range.histogram[bin];
   }
@@ -35,8 +31,9 @@ double share_lost_in_fp16(const ValueRange &range, int exponent) {
 }
 
 bool fits(const ValueRange &range, Format format) {
-  if (format == Format::fp16) return range.largest <= largest_fp16 && share_lost_in_fp16(range) <= tolerated_loss;
-  return range.largest <= largest_bf16 && (range.largest == 0 || range.largest >= std::numeric_limits<float>::min());
+  if (range.largest > traits(format).largest) return false;
+  if (format == Format::fp16) return share_lost_in_fp16(range) <= tolerated_loss;
+  return range.largest == 0 || range.largest >= traits(format).smallest;
 }
 
 std::optional<int> scale_for_fp16(const ValueRange &range) {

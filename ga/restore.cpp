@@ -1,10 +1,11 @@
 #include "ga/restore.h"
 
-#include "ga/attribution.h"
+#include "ga/error_model.h"
 #include "ga/genome.h"
 #include "ga/hazards/safeguards.h"
 #include "ga/packing.h"
 #include "ga/refit.h"
+#include "ga/scorer.h"
 
 #include <algorithm>
 #include <cmath>
@@ -48,7 +49,8 @@ std::vector<std::vector<int>> sharing_text(const Model &model) {
 class Finisher {
 public:
   Finisher(SearchContext &context, Evaluator &evaluator)
-      : context_(context), model_(context.problem.model), records_(context.history.records()), evaluator_(evaluator) {}
+      : context_(context), model_(context.problem.model), records_(context.history.records()), evaluator_(evaluator),
+        scorer_(model_, context.cost, no_sources_) {}
 
   std::vector<int> run() {
     const std::vector<int> winners = rank_by_patch(rank_by_time());
@@ -148,8 +150,8 @@ private:
 
   /// By the cost model both before and after its refit, since either may be wrong.
   [[nodiscard]] std::array<double, 2> predicted(const Vector &vector) const {
-    const Savings savings = context_.cost.savings(resolve(model_, vector));
-    return {TimeModel{}.predict(savings), times_.predict(savings)};
+    scorer_.move_to(vector);
+    return {TimeModel{}.predict(scorer_.savings()), times_.predict(scorer_.savings())};
   }
 
   /// Restores sets of units for as long as that costs next to nothing, and splits a set that costs more.
@@ -201,6 +203,8 @@ private:
     for (int r = std::max(0, static_cast<int>(records_.size()) - 60); r < std::ssize(records_); ++r)
       if (context_.history.is_current(r) && !packs(model_, records_[r].vector))
         errors.observe(active_sources(sources, resolve(model_, records_[r].vector)), records_[r].trial);
+    for (const TrialRecord &record : context_.history.measured().emulations)
+      errors.observe(active_sources(sources, resolve(model_, record.vector)), record.trial);
     errors.update();
     std::vector<double> risks(model_.units.size());
     for (std::size_t s = 0; s < sources.size(); ++s)
@@ -221,6 +225,8 @@ private:
   const Model &model_;
   const std::vector<TrialRecord> &records_;
   Evaluator &evaluator_;
+  const std::vector<Source> no_sources_;
+  mutable Scorer scorer_;
   TimeModel times_;
   std::vector<Savings> savings_; ///< By record.
 };

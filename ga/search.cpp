@@ -12,7 +12,8 @@
 namespace mixtune {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Strategy>, 6> strategies{{{"ga", search_ga},
+constexpr std::array<std::pair<std::string_view, Strategy>, 7> strategies{{{"ga", search_ga},
+                                                                           {"ga-unbred", search_ga_unbred},
                                                                            {"ampt-ga", search_ampt_ga},
                                                                            {"ga-unfiltered", search_ga_unfiltered},
                                                                            {"delta", search_delta},
@@ -39,7 +40,7 @@ void count_audits(SearchResult &result, double min_gain) {
 }
 
 std::string why_unchanged(const Problem &problem, const SearchResult &result, double min_gain) {
-  if (problem.objective == Objective::memory && result.converged)
+  if (problem.objective == ObjectiveKind::memory && result.converged)
     return fmt::format("no candidate kept the checks and max_slowdown with {:.3g} times less peak memory", min_gain);
   if (!result.converged) return "the budget ran out before a faster candidate passed";
   if (result.trials.empty()) return "no operation that runs can be narrowed with any predicted gain";
@@ -53,7 +54,7 @@ std::string why_unchanged(const Problem &problem, const SearchResult &result, do
                                                : "every candidate that could gain time failed to build or run";
   }
   return fmt::format("no candidate that passed the checks was {}{:.3g} times as fast as the original",
-                     problem.objective == Objective::model ? "predicted to be " : "", min_gain);
+                     problem.objective == ObjectiveKind::model ? "predicted to be " : "", min_gain);
 }
 
 } // namespace
@@ -68,23 +69,27 @@ std::vector<std::string> strategy_names() {
 SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOptions &options,
                     std::span<const TrialRecord> earlier, const std::optional<Setback> &setback) {
   const Strategy strategy = find_strategy(options.strategy);
-  if (options.widen) return search_widening(problem, evaluator, options, earlier);
   const CostModel cost(problem);
   const Groups groups = find_groups(problem.model, problem.weights);
-  History history(problem, cost, evaluator, options.max_candidates, earlier);
+  History history(problem, cost, evaluator, options, earlier);
   SearchContext context{problem, options, cost, groups, history, Random(options.seed)};
-  if (setback) repair(context, *setback);
-  strategy(context);
-  search_packing(context);
-
-  SearchResult result{.finalists = choose_finalists(context, evaluator),
-                      .trials = history.records(),
-                      .earlier = static_cast<int>(earlier.size()),
-                      .proposed = history.proposed(),
-                      .filtered = history.filtered(),
-                      .converged = history.is_open()};
+  SearchResult result;
+  if (options.widen) {
+    result = search_widening(context, evaluator);
+  } else {
+    if (setback) repair(context, *setback);
+    strategy(context);
+    // The baselines know two formats only.
+    if (strategy != search_ga && strategy != search_ga_unbred && !packed_formats(problem).empty()) search_ga(context);
+    result.finalists = choose_finalists(context, evaluator);
+  }
+  static_cast<Measurements &>(result) = history.measured();
+  result.earlier = static_cast<int>(earlier.size());
+  result.proposed = history.proposed();
+  result.filtered = history.filtered();
+  result.converged = history.is_open();
   count_audits(result, options.min_gain);
-  if (result.finalists.empty()) result.reason = why_unchanged(problem, result, options.min_gain);
+  if (result.finalists.empty() && !options.widen) result.reason = why_unchanged(problem, result, options.min_gain);
   return result;
 }
 

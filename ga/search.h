@@ -14,7 +14,7 @@ struct Problem {
   const Model &model;
   const Weights &weights;
   const Hardware &hardware;
-  Objective objective = Objective::time;
+  ObjectiveKind objective = ObjectiveKind::time;
   std::vector<Format> formats{Format::fp64, Format::fp32};
   std::vector<Hazard> hazards; ///< No candidate narrows one that is kept.
 };
@@ -42,6 +42,19 @@ struct TrialRecord {
   double predicted_time = 1; ///< By the cost model alone, before any refit.
 };
 
+/// What an emulated run showed with only these units narrowed.
+struct Contribution {
+  std::vector<int> units;
+  Trial trial;
+};
+
+/// All that a search has measured.
+struct Measurements {
+  std::vector<TrialRecord> trials; ///< In the order run, earlier ones first.
+  std::vector<TrialRecord> emulations;
+  std::vector<Contribution> contributions; ///< Each is also among the emulations.
+};
+
 /// What the search can say of one unit.
 struct Evidence {
   double time_share = 0; ///< Of the original's predicted time.
@@ -52,17 +65,16 @@ struct Evidence {
   std::optional<int> scale_exponent;  ///< Of a power of two that would make them fit.
 };
 
-struct SearchResult {
+struct SearchResult : Measurements {
   /// Indices into `trials`, best first, at most three. Each passed and seemed faster. Empty means unchanged.
   std::vector<int> finalists;
-  std::vector<TrialRecord> trials; ///< In the order run, earlier ones first.
-  int earlier = 0;                 ///< How many of them ran before the last input joined.
-  int proposed = 0;                ///< Distinct candidates that the strategy made.
-  int filtered = 0;                ///< Those of them that were never run.
-  int audited = 0;                 ///< Filtered candidates that were run after all.
-  int filter_misses = 0;           ///< Those of them that beat the best by min_gain.
-  bool converged = true;           ///< False when the budget or max_candidates ended it.
-  std::string reason;              ///< Why there is no finalist, as a clause.
+  int earlier = 0;       ///< How many of the trials ran before the last input joined.
+  int proposed = 0;      ///< Distinct candidates that the strategy made.
+  int filtered = 0;      ///< Those of them that were never run.
+  int audited = 0;       ///< Filtered candidates that were run after all.
+  int filter_misses = 0; ///< Those of them that beat the best by min_gain.
+  bool converged = true; ///< False when the budget or max_candidates ended it.
+  std::string reason;    ///< Why there is no finalist, as a clause.
 };
 
 /// Throws Error for an unknown strategy.
@@ -75,7 +87,7 @@ SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOp
 std::vector<std::string> strategy_names();
 
 /// For each unit, why it has the format that `chosen` gives it. `chosen` is the original vector if nothing changed.
-std::vector<Evidence> explain(const Problem &problem, const SearchOptions &options, std::span<const TrialRecord> trials,
+std::vector<Evidence> explain(const Problem &problem, const SearchOptions &options, const Measurements &measured,
                               const Vector &chosen);
 
 struct HotSpot {
@@ -87,8 +99,10 @@ struct HotSpot {
 
 /// What the cost model expects before any candidate has run. These are predictions, not measurements.
 struct Verdict {
-  double best_speedup = 1;        ///< If all that earns time could narrow.
-  double ceiling = 1;             ///< If the compiler also packed scalar code, and so halved its time.
+  double best_speedup = 1; ///< If all that earns time could narrow.
+  double ceiling = 1;      ///< If the compiler also packed scalar code, and so halved its time.
+  /// Of the sampled time, what lies in code that works on floating-point numbers. Empty if it was not sampled.
+  std::optional<double> explained_share;
   double narrowable_share = 0;    ///< Of the fp64 operations, by count.
   std::vector<HotSpot> hot_spots; ///< At most five loops or functions, hottest first.
 };

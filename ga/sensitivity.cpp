@@ -3,6 +3,7 @@
 #include "ga/sensitivity.h"
 
 #include "ga/cost.h"
+#include "ga/groups.h"
 
 #include <algorithm>
 #include <cmath>
@@ -156,9 +157,33 @@ Source storage_source(const Model &model, const Sensitivities &sensitivities, in
   return source;
 }
 
+/// By unit: whether it is a buffer whose new values are computed from its old ones.
+std::vector<bool> find_state(const Model &model, const Weights &weights) {
+  const std::vector<int> components = condense(model, find_flows(model, weights));
+  std::vector<int> sizes(model.units.size());
+  for (const int component : components) ++sizes[component];
+  const std::vector<int> roots = find_roots(model);
+  std::vector<bool> is_state(model.units.size());
+  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+    if (const Node &node = model.nodes[n];
+        node.op == Op::load && node.memory &&
+        (model.nodes[roots[n]].unit == node.unit || sizes[components[leader(model, node.unit)]] > 1))
+      is_state[node.unit] = true;
+  return is_state;
+}
+
+void add_packed_sources(const Model &model, const Sensitivities &sensitivities, std::span<const Format> formats,
+                        std::vector<Source> &sources) {
+  for (int u = 0; u < std::ssize(model.units); ++u)
+    for (const Format format : formats)
+      if (is_packed(format) && is_tunable(model.units[u]) && model.units[u].packable &&
+          model.units[u].original != format)
+        sources.emplace_back(storage_source(model, sensitivities, u, {})).format = format;
+}
+
 } // namespace
 
-std::vector<Source> find_sources(const Model &model, const Weights &weights) {
+std::vector<Source> find_sources(const Model &model, const Weights &weights, std::span<const Format> formats) {
   const Sensitivities sensitivities(model, weights);
   const std::vector<ValueRange> ranges = unit_ranges(model, weights);
   std::vector<Source> sources;
@@ -174,13 +199,14 @@ std::vector<Source> find_sources(const Model &model, const Weights &weights) {
       if (storage[local] != none) sources[storage[local]].prominence /= copies(model, instance);
 
   const std::vector<int> roots = find_roots(model);
+  const std::vector<bool> is_state = find_state(model, weights);
   std::map<int, Source> statements;
   for (int n = 0; n < std::ssize(model.nodes); ++n) {
     const Node &node = model.nodes[n];
     if (weights.nodes[n].count == 0) continue;
     Source &source = statements.try_emplace(roots[n], Source{.root = roots[n], .amplification = 0}).first->second;
     if (node.op == Op::load && node.parent != none && is_arithmetic(model.nodes[node.parent].op) &&
-        storage[node.unit] != none)
+        storage[node.unit] != none && !is_state[node.unit])
       sources[storage[node.unit]].operations.push_back(node.parent);
     if (node.unit != none) source.units.push_back(leader(model, node.unit));
     if (!is_arithmetic(node.op) || node.original != Format::fp64) continue;
@@ -191,21 +217,23 @@ std::vector<Source> find_sources(const Model &model, const Weights &weights) {
   }
   for (auto &[root, source] : statements)
     if (!source.operations.empty()) sources.push_back(std::move(source));
+  add_packed_sources(model, sensitivities, formats, sources);
   for (Source &source : sources)
     source.amplification = std::clamp(source.amplification, least_amplification, most_amplification);
   return sources;
 }
 
+bool is_active(const Source &source, const Formats &formats) {
+  if (is_packed(source.format)) return formats.units[source.unit] == source.format;
+  return (source.unit != none && formats.units[source.unit] != Format::fp64) ||
+         std::ranges::any_of(source.operations, [&](int node) { return formats.nodes[node] != Format::fp64; });
+}
+
 std::vector<int> active_sources(const std::vector<Source> &sources, const Formats &formats) {
   std::vector<int> active;
   active.reserve(sources.size());
-  const auto is_narrow = [&](int node) { return formats.nodes[node] != Format::fp64; };
-  for (int s = 0; s < std::ssize(sources); ++s) {
-    const Source &source = sources[s];
-    if ((source.unit != none && formats.units[source.unit] != Format::fp64) ||
-        std::ranges::any_of(source.operations, is_narrow))
-      active.push_back(s);
-  }
+  for (int s = 0; s < std::ssize(sources); ++s)
+    if (is_active(sources[s], formats)) active.push_back(s);
   return active;
 }
 

@@ -4,6 +4,8 @@
 #include "passes/model/resolve.h"
 #include "passes/model/weights.h"
 
+#include <span>
+
 namespace mixtune {
 
 /// What the profile holds against narrowing a source. From `large_integers` on, it is all but sure to fail.
@@ -13,19 +15,25 @@ enum class Weakness : std::uint8_t { nothing, cancellation, long_sum, large_inte
 struct Source {
   int unit = none; ///< For storage.
   int root = none; ///< For a statement.
-  /// The statement's fp64 arithmetic, or that which reads the unit: a cast there rounds as narrow storage would.
+  /// The statement's fp64 arithmetic, or that which reads the unit: a cast there rounds as narrow storage would,
+  /// unless the unit is state, whose own rounding builds up.
   std::vector<int> operations;
   std::vector<int> units;   ///< The leaders whose narrowing can bring it in.
   double amplification = 1; ///< The relative error of the results, over that of one rounding here.
   Weakness weakness = Weakness::nothing;
+  Format format = Format::fp32; ///< What it rounds to. A buffer has a source of its own for each 16-bit format.
   double prominence = 1; ///< How likely it is, next to others, to have an error that the analysis cannot foresee.
 };
 
 inline bool is_fatal(Weakness weakness) { return weakness >= Weakness::large_integers; }
 
-std::vector<Source> find_sources(const Model &model, const Weights &weights);
+/// `formats` are those that the search may use.
+std::vector<Source> find_sources(const Model &model, const Weights &weights, std::span<const Format> formats = {});
 
-/// The indices of the sources that round more coarsely than in the original.
+/// Whether the source rounds more coarsely than in the original.
+bool is_active(const Source &source, const Formats &formats);
+
+/// The indices of those that do.
 std::vector<int> active_sources(const std::vector<Source> &sources, const Formats &formats);
 
 } // namespace mixtune

@@ -23,6 +23,7 @@ struct SearchContext {
 using Strategy = void (*)(SearchContext &context);
 
 void search_ga(SearchContext &context);
+void search_ga_unbred(SearchContext &context);
 void search_ampt_ga(SearchContext &context);
 void search_ga_unfiltered(SearchContext &context);
 void search_delta(SearchContext &context);

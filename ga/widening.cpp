@@ -1,7 +1,6 @@
 #include "ga/widening.h"
 
 #include "ga/halving.h"
-#include "ga/history.h"
 
 #include <algorithm>
 #include <cmath>
@@ -16,15 +15,11 @@ constexpr double equally_cheap = 1.01;
 /// Starts from everything wide, and gives units their own formats back for as long as the checks pass.
 class Widener {
 public:
-  Widener(const Problem &problem, Evaluator &evaluator, const SearchOptions &options,
-          std::span<const TrialRecord> earlier)
-      : problem_(problem), model_(problem.model), cost_(problem), evaluator_(evaluator), options_(options),
-        original_(original_vector(model_)), result_{.trials = {earlier.begin(), earlier.end()}} {
-    for (int r = 0; r < std::ssize(earlier); ++r)
-      if (earlier[r].trial.status != TrialStatus::passed) known_[key_of(earlier[r].vector)] = r;
-  }
+  Widener(SearchContext &context, Evaluator &evaluator)
+      : problem_(context.problem), model_(problem_.model), cost_(context.cost), history_(context.history),
+        evaluator_(evaluator), original_(original_vector(model_)) {}
 
-  SearchResult run() && {
+  SearchResult run() {
     // These two run whatever is left of the budget, so that there is an answer.
     if (passes(original_, Phase::restore)) return finish("it is already within its thresholds of its widened copy");
     best_ = uniform_vector(model_, Format::fp64);
@@ -37,19 +32,18 @@ public:
     const auto give_back = [&](std::span<const int> units) {
       Vector vector = best_;
       for (const int unit : units) vector[unit] = original_[unit];
-      if (!passes(vector, Phase::search)) return !result_.converged;
+      if (!passes(vector, Phase::search)) return !history_.is_open();
       best_ = std::move(vector);
       return true;
     };
     offer_by_halves(widened_variables(), give_back);
     offer_by_halves(statements, give_back);
-    choose();
-    return finish("");
+    SearchResult result;
+    result.finalists = {cheapest()};
+    return result;
   }
 
 private:
-  [[nodiscard]] std::size_t key_of(const Vector &vector) const { return program_key(model_, resolve(model_, vector)); }
-
   /// The dearest first: buffers before single numbers, and each by its share of the time.
   [[nodiscard]] std::vector<int> widened_variables() const {
     std::vector<int> units;
@@ -75,53 +69,39 @@ private:
   }
 
   bool passes(const Vector &vector, Phase phase) {
-    const std::size_t key = key_of(vector);
-    if (!known_.contains(key)) {
-      const bool room = phase == Phase::restore || options_.max_candidates == 0 ||
-                        std::ssize(result_.trials) < options_.max_candidates;
-      const std::vector<Trial> trials = room ? evaluator_.evaluate({{&vector, 1}, phase}) : std::vector<Trial>{};
-      if (trials.empty()) return result_.converged = false;
-      known_[key] = static_cast<int>(result_.trials.size());
-      result_.trials.push_back({vector, trials.front(), Phase::search, cost_.time(vector)});
-      ++result_.proposed;
-    }
-    return result_.trials[known_[key]].trial.status == TrialStatus::passed;
+    return history_.run({vector}, phase).front().status == TrialStatus::passed;
   }
 
   /// Conversions cost time too, so the candidate with the fewest wide units is not always the cheapest.
-  void choose() {
+  int cheapest() {
+    const std::vector<TrialRecord> &records = history_.records();
     std::vector<int> passed;
-    for (const auto &[key, r] : known_)
-      if (result_.trials[r].trial.status == TrialStatus::passed) passed.push_back(r);
-    const auto time_of = [&](int r) { return result_.trials[r].predicted_time; };
+    for (int r = 0; r < std::ssize(records); ++r)
+      if (records[r].trial.status == TrialStatus::passed && history_.is_current(r)) passed.push_back(r);
+    const auto time_of = [&](int r) { return records[r].predicted_time; };
     const double least = time_of(std::ranges::min(passed, {}, time_of));
     std::erase_if(passed, [&](int r) { return time_of(r) > least * equally_cheap; });
-    result_.finalists = {std::ranges::min(
-        passed, {}, [&](int r) { return std::pair(evaluator_.patch_size(result_.trials[r].vector), -r); })};
+    return std::ranges::min(passed, {}, [&](int r) { return std::pair(evaluator_.patch_size(records[r].vector), -r); });
   }
 
-  SearchResult finish(std::string reason) {
-    result_.reason = std::move(reason);
-    return std::move(result_);
+  static SearchResult finish(std::string reason) {
+    SearchResult result;
+    result.reason = std::move(reason);
+    return result;
   }
 
   const Problem &problem_;
   const Model &model_;
-  CostModel cost_;
+  const CostModel &cost_;
+  History &history_;
   Evaluator &evaluator_;
-  const SearchOptions &options_;
   Vector original_;
   Vector best_;
-  SearchResult result_;
-  std::unordered_map<std::size_t, int> known_; ///< Indices of trials, by program.
 };
 
 } // namespace
 
-SearchResult search_widening(const Problem &problem, Evaluator &evaluator, const SearchOptions &options,
-                             std::span<const TrialRecord> earlier) {
-  return Widener(problem, evaluator, options, earlier).run();
-}
+SearchResult search_widening(SearchContext &context, Evaluator &evaluator) { return Widener(context, evaluator).run(); }
 
 std::vector<Evidence> explain_widening(const Problem &problem, std::span<const TrialRecord> trials,
                                        const Vector &chosen) {
@@ -135,7 +115,7 @@ std::vector<Evidence> explain_widening(const Problem &problem, std::span<const T
       if (record.vector[u] != chosen[u]) least_error = std::min(least_error, record.trial.error);
     each.for_accuracy = least_error > 1;
     if (!each.for_accuracy)
-      each.reason = "widening it saves conversions";
+      each.reason = "widening it is estimated to save conversions";
     else if (std::isfinite(least_error))
       each.reason = fmt::format("every candidate that left it narrow failed, by at least {:.3g} times the threshold",
                                 least_error);

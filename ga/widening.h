@@ -1,13 +1,13 @@
 // The search in reverse: the cheapest units to widen, so that a program agrees with its widened copy.
 #pragma once
 
-#include "ga/search.h"
+#include "ga/strategy.h"
 
 namespace mixtune {
 
 /// The evaluator judges candidates against the widened copy. They are ranked by the cost model alone.
-SearchResult search_widening(const Problem &problem, Evaluator &evaluator, const SearchOptions &options,
-                             std::span<const TrialRecord> earlier);
+/// Gives only the finalist, or the reason why there is none.
+SearchResult search_widening(SearchContext &context, Evaluator &evaluator);
 
 std::vector<Evidence> explain_widening(const Problem &problem, std::span<const TrialRecord> trials,
                                        const Vector &chosen);

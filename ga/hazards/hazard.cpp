@@ -57,6 +57,22 @@ void keep_units_wide(const Model &model, const Part &part, Vector &vector) {
     }
 }
 
+template <class Resolve> void keep_part_wide(const Model &model, const Part &part, Vector &vector, Resolve resolved) {
+  keep_units_wide(model, part, vector);
+  // A statement first loses its casts to float, and gets casts to double only if it still runs narrow.
+  for (bool changed = !part.operations.empty(); changed;) {
+    const Vector before = vector;
+    for (const int operation : narrowed_part(model, part, resolved()).operations) {
+      const int compute = settable_compute(model, operation);
+      if (compute == none || before[compute] == Format::fp64)
+        widen_operands(model, operation, vector);
+      else
+        vector[compute] = before[compute] == Format::follow ? Format::fp64 : Format::follow;
+    }
+    changed = vector != before;
+  }
+}
+
 } // namespace
 
 std::string_view to_string(HazardKind kind) {
@@ -111,19 +127,14 @@ bool is_unpinned(const Model &model, const Hazard &hazard, const std::vector<boo
 }
 
 void keep_wide(const Model &model, const Part &part, Vector &vector) {
-  keep_units_wide(model, part, vector);
-  // A statement first loses its casts to float, and gets casts to double only if it still runs narrow.
-  for (bool changed = !part.operations.empty(); changed;) {
-    const Vector before = vector;
-    for (const int operation : narrowed_part(model, part, resolve(model, vector)).operations) {
-      const int compute = settable_compute(model, operation);
-      if (compute == none || before[compute] == Format::fp64)
-        widen_operands(model, operation, vector);
-      else
-        vector[compute] = before[compute] == Format::follow ? Format::fp64 : Format::follow;
-    }
-    changed = vector != before;
-  }
+  keep_part_wide(model, part, vector, [&] { return resolve(model, vector); });
+}
+
+void keep_wide(const Model &model, const Part &part, Vector &vector, Resolver &resolver) {
+  keep_part_wide(model, part, vector, [&]() -> const Formats & {
+    resolver.move_to(vector);
+    return resolver.formats();
+  });
 }
 
 Part kept_part(std::span<const Hazard> hazards) {

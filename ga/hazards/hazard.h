@@ -76,6 +76,9 @@ bool is_unpinned(const Model &model, const Hazard &hazard, const std::vector<boo
 /// Changes the vector as little as it takes to leave the part in fp64.
 void keep_wide(const Model &model, const Part &part, Vector &vector);
 
+/// The same, for a caller that does it often.
+void keep_wide(const Model &model, const Part &part, Vector &vector, Resolver &resolver);
+
 /// The parts of the hazards that are kept, as one.
 Part kept_part(std::span<const Hazard> hazards);
 

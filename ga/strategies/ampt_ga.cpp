@@ -1,6 +1,7 @@
 // AMPT-GA (Kotipalli et al., ICS 2019): a genetic algorithm over fixed groups, with static operation counts and its own
 // cycle table. Its execution filter runs a candidate only if the table says that it beats the best valid one so far.
 #include "ga/classic.h"
+#include "ga/scorer.h"
 
 #include <algorithm>
 

@@ -1,7 +1,11 @@
 #include "passes/model/resolve.h"
 
 #include <algorithm>
+#include <numeric>
+#include <ranges>
+#include <span>
 #include <unordered_map>
+#include <utility>
 
 namespace mixtune {
 namespace {
@@ -37,38 +41,43 @@ Vector resolve_units(const Model &model, Vector units) {
   return units;
 }
 
+/// For each node, the last of those that must be resolved with it.
+std::vector<int> find_clusters(const Model &model) {
+  std::vector<int> above(model.nodes.size());
+  std::iota(above.begin(), above.end(), 0);
+  const auto top = [&](int n) {
+    while (above[n] != n) n = above[n] = above[above[n]];
+    return n;
+  };
+  const auto join = [&](int one, int other) {
+    const auto [low, high] = std::minmax({top(one), top(other)});
+    above[low] = high;
+  };
+  std::unordered_map<int, int> first_spelled;
+  for (int n = 0; n < std::ssize(above); ++n) {
+    const Node &node = model.nodes[n];
+    if (node.parent != none) join(n, node.parent);
+    if (node.spelling != none) join(n, first_spelled.try_emplace(node.spelling, n).first->second);
+  }
+  for (int n = 0; n < std::ssize(above); ++n) above[n] = top(n);
+  return above;
+}
+
+} // namespace
+
 class NodeResolver {
 public:
-  NodeResolver(const Model &model, const Vector &units) : nodes_(model.nodes), states_(nodes_.size()), units_(units) {
-    for (std::size_t n = 0; n < nodes_.size(); ++n) {
-      const Node &node = nodes_[n];
-      State &state = states_[n];
-      state.held = node.rigid;
-      state.touched |= node.op == Op::load && units[node.unit] != model.units[node.unit].original;
-      state.runs |= node.op == Op::integer;
-      if (node.parent == none) continue;
-      states_[node.parent].touched |= state.touched;
-      states_[node.parent].runs |= state.runs;
-    }
-    for (std::size_t n = nodes_.size(); n-- > 0;) {
-      const Node &node = nodes_[n];
-      State &state = states_[n];
-      if (node.parent != none) {
-        state.forced = states_[node.parent].forced;
-        state.touched = states_[node.parent].touched;
-      } else if (node.compute != none) {
-        state.forced = units[node.compute];
-      }
-    }
-  }
+  NodeResolver(const Model &model, const Vector &units)
+      : model_(model), nodes_(model.nodes), states_(nodes_.size()), units_(units) {}
 
-  std::vector<Format> run() {
-    std::vector<Format> formats(nodes_.size());
+  /// `chosen` holds whole clusters, with operands before their parents.
+  void run(std::span<const int> chosen, std::vector<Format> &formats) {
+    chosen_ = chosen;
+    find_states();
     do {
       from_operands(formats);
       from_parents(formats);
     } while (hold_disagreements(formats));
-    return formats;
   }
 
 private:
@@ -79,10 +88,33 @@ private:
     bool held = false;              ///< Its text stays as it is.
   };
 
+  void find_states() {
+    for (const int n : chosen_) states_[n] = {.held = nodes_[n].rigid};
+    for (const int n : chosen_) {
+      const Node &node = nodes_[n];
+      State &state = states_[n];
+      state.touched |= node.op == Op::load && units_[node.unit] != model_.units[node.unit].original;
+      state.runs |= node.op == Op::integer;
+      if (node.parent == none) continue;
+      states_[node.parent].touched |= state.touched;
+      states_[node.parent].runs |= state.runs;
+    }
+    for (const int n : std::views::reverse(chosen_)) {
+      const Node &node = nodes_[n];
+      State &state = states_[n];
+      if (node.parent != none) {
+        state.forced = states_[node.parent].forced;
+        state.touched = states_[node.parent].touched;
+      } else if (node.compute != none) {
+        state.forced = units_[node.compute];
+      }
+    }
+  }
+
   /// Leaves `follow` on the nodes that have only constants and integers below them.
   void from_operands(std::vector<Format> &formats) const {
-    std::ranges::fill(formats, Format::follow);
-    for (std::size_t n = 0; n < nodes_.size(); ++n) {
+    for (const int n : chosen_) formats[n] = Format::follow;
+    for (const int n : chosen_) {
       const Node &node = nodes_[n];
       const State &state = states_[n];
       const bool forced = is_arithmetic(node.op) && state.forced != Format::follow;
@@ -101,7 +133,7 @@ private:
   }
 
   void from_parents(std::vector<Format> &formats) const {
-    for (std::size_t n = nodes_.size(); n-- > 0;) {
+    for (const int n : std::views::reverse(chosen_)) {
       const Node &node = nodes_[n];
       if (formats[n] != Format::follow) continue;
       formats[n] = node.original;
@@ -116,26 +148,80 @@ private:
   /// Shared text changes only if every node that it spells wants the change.
   bool hold_disagreements(const std::vector<Format> &formats) {
     std::unordered_map<int, bool> stays;
-    for (std::size_t n = 0; n < nodes_.size(); ++n)
+    for (const int n : chosen_)
       if (nodes_[n].spelling != none) stays[nodes_[n].spelling] |= formats[n] == nodes_[n].original;
     bool any = false;
-    for (std::size_t n = 0; n < nodes_.size() && !stays.empty(); ++n)
+    for (const int n : chosen_)
       if (nodes_[n].spelling != none && formats[n] != nodes_[n].original && stays[nodes_[n].spelling])
         any = states_[n].held = true;
     return any;
   }
 
+  const Model &model_;
   const std::vector<Node> &nodes_;
   std::vector<State> states_;
   const Vector &units_;
+  std::span<const int> chosen_;
 };
 
-} // namespace
-
 Formats resolve(const Model &model, const Vector &vector) {
-  Formats formats{.units = resolve_units(model, vector)};
-  formats.nodes = NodeResolver(model, formats.units).run();
+  Formats formats{.units = resolve_units(model, vector), .nodes = std::vector<Format>(model.nodes.size())};
+  std::vector<int> all(model.nodes.size());
+  std::iota(all.begin(), all.end(), 0);
+  NodeResolver(model, formats.units).run(all, formats.nodes);
   return formats;
+}
+
+Resolver::Resolver(const Model &model)
+    : model_(model), vector_(original_vector(model)), formats_(resolve(model, vector_)),
+      nodes_(std::make_unique<NodeResolver>(model, formats_.units)), steers_copies_(model.units.size()),
+      clusters_(model.nodes.size()), clusters_of_unit_(model.units.size()) {
+  for (const Unit &unit : model.units)
+    if (unit.follows != none) steers_copies_[unit.follows] = true;
+  for (const Instance &instance : model.instances)
+    for (const int unit : instance.buffers) steers_copies_[unit] = true;
+  for (const Call &call : model.calls)
+    if (call.compute != none) steers_copies_[call.compute] = true;
+  const std::vector<int> cluster_of = find_clusters(model);
+  for (int n = 0; n < std::ssize(cluster_of); ++n) {
+    clusters_[cluster_of[n]].push_back(n);
+    for (const int unit : {model.nodes[n].unit, model.nodes[n].compute})
+      if (unit != none) clusters_of_unit_[unit].push_back(cluster_of[n]);
+  }
+}
+
+Resolver::~Resolver() = default;
+
+void Resolver::move_units(const Vector &vector, Change &change) {
+  const auto set = [&](int unit, Format format) {
+    if (formats_.units[unit] != format) change.units.emplace_back(unit, std::exchange(formats_.units[unit], format));
+  };
+  bool moves_copies = false;
+  for (int u = 0; u < std::ssize(vector); ++u) {
+    if (vector[u] == vector_[u]) continue;
+    vector_[u] = vector[u];
+    if (is_tunable(model_.units[u])) set(u, allowed_format(model_.units[u], vector[u]));
+    moves_copies = moves_copies || steers_copies_[u];
+  }
+  if (!moves_copies) return;
+  const Vector units = resolve_units(model_, vector);
+  for (int u = 0; u < std::ssize(units); ++u) set(u, units[u]);
+}
+
+Resolver::Change Resolver::move_to(const Vector &vector) {
+  Change change;
+  move_units(vector, change);
+  std::vector<bool> reached(clusters_.size());
+  std::vector<int> nodes;
+  for (const auto &[unit, before] : change.units)
+    for (const int cluster : clusters_of_unit_[unit]) {
+      if (!reached[cluster]) nodes.insert(nodes.end(), clusters_[cluster].begin(), clusters_[cluster].end());
+      reached[cluster] = true;
+    }
+  for (const int n : nodes) change.nodes.emplace_back(n, formats_.nodes[n]);
+  nodes_->run(nodes, formats_.nodes);
+  std::erase_if(change.nodes, [&](const auto &each) { return formats_.nodes[each.first] == each.second; });
+  return change;
 }
 
 } // namespace mixtune

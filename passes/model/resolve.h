@@ -3,6 +3,8 @@
 
 #include "passes/model/model.h"
 
+#include <memory>
+
 namespace mixtune {
 
 struct Formats {
@@ -16,5 +18,34 @@ inline bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::compare; }
 
 /// Takes time linear in the model's size. Entries of `vector` for units that are not tunable are ignored.
 Formats resolve(const Model &model, const Vector &vector);
+
+/// Resolves one vector after another, and visits only the statements that a change reaches.
+class Resolver {
+public:
+  /// What a move changed, each with the format that it had before.
+  struct Change {
+    std::vector<std::pair<int, Format>> units;
+    std::vector<std::pair<int, Format>> nodes;
+  };
+
+  /// Starts at the original vector. `model` must outlive the resolver.
+  explicit Resolver(const Model &model);
+  ~Resolver();
+
+  Change move_to(const Vector &vector);
+
+  [[nodiscard]] const Formats &formats() const { return formats_; }
+
+private:
+  void move_units(const Vector &vector, Change &change);
+
+  const Model &model_;
+  Vector vector_;
+  Formats formats_;
+  std::unique_ptr<class NodeResolver> nodes_;
+  std::vector<bool> steers_copies_;                ///< By unit: whether other units' formats depend on it.
+  std::vector<std::vector<int>> clusters_;         ///< The nodes of statements that share text.
+  std::vector<std::vector<int>> clusters_of_unit_; ///< Those that name it.
+};
 
 } // namespace mixtune

@@ -30,7 +30,7 @@ std::string Spelling::in(Format format) const {
   if (!is_packed(format)) return text;
   const std::string suffix = "_" + std::string(to_string(format));
   replace_word(text, "_fp32", suffix);
-  replace_word(text, "float", "mixtune" + suffix);
+  replace_word(text, traits(Format::fp32).type, std::string(traits(format).type));
   return text;
 }
 

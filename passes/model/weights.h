@@ -42,6 +42,13 @@ struct TimeScales {
   double fixed_share = 0; ///< Of the whole: time that no format changes.
 };
 
+/// How many samples of the user's own binary fell on one line.
+struct SampledLine {
+  Place place;
+  double own = 0;    ///< In its code, or in library code that was inlined there.
+  double called = 0; ///< In library functions that it called.
+};
+
 /// The lists match those of the model.
 struct Weights {
   bool profiled = false;
@@ -49,6 +56,8 @@ struct Weights {
   std::vector<LoopWeight> loops;
   std::vector<double> transfers; ///< The numbers that each moves in all.
   std::optional<TimeScales> time_scales;
+  std::vector<SampledLine> samples; ///< Empty if the program was not sampled.
+  double seconds_per_sample = 0;
   double seconds = 0;    ///< The original's measured time, or zero. The caller sets it.
   double peak_bytes = 0; ///< Its measured peak memory, likewise.
 };

@@ -1,5 +1,8 @@
 // The entry of the pass plugin. It runs before any optimisation, while operations still match the source.
+// It builds an emulated program if the environment names a plan, and a profiled one otherwise.
+#include "passes/profile/emulate.h"
 #include "passes/profile/instrument.h"
+#include "runtime/emulation.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/PassPlugin.h>
@@ -8,7 +11,10 @@ namespace {
 
 struct ProfilePass : llvm::PassInfoMixin<ProfilePass> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) {
-    mixtune::instrument(module);
+    if (const char *plan = std::getenv(MIXTUNE_PLAN_VARIABLE))
+      mixtune::emulate(module, plan);
+    else
+      mixtune::instrument(module);
     return llvm::PreservedAnalyses::none();
   }
 };

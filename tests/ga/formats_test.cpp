@@ -45,7 +45,7 @@ protected:
     for (Node &node : sketch.model.nodes) node.original = Format::fp32;
   }
 
-  [[nodiscard]] Problem problem(Objective objective = Objective::time) const {
+  [[nodiscard]] Problem problem(ObjectiveKind objective = ObjectiveKind::time) const {
     return {sketch.model, sketch.weights, sketch.hardware, objective, {Format::fp32, Format::fp16, Format::bf16}};
   }
 
@@ -68,7 +68,7 @@ TEST_F(ThreeArrays, ArePackedAsRangeAndErrorAllow) {
   EXPECT_EQ(winner(result), (Vector{Format::fp16, Format::bf16, Format::fp32}));
   for (const TrialRecord &record : result.trials) EXPECT_NE(record.vector[arrays[1]], Format::fp16);
 
-  const std::vector<Evidence> evidence = explain(problem(), {}, result.trials, winner(result));
+  const std::vector<Evidence> evidence = explain(problem(), {}, result, winner(result));
   EXPECT_EQ(evidence[arrays[1]].lost_in_fp16, 0.5);
   EXPECT_EQ(evidence[arrays[1]].scale_exponent, 28);
   EXPECT_THAT(evidence[arrays[2]].reason, testing::HasSubstr("as fp16 it failed, by at least 40 times"));
@@ -85,7 +85,7 @@ TEST_F(ThreeArrays, CountByTheirBytesWhenMemoryIsTheObjective) {
   sketch.weights.nodes[0].count = 1;
   sketch.weights.nodes[0].footprint = 6e6;
   sketch.weights.peak_bytes = 1e7;
-  EXPECT_DOUBLE_EQ(CostModel(problem(Objective::memory)).time({Format::bf16, Format::fp32, Format::fp32}), 0.7);
+  EXPECT_DOUBLE_EQ(CostModel(problem(ObjectiveKind::memory)).time({Format::bf16, Format::fp32, Format::fp32}), 0.7);
 }
 
 /// Passes when the array `needed` is wide.

@@ -1,5 +1,5 @@
 // The parts that the search reasons with: weights, groups, hardware, costs and errors.
-#include "ga/attribution.h"
+#include "ga/error_model.h"
 #include "ga/refit.h"
 #include "passes/model/error.h"
 #include "tests/ga/synthetic.h"

@@ -47,7 +47,7 @@ TEST_F(FieldAndSum, EveryStrategyFindsTheOptimum) {
 
 TEST_F(FieldAndSum, ExplainsEachUnit) {
   const SearchResult result = run();
-  const std::vector<Evidence> evidence = explain(sketch.problem(), {}, result.trials, winner(result));
+  const std::vector<Evidence> evidence = explain(sketch.problem(), {}, result, winner(result));
   EXPECT_THAT(evidence[sum].reason, HasSubstr("long sum"));
   EXPECT_THAT(evidence[sum].reason, HasSubstr("500 times"));
   EXPECT_THAT(evidence[field[0]].reason, HasSubstr("passes the checks"));
@@ -129,7 +129,7 @@ TEST(Search, MeasuresASafeguardThatWasPredictedToBeTooDear) {
     const bool affordable = safe_time < 0.6;
     EXPECT_EQ(winner(result)[fragile[0]], affordable ? Format::fp64 : Format::fp32);
     EXPECT_EQ(winner(result)[field[0]], Format::fp32);
-    EXPECT_THAT(explain(problem, {}, result.trials, winner(result))[fragile[0]].reason,
+    EXPECT_THAT(explain(problem, {}, result, winner(result))[fragile[0]].reason,
                 HasSubstr(affordable ? "'unpin' was measured to gain 10%" : "passes the checks"));
   }
 }

@@ -66,10 +66,8 @@ TEST(Edits, ThoseThatOverlapAreAnError) {
 TEST(Why, PrintsTheChainToThePin) {
   const TestProgram program({{"a.c", source}}, {});
   const auto why = [&](const char *id) {
-    return capture(
-               {.arguments = {MIXTUNE_BIN_DIR "/mixtune", "analyze", "a.c", "--why", id}, .directory = program.root()},
-               true)
-        .output;
+    const std::string mixtune = MIXTUNE_BIN_DIR "/mixtune";
+    return capture({.arguments = {mixtune, "analyze", "a.c", "--why", id}, .directory = program.root()}, true).output;
   };
   EXPECT_EQ(why("a.c::f::a"),
             "'a.c::f::a' stays fp64\n"

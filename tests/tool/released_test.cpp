@@ -97,10 +97,10 @@ TEST_F(Released, AModelWithOneChangedIntegerNeverCrashesOrHangs) {
       const long changed =
           std::array<long, 8>{-1, -7, 0, old + 1, old - 1, old + 9, 100000, INT32_MAX}.at(random() % 8);
       write("changed.json", std::string(model).replace(match.position(1), match.length(1), std::to_string(changed)));
-      const Captured run =
-          capture({.arguments = {MIXTUNE_BIN_DIR "/mixtune", "apply", "--model", "changed.json", "--uniform", "fp32"},
-                   .directory = top,
-                   .limits = {.seconds = 60, .memory = 1U << 30U}});
+      const std::string program = MIXTUNE_BIN_DIR "/mixtune";
+      const Captured run = capture({.arguments = {program, "apply", "--model", "changed.json", "--uniform", "fp32"},
+                                    .directory = top,
+                                    .limits = {.seconds = 60, .memory = 1U << 30U}});
       EXPECT_TRUE(run.exit.ending == Ending::exited && (run.exit.code == 0 || run.exit.code == 2))
           << fmt::format("{} for {} at byte {}: it {}", changed, old, match.position(1), describe(run.exit));
       refused += run.exit.code == 2 ? 1 : 0;

@@ -97,6 +97,15 @@ Comparison Judge::by_command(const RunFiles &run) const {
   if (result.status != 0)
     reject(comparison,
            fmt::format("'{}' exits with {}{}{:.200}", command, result.status, said.empty() ? "" : ": ", said));
+  // The status decides, so a size that contradicts it is left out.
+  static const RE2 size(R"(\berror\s*=\s*([^\s,]+),?\s+threshold\s*=\s*(\S+)$)", RE2::Latin1);
+  double error = 0;
+  double threshold = 0;
+  if (RE2::PartialMatch(std::string(said), size, &error, &threshold) && error >= 0 && threshold > 0 &&
+      std::isfinite(threshold) && (error <= threshold) == comparison.passed) {
+    comparison.error = error;
+    comparison.threshold = threshold;
+  }
   return comparison;
 }
 

@@ -80,9 +80,10 @@ struct SearchConfig {
   std::string hardware;
   std::optional<double> budget; ///< Seconds.
   std::optional<int> max_candidates;
+  int max_emulated = 80;
   std::uint64_t seed = 1;
   double min_gain = 1.03;
-  Objective objective = Objective::time;
+  ObjectiveKind objective = ObjectiveKind::time;
   double max_slowdown = 1.25; ///< For the objective `memory`.
   bool widen = false;
   std::string place;

@@ -71,8 +71,8 @@ Input read_input(const toml::table &values, const std::string &file) {
 
 SearchConfig read_search(const toml::table &values, const std::string &file) {
   const Table table(values, file,
-                    {"keep", "only", "unpin", "formats", "strategy", "hardware", "budget", "max_candidates", "seed",
-                     "min_gain", "objective", "max_slowdown", "widen"});
+                    {"keep", "only", "unpin", "formats", "strategy", "hardware", "budget", "max_candidates",
+                     "max_emulated", "seed", "min_gain", "objective", "max_slowdown", "widen"});
   SearchConfig search{.keep = table.words("keep"),
                       .only = table.words("only"),
                       .unpin = table.words("unpin"),
@@ -84,6 +84,7 @@ SearchConfig read_search(const toml::table &values, const std::string &file) {
   for (const std::string &name : table.words("formats"))
     search.formats.push_back(parse_storage_format(name, table.place("formats")));
   search.strategy = table.text("strategy").value_or(search.strategy);
+  search.max_emulated = table.integer("max_emulated", 0, INT32_MAX).value_or(search.max_emulated);
   search.seed = table.integer("seed", 0, INT64_MAX).value_or(search.seed);
   search.min_gain = table.number("min_gain", 1).value_or(search.min_gain);
   search.objective = parse_objective(table.text("objective").value_or("time"), table.place("objective"));
@@ -207,9 +208,9 @@ double parse_duration(const std::string &text, const std::string &place) {
   return seconds;
 }
 
-Objective parse_objective(const std::string &name, const std::string &place) {
+ObjectiveKind parse_objective(const std::string &name, const std::string &place) {
   const auto *found = std::ranges::find(objective_names, name);
-  if (found != objective_names.end()) return static_cast<Objective>(found - objective_names.begin());
+  if (found != objective_names.end()) return static_cast<ObjectiveKind>(found - objective_names.begin());
   throw Error(Status::usage, fmt::format("unknown objective '{}'", name), place,
               "the objectives are time, memory and model");
 }

@@ -11,7 +11,7 @@ Config parse_config(std::string_view text, const std::string &file);
 /// Seconds, from "90", "90s", "10m" or "1h30m". `place` is for the error.
 double parse_duration(const std::string &text, const std::string &place);
 
-Objective parse_objective(const std::string &name, const std::string &place);
+ObjectiveKind parse_objective(const std::string &name, const std::string &place);
 
 Format parse_storage_format(const std::string &name, const std::string &place);
 

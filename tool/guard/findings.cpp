@@ -4,6 +4,7 @@
 #include "tool/compare/unchecked.h"
 #include "tool/report/text.h"
 
+#include <cmath>
 #include <fmt/core.h>
 
 namespace mixtune {
@@ -30,7 +31,8 @@ std::string GuardCase::title() const {
 }
 
 std::string GuardCase::figures() const {
-  if (comparison.compared == 0) return comparison.passed ? "its command passes" : "no error measured";
+  if (comparison.compared == 0 && (comparison.threshold == 0 || !std::isfinite(comparison.error)))
+    return comparison.passed ? "its command passes" : "no error measured";
   return fmt::format("error {}, threshold {:.3g}", error_text(comparison.error), comparison.threshold);
 }
 

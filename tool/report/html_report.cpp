@@ -2,6 +2,7 @@
 #include "passes/model/files.h"
 #include "tool/compare/json_forms.h"
 #include "tool/compare/unchecked.h"
+#include "tool/report/error_budget.h"
 #include "tool/report/formats.h"
 #include "tool/report/group_graph.h"
 #include "tool/report/page.h"
@@ -81,6 +82,9 @@ std::string html_report(const Outcome &outcome, const std::filesystem::path &fol
       {"timing", describe_timing(outcome)},
       {"neighbours", describe_neighbours(outcome)},
       {"reach", describe_reach(outcome)},
+      {"budget", texts(budget_rows(outcome),
+                       [](const BudgetRow &row) { return json::array({budget_heading(row), row.names, row.share}); })},
+      {"budget_method", describe_budget(outcome)},
       {"folder", quote_words(std::vector<std::string>{std::filesystem::proximate(folder)})},
       {"project", outcome.project_arguments}};
 

@@ -40,6 +40,8 @@ Json search_json(const SearchSummary &search) {
           {"proposed", search.proposed},
           {"filtered", search.filtered},
           {"executed", search.executed},
+          {"emulated", search.emulated},
+          {"not_emulated", or_null(search.not_emulated)},
           {"seconds", search.seconds},
           {"external_seconds", search.external_seconds},
           {"audited", search.filter_probes},
@@ -140,6 +142,16 @@ Json risk_json(const Risk &risk) {
           {"line", risk.line}, {"text", risk.text},           {"remedy", risk.remedy}};
 }
 
+Json error_budget_json(const Outcome &outcome) {
+  const Model &model = outcome.model;
+  return each(outcome.error_budget, [&](const ErrorShare &part) {
+    Json ids = Json::array();
+    for (const int unit : part.units)
+      for (const int variable : model.units[unit].variables) ids.push_back(model.variables[variable].id);
+    return Json{{"variables", ids}, {"in_patch", part.in_patch}, {"error_ratios", part.by_check}};
+  });
+}
+
 Json reach_json(const std::optional<Reach> &reach) {
   if (!reach) return {};
   Json growth;
@@ -177,6 +189,7 @@ std::string json_report(const Outcome &outcome) {
                        {"unchecked", outcome.unchecked},
                        {"warnings", each(distinct_warnings(outcome.warnings), warning_json)},
                        {"risks", each(outcome.risks, risk_json)},
+                       {"error_budget", error_budget_json(outcome)},
                        {"reach", reach_json(outcome.reach)},
                        {"search", search_json(outcome.search)},
                        {"variables", each(variable_rows(outcome), variable_json)},

@@ -1,4 +1,5 @@
 // report.md, sized for the description of a pull request.
+#include "tool/report/error_budget.h"
 #include "tool/report/formats.h"
 #include "tool/report/rows.h"
 #include "tool/report/text.h"
@@ -33,6 +34,15 @@ std::string risks_list(const Outcome &outcome) {
   return text.empty() ? "" : "## Other inputs\n\n" + text + "\n";
 }
 
+std::string budget_table(const Outcome &outcome) {
+  const std::string method = paragraph(describe_budget(outcome));
+  std::string text;
+  for (const BudgetRow &row : budget_rows(outcome))
+    text += fmt::format("| {} | {} | {} |\n", budget_heading(row), markdown_text(row.names), row.share);
+  if (!text.empty()) text = "| Of | Variables | Share |\n|---|---|---|\n" + text + "\n";
+  return method.empty() ? "" : "## Error budget\n\n" + method + text;
+}
+
 std::string variables_table(std::string_view title, std::span<const VariableRow> rows) {
   if (rows.empty()) return {};
   std::string text = fmt::format(
@@ -62,7 +72,8 @@ std::string markdown_report(const Outcome &outcome) {
   const SearchSummary &search = outcome.search;
   return fmt::format("# mixtune: {}\n\n", markdown_text(describe_outcome(outcome))) +
          paragraph(describe_verdict(outcome)) + paragraph(describe_timing(outcome)) + checks_table(outcome) +
-         risks_list(outcome) + notes_list(outcome) + variables_table("Changed", std::span(rows).first(changed)) +
+         risks_list(outcome) + budget_table(outcome) + notes_list(outcome) +
+         variables_table("Changed", std::span(rows).first(changed)) +
          variables_table("Unchanged", std::span(rows).subspan(changed)) +
          markdown_text(fmt::format("Strategy {}, seed {}: {} run of {} proposed, in {:.0f} s. Built with: {}",
                                    search.strategy, search.seed, counted(search.executed, "candidate"), search.proposed,

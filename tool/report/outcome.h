@@ -74,12 +74,14 @@ struct SearchSummary {
   int proposed = 0;
   int filtered = 0;
   int executed = 0;
-  int filter_probes = 0; ///< Filtered candidates that were run all the same.
-  int filter_misses = 0; ///< Those of them that beat the best so far.
+  int emulated = 0;
+  std::string not_emulated; ///< Why the error budget is missing or incomplete, as a clause.
+  int filter_probes = 0;    ///< Filtered candidates that were run all the same.
+  int filter_misses = 0;    ///< Those of them that beat the best so far.
   double seconds = 0;
   double external_seconds = 0;   ///< The part of them that went to compilers and programs.
   std::string stopped;           ///< Why it ended: "converged", "budget", ...
-  std::optional<double> ceiling; ///< The most that the cost model thought could be gained.
+  std::optional<double> ceiling; ///< The cost model's most hopeful prediction. It is no bound.
 };
 
 /// The winner on inputs drawn near the given ones.
@@ -98,6 +100,13 @@ struct Risk {
   int line = 0;
   std::string text;
   std::string remedy;
+};
+
+/// The error of an emulated run that narrowed only these units.
+struct ErrorShare {
+  std::vector<int> units;
+  bool in_patch = false;        ///< If not, at least one of them stayed wide.
+  std::vector<double> by_check; ///< As ratios to the thresholds. Empty if the program did not run to its end.
 };
 
 /// The error as a power of the input's size.
@@ -145,6 +154,7 @@ struct Outcome {
   std::vector<Advice> warnings;
   std::vector<Risk> risks;    ///< Worst first.
   std::optional<Reach> reach; ///< Empty without a patch.
+  std::vector<ErrorShare> error_budget;
 
   SearchSummary search;
   std::vector<UnitFindings> units; ///< One for each of the model's units, or empty.

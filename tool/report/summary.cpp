@@ -1,11 +1,12 @@
 // The summary on the terminal. It stays about one screen long, however large the program.
+#include "tool/report/error_budget.h"
 #include "tool/report/reports.h"
 #include "tool/report/rows.h"
 #include "tool/report/text.h"
 #include "tool/system/words.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <map>
 #include <set>
 #include <sstream>
@@ -16,6 +17,7 @@ namespace {
 
 constexpr std::size_t max_checks = 6;
 constexpr std::size_t max_risks = 5;
+constexpr std::size_t max_shares = 2;
 constexpr std::size_t max_scopes = 5;
 constexpr std::size_t max_reasons = 6;
 constexpr std::size_t max_left_out = 4;
@@ -96,7 +98,7 @@ std::string checks(const Outcome &outcome) {
   std::string text = "\nError against threshold:\n";
   for (const CheckResult &result : std::span(results).first(std::min(results.size(), max_checks))) {
     const Comparison &c = result.comparison;
-    const bool by_command = c.compared == 0 && c.passed;
+    const bool by_command = c.compared == 0 && c.threshold == 0 && c.passed;
     const std::string figures =
         by_command ? "its command passes"
                    : fmt::format("{} {} {:.3g}", error_text(c.error), c.passed ? "<=" : ">", c.threshold);
@@ -107,6 +109,22 @@ std::string checks(const Outcome &outcome) {
   if (outcome.neighbours) text += line(describe_neighbours(outcome));
   for (const std::string &each : describe_reach(outcome)) text += line(each);
   return text;
+}
+
+std::string error_budget(const Outcome &outcome) {
+  std::vector<std::pair<std::string, std::vector<std::string>>> lists;
+  for (const BudgetRow &row : budget_rows(outcome)) {
+    if (lists.empty() || lists.back().first != budget_heading(row)) lists.push_back({budget_heading(row), {}});
+    std::vector<std::string> &list = lists.back().second;
+    if (list.empty() || (list.size() < max_shares && row.ratio >= 0.01))
+      list.push_back(fmt::format("{} ({})", row.names, row.share));
+  }
+  const std::string method = describe_budget(outcome);
+  if (method.empty()) return {};
+  std::string text = fmt::format("\n{}{}\n", printable(method), lists.empty() ? "." : ":");
+  for (const auto &[heading, list] : std::span(lists).first(std::min(lists.size(), max_checks)))
+    text += line(fmt::format("{}: {}", heading, fmt::join(list, "; ")));
+  return text + rest(lists.size(), max_checks, "list");
 }
 
 std::string risks(const Outcome &outcome) {
@@ -204,9 +222,10 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
   std::string text =
       fmt::format("{}: {}\n", printable(describe_outcome(outcome)), printable(describe_verdict(outcome)));
   if (const std::string timing = describe_timing(outcome); !timing.empty()) text += line(timing);
-  text += line(fmt::format("{} run of {} proposed, in {:.0f} s", counted(outcome.search.executed, "candidate"),
-                           outcome.search.proposed, outcome.search.seconds));
-  text += checks(outcome) + risks(outcome) + variables(outcome) + notes(outcome);
+  text += line(fmt::format("{} run of {} proposed, in {:.0f} s{}", counted(outcome.search.executed, "candidate"),
+                           outcome.search.proposed, outcome.search.seconds,
+                           outcome.search.emulated > 0 ? "; " + counted(outcome.search.emulated, "emulated run") : ""));
+  text += checks(outcome) + risks(outcome) + error_budget(outcome) + variables(outcome) + notes(outcome);
   if (!moved.empty()) text += "\n" + moved;
 
   const std::string page = printable(quote_words(std::vector<std::string>{folder / "report.html"}));

@@ -124,7 +124,18 @@ bool Baseline::ended_alike(const Exit &exit) const {
 Judgement Baseline::judge(const fs::path &program) {
   if (const Built built = built_for_input(program); !built.succeeded())
     return {.failure = "it does not build for this input:" + excerpt(built.log, 1)};
-  Judgement judgement{.run = run(program)};
+  return judge_run(run(program));
+}
+
+Judgement Baseline::judge_with(Runner &runner, const fs::path &program, double slack,
+                               const std::map<std::string, std::string> &environment) const {
+  Limits limits = limits_;
+  limits.seconds *= slack;
+  return judge_run(runner.run(program, limits, environment));
+}
+
+Judgement Baseline::judge_run(Run run) const {
+  Judgement judgement{.run = std::move(run)};
   if (!ended_alike(judgement.run.exit)) {
     judgement.failure = "it " + describe(judgement.run.exit);
     return judgement;

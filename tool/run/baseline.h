@@ -27,6 +27,10 @@ public:
   /// Runs `program` under limits that follow from the original's runs, and compares its results.
   Judgement judge(const std::filesystem::path &program);
 
+  /// The same with another runner for this input, and `slack` times the time. Several may go on at once.
+  [[nodiscard]] Judgement judge_with(Runner &runner, const std::filesystem::path &program, double slack,
+                                     const std::map<std::string, std::string> &environment) const;
+
   /// Runs it under the same limits, `slack` times as loose, and compares nothing.
   Run run(const std::filesystem::path &program, double slack = 1,
           const std::map<std::string, std::string> &environment = {});
@@ -52,6 +56,7 @@ public:
 
 private:
   [[nodiscard]] Built built_for_input(const std::filesystem::path &program) const;
+  [[nodiscard]] Judgement judge_run(Run run) const;
   void run_original();
 
   Runner runner_;

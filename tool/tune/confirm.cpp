@@ -55,7 +55,7 @@ void check_inputs(InputSet &inputs, Confirmation &confirmation) {
 void check_speed(const Config &config, InputSet &inputs, Confirmation &confirmation) {
   Baseline &baseline = inputs.baseline(inputs.confirming());
   const Timer timer(config, baseline);
-  const bool for_memory = config.search.objective == Objective::memory;
+  const bool for_memory = config.search.objective == ObjectiveKind::memory;
   const double min_gain = for_memory ? 1 / config.search.max_slowdown : config.search.min_gain;
   confirmation.speedup =
       measure_speedup(baseline, timer, inputs.original(), confirmation.program, config.search.widen ? 0 : min_gain);
@@ -101,7 +101,7 @@ bool build_finalist(Workspace &workspace, Confirmation &confirmation) {
 void examine_finalist(Workspace &workspace, InputSet &inputs, Confirmation &confirmation) {
   const Config &config = workspace.config();
   check_inputs(inputs, confirmation);
-  if (confirmation.failures.empty() && config.search.objective != Objective::model)
+  if (confirmation.failures.empty() && config.search.objective != ObjectiveKind::model)
     check_speed(config, inputs, confirmation);
   if (!confirmation.speedup) require_scratch_space();
   if (confirmation.refusal.empty()) check_under_sanitizers(workspace, inputs.baseline(0), confirmation);

@@ -1,11 +1,11 @@
 #include "tool/tune/findings.h"
 
 #include "ga/groups.h"
+#include "ga/packing.h"
 #include "passes/rewrite/rewrite.h"
 #include "tool/compare/blockers.h"
 #include "tool/compare/unchecked.h"
 #include "tool/system/words.h"
-#include "tool/tune/objectives.h"
 #include "tool/tune/risks.h"
 #include "tool/tune/statistics.h"
 
@@ -72,10 +72,10 @@ void add_units(const Problem &problem, const SearchOptions &options, const Searc
   const Groups groups = find_groups(problem.model, problem.weights);
   const std::vector<ValueRange> ranges = unit_ranges(problem.model, problem.weights);
   // What passed before an input joined the search has not passed that input.
-  std::vector<TrialRecord> current;
+  Measurements current{.emulations = result.emulations, .contributions = result.contributions};
   for (int t = 0; t < std::ssize(result.trials); ++t)
     if (t >= result.earlier || result.trials[t].trial.status != TrialStatus::passed)
-      current.push_back(result.trials[t]);
+      current.trials.push_back(result.trials[t]);
   const std::vector<Evidence> evidence = explain(problem, options, current, outcome.vector);
   for (std::size_t u = 0; u < evidence.size(); ++u) {
     UnitFindings &unit = outcome.units.emplace_back(UnitFindings{.group = groups.of_unit[u],
@@ -89,6 +89,28 @@ void add_units(const Problem &problem, const SearchOptions &options, const Searc
   }
   for (const Flow &flow : find_flows(problem.model, problem.weights))
     outcome.flows.push_back({flow.from, flow.to, flow.count});
+}
+
+ErrorShare to_share(const Contribution &contribution, bool in_patch) {
+  return {.units = contribution.units, .in_patch = in_patch, .by_check = contribution.trial.errors};
+}
+
+void add_error_budget(const Conclusion &conclusion, const SearchEvaluator &evaluator, Outcome &outcome) {
+  for (const Contribution &each : conclusion.error_budget) outcome.error_budget.push_back(to_share(each, true));
+  const std::vector<Contribution> &measured = conclusion.search.contributions;
+  const auto is_narrowed = [&](int unit) { return outcome.vector[unit] != outcome.model.units[unit].original; };
+  for (const Contribution &each : measured) {
+    const bool is_divided = std::ranges::any_of(measured, [&](const Contribution &other) {
+      return other.units.size() < each.units.size() && other.trial.error > 1 &&
+             std::ranges::includes(each.units, other.units);
+    });
+    if (!is_divided && !std::ranges::all_of(each.units, is_narrowed))
+      outcome.error_budget.push_back(to_share(each, false));
+  }
+  outcome.search.emulated = evaluator.emulated();
+  outcome.search.not_emulated = evaluator.emulation_obstacle();
+  if (packs(outcome.model, outcome.vector) && outcome.search.not_emulated.empty())
+    outcome.search.not_emulated = "the emulator has no 16-bit formats";
 }
 
 std::string phase_name(Phase phase) {
@@ -165,7 +187,7 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
   add_risks(project.config(), inputs, problem, outcome);
   add_trials(result, evaluator, outcome);
   add_unbuildable(evaluator, outcome);
-  add_objective(project.config().search, problem, conclusion.winner, outcome);
+  add_error_budget(conclusion, evaluator, outcome);
   append(outcome.warnings, find_blockers(checks, evaluator.comparisons()));
   return outcome;
 }

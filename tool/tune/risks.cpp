@@ -74,6 +74,7 @@ void add_risks(const Config &config, InputSet &inputs, const Problem &problem, O
   }
   reach.inputs = static_cast<int>(tried.size());
   std::vector<SizedInput> sized;
+  sized.reserve(tried.size());
   for (const auto &[input, each] : tried) sized.push_back(each);
   reach.growth = fit_error_growth(sized);
 }

@@ -1,5 +1,6 @@
 #include "tool/tune/rounds.h"
 
+#include "ga/contributions.h"
 #include "tool/tune/trial_runner.h"
 #include "tool/tune/weigh.h"
 
@@ -29,6 +30,10 @@ public:
     do {
       search_once(problem, options);
     } while (confirm_finalists(problem) || (conclusion_.winner && project_.config().confidence && try_neighbours()));
+    if (conclusion_.winner && evaluator_.emulation_width() > 0) {
+      progress_.phase("measuring the error budget");
+      conclusion_.error_budget = measure_error_budget(problem, evaluator_, conclusion_.winner->vector);
+    }
     return std::move(conclusion_);
   }
 
@@ -92,6 +97,10 @@ private:
       if (confirmation.unsafe) mark_unsafe(finalist, confirmation.refusal);
       any_unsafe |= confirmation.unsafe;
       if (finalist == result.finalists.front()) conclusion_.reason = confirmation.refusal;
+      // The others ran no faster in the search.
+      if (confirmation.speedup && confirmation.speedup->interval.median < project_.config().search.min_gain &&
+          !confirmation.unsafe && !confirmation.memory)
+        break;
       for (const auto &[input, judgement] : confirmation.failures) {
         mark_failed(finalist, judgement, fmt::format("input {}", input));
         if (inputs_.is_held_out(input)) failed_inputs.insert(input);

@@ -10,7 +10,8 @@ namespace mixtune {
 struct Conclusion {
   SearchResult search; ///< The last round's, with the counts of all.
   std::optional<Confirmation> winner;
-  std::string reason; ///< Why there is no winner, as a clause.
+  std::vector<Contribution> error_budget; ///< The winner's.
+  std::string reason;                     ///< Why there is no winner, as a clause.
   std::optional<NeighbourSummary> neighbours;
   std::vector<Advice> warnings;
 };

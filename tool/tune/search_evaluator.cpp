@@ -4,6 +4,7 @@
 #include "passes/model/files.h"
 #include "tool/run/input_identity.h"
 #include "tool/system/words.h"
+#include "tool/tune/trial_runner.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +19,10 @@ namespace fs = std::filesystem;
 
 /// A prediction repeats exactly, but the search divides by the noise.
 constexpr double prediction_noise = 1e-4;
+
+// Emulation's shares of the budget: for the search, and for the error budget of its winner.
+constexpr double for_emulating = 0.5;
+constexpr double for_error_budget = 0.2;
 
 /// The checks, with the scripts that their commands name.
 std::string checks_identity(const Config &config) {
@@ -37,25 +42,26 @@ std::string first_error(const std::string &log) {
   return line.substr(std::min(line.find_first_not_of("\n "), line.size()));
 }
 
-std::string outcome_of(const StoredTrial &result, bool predicted, Objective objective) {
+std::string outcome_of(const StoredTrial &result, bool predicted, ObjectiveKind objective) {
   const Trial &trial = result.trial;
   if (trial.status != TrialStatus::passed) return "fails: " + result.failure;
   return fmt::format("passes with {:.2g} of the allowed error, {} {:.2f}x{}", trial.error,
                      predicted ? "predicted" : "about", 1 / trial.time.value_or(1),
-                     objective == Objective::memory ? " less memory" : "");
+                     objective == ObjectiveKind::memory ? " less memory" : "");
 }
 
 } // namespace
 
 SearchEvaluator::SearchEvaluator(Project &project, InputSet &inputs, const Timer &timer, TrialStore &store,
-                                 Executor &executor, Progress &progress, double budget)
-    : project_(project), inputs_(inputs), store_(store), executor_(executor), progress_(progress), budget_(budget) {
+                                 Executor &executor, Emulator &emulator, Progress &progress, double budget)
+    : project_(project), inputs_(inputs), store_(store), executor_(executor), emulator_(emulator), progress_(progress),
+      budget_(budget) {
   const Config &config = project.config();
   setting_ =
       fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}", MIXTUNE_VERSION, project.builder().identity(), executor.identity(),
                   runtime_settings(), checks_identity(config), config.time_pattern, timer.name());
-  if (config.search.objective != Objective::time) setting_ += to_string(config.search.objective);
-  if (config.search.objective == Objective::memory) setting_ += std::to_string(config.search.max_slowdown);
+  if (config.search.objective != ObjectiveKind::time) setting_ += to_string(config.search.objective);
+  if (config.search.objective == ObjectiveKind::memory) setting_ += std::to_string(config.search.max_slowdown);
   if (config.search.widen) setting_ += "widen " + project.reference().fingerprint;
   context_ = setting_ = hash_text(setting_ + inputs.baseline(0).identity());
   search_ = fmt::format("{} {} {}", setting_, config.search.strategy, config.search.seed);
@@ -121,9 +127,35 @@ void SearchEvaluator::evaluate_together(std::span<const Vector> vectors, double 
       result.trial.time = predict_(vectors[i]);
       result.trial.time_noise = prediction_noise;
     }
+    add_errors(result.comparisons, result.trial);
     take_note(vectors[i], result, !attempted.contains(keys[i]));
     trials.push_back(result.trial);
   }
+}
+
+std::vector<Trial> SearchEvaluator::emulate(std::span<const Vector> candidates, Phase phase) {
+  const bool at_end = phase == Phase::restore;
+  const double started = emulator_.seconds();
+  const double until = at_end ? started + (for_error_budget * budget_) : for_emulating * budget_;
+  const int most = project_.config().search.max_emulated;
+  if (!at_end) candidates = candidates.first(std::min<std::size_t>(candidates.size(), std::max(0, most - emulated_)));
+  std::vector<Trial> trials;
+  while (trials.size() < candidates.size() && emulator_.width() > 0 && emulator_.seconds() < until &&
+         (at_end || has_budget())) {
+    const std::span<const Vector> rest = candidates.subspan(trials.size());
+    for (StoredTrial &result :
+         emulator_.run(context_, rest.first(std::min<std::size_t>(emulator_.width(), rest.size())))) {
+      add_errors(result.comparisons, result.trial);
+      trials.push_back(result.trial);
+      const bool sized = std::isfinite(result.trial.error);
+      progress_.log(fmt::format("emulated run {} {}", emulated_++,
+                                sized ? fmt::format("has {:.2g} of the allowed error", result.trial.error)
+                                      : "fails: " + result.failure));
+    }
+    if (emulator_.width() == 0) progress_.say("errors cannot be emulated, because " + emulator_.obstacle());
+  }
+  if (clock_) external_seconds_ += emulator_.seconds() - started;
+  return trials;
 }
 
 std::string SearchEvaluator::key_of(const Attempt &attempt) const { return hash_text(context_ + attempt.text_hash); }
@@ -173,7 +205,7 @@ void SearchEvaluator::take_note(const Vector &vector, const StoredTrial &result,
   comparisons_.insert(comparisons_.end(), result.comparisons.begin(), result.comparisons.end());
   if (result.trial.status == TrialStatus::passed)
     best_speedup_ = std::max(best_speedup_, 1 / result.trial.time.value_or(1));
-  const bool timed = !predict_ && project_.config().search.objective == Objective::time;
+  const bool timed = !predict_ && project_.config().search.objective == ObjectiveKind::time;
   progress_.standing(executed(), timed ? std::optional(best_speedup_) : std::nullopt);
   const bool repeats = !is_new && result.trial.status != TrialStatus::unbuildable;
   const char *origin = from_store ? " (stored)" : (repeats ? " (no new program)" : "");

@@ -1,6 +1,8 @@
-// The search's Evaluator: it answers from the trial store, or else asks an executor, and keeps the budget.
+// The search's Evaluator: it answers from the trial store, or else asks an executor or the emulator, and keeps the
+// budget.
 #pragma once
 
+#include "tool/tune/emulator.h"
 #include "tool/tune/executor.h"
 #include "tool/tune/progress.h"
 
@@ -17,9 +19,11 @@ struct TrialNotes {
 class SearchEvaluator final : public Evaluator {
 public:
   SearchEvaluator(Project &project, InputSet &inputs, const Timer &timer, TrialStore &store, Executor &executor,
-                  Progress &progress, double budget);
+                  Emulator &emulator, Progress &progress, double budget);
 
   std::vector<Trial> evaluate(const Batch &batch) override;
+  [[nodiscard]] int emulation_width() const override { return emulator_.width(); }
+  std::vector<Trial> emulate(std::span<const Vector> candidates, Phase phase) override;
   int patch_size(const Vector &vector) override;
 
   /// From now on, this gives each candidate's time, and none is measured.
@@ -44,6 +48,8 @@ public:
   [[nodiscard]] bool has_budget() const { return seconds() < budget_; }
   [[nodiscard]] double seconds() const { return spent_ + (clock_ ? clock_->seconds() : 0); }
   [[nodiscard]] double external_seconds() const { return external_seconds_; }
+  [[nodiscard]] int emulated() const { return emulated_; }
+  [[nodiscard]] const std::string &emulation_obstacle() const { return emulator_.obstacle(); }
   [[nodiscard]] int executed() const { return static_cast<int>(programs_.size()); }
   [[nodiscard]] const std::vector<Comparison> &comparisons() const { return comparisons_; }
   [[nodiscard]] std::map<Vector, TrialNotes> &notes() { return notes_; }
@@ -61,6 +67,7 @@ private:
   InputSet &inputs_;
   TrialStore &store_;
   Executor &executor_;
+  Emulator &emulator_;
   Progress &progress_;
   double budget_;
   std::function<double(const Vector &)> predict_;
@@ -73,6 +80,7 @@ private:
   double external_seconds_ = 0;
   double best_speedup_ = 1;
   int trials_ = 0; ///< Numbered as the reports number them.
+  int emulated_ = 0;
   std::set<std::string> programs_;
   std::vector<Comparison> comparisons_;
   std::map<Vector, TrialNotes> notes_;

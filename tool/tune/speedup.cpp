@@ -63,7 +63,9 @@ Speedup sample_speedup(const std::function<TimedPair(int)> &take_pair, double mi
     }
     speedup = estimate_speedup(pairs);
     const SpeedupInterval &interval = speedup.interval;
-    const bool decided = interval.low > min_gain || interval.median <= 1 || interval.high <= min_gain;
+    // More pairs draw the interval in around its median, so they cannot lift its low end past that.
+    const bool futile = interval.median <= (count > fewest_pairs ? min_gain : 1) || interval.high <= min_gain;
+    const bool decided = interval.low > min_gain || futile;
     const bool narrow = interval.high < 1.1 * interval.low && count > fewest_pairs;
     if (decided ? narrow || spent > for_precision : spent > for_decision && count > fewest_pairs) break;
   }

@@ -32,18 +32,13 @@ StoredTrial TrialRunner::run(const std::filesystem::path &program, double time_t
     const Judgement judgement = inputs_.baseline(input).judge(program);
     if (input == 0 && !judgement.comparisons.empty()) first_time = timer_.rank_time(judgement.run);
     if (input == 0) peak = static_cast<double>(judgement.run.exit.peak_memory);
-    result.comparisons.insert(result.comparisons.end(), judgement.comparisons.begin(), judgement.comparisons.end());
-    result.trial.error = excess(result.comparisons);
-    if (judgement.passed()) continue;
-    record_failure(judgement, result.trial);
-    result.failure = input == 0 ? judgement.failure : fmt::format("on input {}, {}", input, judgement.failure);
-    break;
+    if (!add_judgement(input, judgement, result)) break;
   }
   if (is_predicted(search_)) {
     if (result.trial.status != TrialStatus::passed) require_scratch_space();
     return result;
   }
-  const bool for_memory = search_.objective == Objective::memory;
+  const bool for_memory = search_.objective == ObjectiveKind::memory;
   if (first_time && result.trial.status != TrialStatus::failed)
     time(program, *first_time, for_memory ? search_.max_slowdown : time_to_beat, result);
   if (result.trial.status == TrialStatus::passed && !result.trial.time) {
@@ -114,10 +109,28 @@ std::optional<StoredTrial> trial_without_a_run(const Built &built, const Built &
   return StoredTrial{.trial = {.status = TrialStatus::passed, .time = 1, .time_noise = 0.001}};
 }
 
+bool add_judgement(int input, const Judgement &judgement, StoredTrial &result) {
+  result.comparisons.insert(result.comparisons.end(), judgement.comparisons.begin(), judgement.comparisons.end());
+  result.trial.error = excess(result.comparisons);
+  if (judgement.passed()) return true;
+  record_failure(judgement, result.trial);
+  result.failure = input == 0 ? judgement.failure : fmt::format("on input {}, {}", input, judgement.failure);
+  return false;
+}
+
+void add_errors(std::span<const Comparison> comparisons, Trial &trial) {
+  if (trial.status == TrialStatus::failed) return trial.errors.clear();
+  for (const Comparison &comparison : comparisons) {
+    trial.errors.resize(std::max<std::size_t>(trial.errors.size(), comparison.check + 1));
+    trial.errors[comparison.check] = std::max(trial.errors[comparison.check], excess(comparison));
+  }
+}
+
 void record_failure(const Judgement &judgement, Trial &trial) {
   const bool ran = !judgement.comparisons.empty();
   trial.status = ran ? TrialStatus::inaccurate : TrialStatus::failed;
   trial.error = ran ? std::max(trial.error, excess(judgement.comparisons)) : INFINITY;
+  add_errors(judgement.comparisons, trial);
 }
 
 } // namespace mixtune

@@ -30,6 +30,12 @@ private:
 /// The trial of a candidate that did not build, with the log as its failure, or that is the original over again.
 std::optional<StoredTrial> trial_without_a_run(const Built &built, const Built &original);
 
+/// Takes one more input into a trial that has passed so far. Returns whether it still has.
+bool add_judgement(int input, const Judgement &judgement, StoredTrial &result);
+
+/// Raises the trial's error for each check to that of these comparisons.
+void add_errors(std::span<const Comparison> comparisons, Trial &trial);
+
 /// The status and error that a failed judgement gives a trial.
 void record_failure(const Judgement &judgement, Trial &trial);
 

@@ -1,6 +1,5 @@
 #include "tool/tune/tune.h"
 
-#include "ga/cost.h"
 #include "passes/model/error.h"
 #include "tool/report/reports.h"
 #include "tool/system/words.h"
@@ -9,7 +8,6 @@
 #include "tool/tune/objectives.h"
 #include "tool/tune/risks.h"
 #include "tool/tune/slurm_executor.h"
-#include "tool/tune/weigh.h"
 #include "tool/workspace/packed_probe.h"
 
 #include <algorithm>
@@ -73,39 +71,13 @@ void run_originals(InputSet &inputs, Progress &progress) {
   inputs.run_originals();
 }
 
-void announce(const Verdict &verdict, const Problem &problem, Progress &progress) {
-  progress.say(fmt::format(
-      "with everything narrowed, the cost model expects {:.2f}x, and {:.2f}x at most; {:.0f}% of the fp64 operations can narrow",
-      verdict.best_speedup, verdict.ceiling, 100 * verdict.narrowable_share));
-  for (const HotSpot &spot : verdict.hot_spots)
-    if (spot.time_share >= 0.05)
-      progress.say(fmt::format("  {:3.0f}% of the time: {} in {}{}", 100 * spot.time_share,
-                               describe(problem.model, spot.place), spot.function,
-                               spot.vectorized ? ", vectorised" : ""));
-}
-
-/// Whether the compiler was told to optimise. Formats make little difference to code that is not.
-bool is_optimised(const Recipe &recipe) {
-  return std::ranges::any_of(recipe.commands, [](const CompileCommand &command) {
-    return std::ranges::any_of(command.arguments,
-                               [](const std::string &flag) { return flag.starts_with("-O") && flag != "-O0"; });
-  });
-}
-
-std::vector<Advice> measuring_warnings(Project &project, const Timer &timer, const Baseline &timed) {
-  const Objective objective = project.config().search.objective;
-  if (objective == Objective::model) return {};
-  std::vector<Advice> warnings = timer.warnings();
-  const bool cuda = uses_cuda(project.builder().recipe());
-  if (cuda && timer.is_whole_run())
-    warnings.push_back({"whole runs are timed, with the start of the CUDA context, which may hide a gain; give the "
-                        "program's own timer under [time], or mark the work with mixtune.h"});
-  // nvcc optimises device code without being asked.
-  if (!cuda && !is_optimised(project.builder().recipe()))
-    warnings.push_back({"the build has no -O flag, and narrowing gains little in unoptimised code"});
-  if (objective == Objective::memory)
-    if (std::optional<Advice> warning = check_memory_is_measurable(timed)) warnings.push_back(std::move(*warning));
-  return warnings;
+/// Why errors cannot be emulated, as a clause. Empty if nothing is known to prevent it.
+std::string emulation_obstacle(Project &project, bool on_cluster) {
+  const SearchConfig &search = project.config().search;
+  if (search.max_emulated == 0) return "max_emulated is 0";
+  if (search.widen) return "the emulator narrows, and this search widens";
+  if (uses_cuda(project.builder().recipe())) return "the emulator does not run on a GPU";
+  return on_cluster ? "the emulator does not run on a cluster's nodes" : "";
 }
 
 /// A solver that stops sooner in float is faster for a reason that other inputs may not share.
@@ -155,7 +127,8 @@ std::string tune(const TuneOptions &options) {
     if (config.search.hardware.empty()) hardware = load_hardware("a100");
   }
   hardware.native_fp16 = require_formats(project, config.search.formats).native_fp16;
-  if (config.search.widen) use_widened_reference(project);
+  const std::unique_ptr<Objective> objective = make_objective(config.search);
+  objective->prepare(project);
   project.apply_search_limits();
   if (config.build.command.empty()) progress.phase("building the original");
   project.builder().original();
@@ -166,42 +139,31 @@ std::string tune(const TuneOptions &options) {
   progress.phase("running the original");
   InputSet inputs(project);
   run_originals(inputs, progress);
-  const std::vector<CheckResult> unwidened = config.search.widen ? judge_original(inputs) : std::vector<CheckResult>{};
+  objective->look_at_original(inputs);
   const Timer timer(config, inputs.baseline(0));
   const std::unique_ptr<Executor> executor =
       on_cluster ? make_slurm_executor(project, options.project, inputs, *tasks, *dispatcher, say)
                  : make_local_executor(project, inputs, timer, store);
-  SearchEvaluator evaluator(project, inputs, timer, store, *executor, progress,
+  Emulator emulator(project, inputs, store, progress, emulation_obstacle(project, on_cluster));
+  SearchEvaluator evaluator(project, inputs, timer, store, *executor, emulator, progress,
                             search_budget(config, inputs, build_seconds, on_cluster));
-  std::vector<Advice> warnings = measuring_warnings(project, timer, inputs.baseline(0));
+  std::vector<Advice> warnings = objective->warnings(project, timer, inputs.baseline(0));
 
   progress.phase("profiling");
-  Weighing weighing = weigh(project, inputs.baseline(0), store, evaluator.search_key());
+  const Weighing weighing = objective->weigh(project, inputs.baseline(0), timer, hardware, store, evaluator);
   if (!weighing.fallback.empty())
     warnings.push_back({"the search used estimates in place of a profile, because " + weighing.fallback});
   for (const Advice &warning : warnings) progress.say("warning: " + warning.text);
-  Weights &weights = weighing.weights;
-  if (config.search.objective == Objective::memory)
-    weights.peak_bytes = store.remember("peak " + evaluator.context(), peak_memory(inputs.baseline(0)));
-  if (!is_predicted(config.search)) {
-    weights.seconds = store.remember("seconds " + evaluator.context(), fastest_run(timer, inputs.baseline(0)));
-    if (weighing.trace && config.search.objective == Objective::time)
-      weights.time_scales = fit_time_scales(project.model(), weights, hardware, *weighing.trace);
-  }
+  const Weights &weights = weighing.weights;
   Problem problem{project.model(), weights, hardware, config.search.objective, config.search.formats};
   problem.hazards = weigh_hazards(project, problem);
-  if (is_predicted(config.search))
-    evaluator.predict_with([cost = CostModel(problem)](const Vector &vector) { return cost.time(vector); });
-  const Verdict verdict = early_verdict(problem);
-  const bool seeks_speed = !config.search.widen && config.search.objective != Objective::memory;
-  if (seeks_speed) announce(verdict, problem, progress);
+  objective->start_search(problem, evaluator, progress);
 
   const SearchOptions search = search_options(config, on_cluster);
   const Conclusion conclusion = search_and_confirm(project, inputs, evaluator, problem, search, progress);
   if (conclusion.winner) compare_work(project, inputs.baseline(0), weights, progress, warnings);
   Outcome outcome = gather_findings(project, inputs, evaluator, problem, search, conclusion);
-  if (config.search.widen && !conclusion.winner) outcome.checks = unwidened;
-  if (seeks_speed) outcome.search.ceiling = verdict.ceiling;
+  objective->report(problem, conclusion.winner, outcome);
   outcome.warnings.insert(outcome.warnings.end(), warnings.begin(), warnings.end());
   outcome.project_arguments = project_arguments(options.project);
   const std::string moved = write_reports(outcome, out);

@@ -3,12 +3,11 @@
 #include "passes/model/error.h"
 #include "passes/profile/profile.h"
 #include "tool/system/parallel.h"
-#include "tool/system/paths.h"
-#include "tool/system/words.h"
+#include "tool/tune/clang_build.h"
 #include "tool/tune/gpu.h"
 #include "tool/tune/gpu_trace.h"
+#include "tool/tune/own_build.h"
 #include "tool/workspace/analyzer.h"
-#include "tool/workspace/compiler.h"
 
 #include <algorithm>
 #include <cstring>
@@ -20,56 +19,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The plugin only loads into the Clang that it was built for.
-constexpr const char *clang = MIXTUNE_CLANG;
-
 /// How much longer than a candidate the profiled program may run.
 constexpr double profile_slack = 10;
 
-fs::path object_path(const fs::path &folder, std::size_t command) { return folder / fmt::format("{}.o", command); }
-
-Captured compile_profiled(const CompileCommand &command, const fs::path &object) {
-  CompileCommand profiled{.directory = command.directory, .arguments = clang_flags(command)};
-  profiled.arguments.insert(profiled.arguments.begin(), clang);
-  std::vector<std::string> more = profile_flags(installation_prefix() / profile_plugin_path);
-  more.insert(more.end(), {"-fPIC", "-c", command.file, "-o", object});
-  return run_compiler(profiled, more);
-}
-
-Captured link_profiled(const Recipe &recipe, const fs::path &folder) {
-  CompileCommand link{.directory = folder, .arguments = {clang, "--driver-mode=g++", "-pthread", "-o", "profiled"}};
-  for (std::size_t i = 0; i < recipe.commands.size(); ++i) {
-    link.arguments.push_back(object_path(folder, i));
-    for (const std::string &flag : clang_flags(recipe.commands[i]))
-      if (flag == "-fopenmp" || flag == "-ffast-math" || flag.starts_with("-mcmodel")) link.arguments.push_back(flag);
-  }
-  link.arguments.push_back(installation_prefix() / profile_runtime_path);
-  return run_compiler(link, recipe.link.arguments);
-}
-
-std::string vector_report(const CompileCommand &command) {
-  const std::optional<std::string> flag = vector_report_flag(compiler_version(command));
-  // With link-time optimisation, loops are only vectorised in the link.
-  return flag ? run_compiler(command, {*flag, "-fno-lto", "-o", "/dev/null"}).output : "";
-}
-
 Weighing profile(Project &project, const Model &model, const Recipe &recipe, Baseline &timed) {
   const auto fall_back = [&](const std::string &why) { return Weighing{static_weights(model), why}; };
-  if (!fs::exists(installation_prefix() / profile_plugin_path))
-    return fall_back("this mixtune was built without its profiler");
-  const fs::path folder = project.new_folder("profile");
-  std::vector<Captured> compiled(recipe.commands.size());
-  parallel_for(compiled.size(), project.config().jobs,
-               [&](std::size_t i) { compiled[i] = compile_profiled(recipe.commands[i], object_path(folder, i)); });
-  const auto failed = std::ranges::find_if(compiled, [](const Captured &each) { return !each.exit.succeeded(); });
-  if (failed != compiled.end()) return fall_back("Clang cannot build the program:" + excerpt(failed->output, 1));
-  const Captured linked = link_profiled(recipe, folder);
-  if (!linked.exit.succeeded()) return fall_back("Clang cannot link the program:" + excerpt(linked.output, 1));
+  const Built built = build_with_plugin(project, recipe, profile_flags);
+  if (!built.succeeded()) return fall_back(built.log);
 
   const fs::path counts = project.new_folder("counts");
   // Footprints are measured from addresses, so a seed gives the same search only if those are not randomised.
   const int usual = personality(ADDR_NO_RANDOMIZE);
-  const Run run = timed.run(folder / "profiled", profile_slack, {{std::string(profile_variable), counts}});
+  const Run run = timed.run(built.program, profile_slack, {{std::string(profile_variable), counts}});
   if (usual != -1) personality(usual);
   if (!timed.ended_alike(run.exit)) return fall_back("the profiled program " + describe(run.exit));
   std::optional<Weights> weights = read_profile(model, counts, recipe.root);
@@ -88,15 +49,24 @@ std::string to_bytes(const Weights &weights) {
   const auto bytes = [](const auto &list) {
     return std::string(reinterpret_cast<const char *>(list.data()), std::span(list).size_bytes());
   };
-  return bytes(weights.nodes) + bytes(weights.loops);
+  return bytes(weights.nodes) + bytes(weights.loops) + bytes(std::span(&weights.seconds_per_sample, 1)) +
+         bytes(weights.samples);
 }
 
 std::optional<Weights> from_bytes(const Model &model, const std::string &bytes) {
   Weights weights = static_weights(model);
-  const std::size_t node_bytes = std::span(weights.nodes).size_bytes();
-  if (bytes.size() != node_bytes + std::span(weights.loops).size_bytes()) return std::nullopt;
-  std::memcpy(weights.nodes.data(), bytes.data(), node_bytes);
-  std::memcpy(weights.loops.data(), bytes.data() + node_bytes, bytes.size() - node_bytes);
+  std::string_view rest = bytes;
+  const auto take = [&](auto list) {
+    if (rest.size() < list.size_bytes()) return false;
+    if (!list.empty()) std::memcpy(list.data(), rest.data(), list.size_bytes());
+    rest.remove_prefix(list.size_bytes());
+    return true;
+  };
+  if (!take(std::span(weights.nodes)) || !take(std::span(weights.loops)) ||
+      !take(std::span(&weights.seconds_per_sample, 1)))
+    return std::nullopt;
+  weights.samples.resize(rest.size() / sizeof(SampledLine));
+  if (!take(std::span(weights.samples)) || !rest.empty()) return std::nullopt;
   weights.profiled = true;
   return weights;
 }
@@ -114,22 +84,22 @@ Weighing trace(Project &project, Baseline &timed, TrialStore &store, const std::
 
 } // namespace
 
-Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::string &search) {
+Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::string &search, bool samples) {
   const Recipe &recipe = project.builder().recipe();
   if (uses_cuda(recipe)) return trace(project, timed, store, search);
   if (const std::optional<std::string> bytes = store.profile_of_search(search))
     if (std::optional<Weights> weights = from_bytes(project.model(), *bytes)) return {std::move(*weights)};
   Weighing weighing;
-  std::vector<std::string> reports(recipe.commands.size());
+  OwnBuild own(project);
   // The profile only counts, so it can run beside the compilers.
-  parallel_for(1 + reports.size(), project.config().jobs, [&](std::size_t job) {
+  parallel_for(1 + recipe.commands.size(), project.config().jobs, [&](std::size_t job) {
     if (job == 0)
       weighing = profile(project, project.model(), recipe, timed);
     else
-      reports[job - 1] = vector_report(recipe.commands[job - 1]);
+      own.compile(job - 1);
   });
-  for (std::size_t i = 0; i < reports.size(); ++i)
-    mark_vectorized(project.model(), reports[i], recipe.commands[i].directory, recipe.root, weighing.weights);
+  own.mark_vectorized_loops(weighing.weights);
+  if (samples && weighing.weights.profiled) own.sample(timed, weighing.weights);
   if (weighing.weights.profiled) store.save_profile(search, to_bytes(weighing.weights));
   return weighing;
 }

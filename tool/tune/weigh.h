@@ -15,8 +15,8 @@ struct Weighing {
   std::optional<GpuTrace> trace;
 };
 
-/// A search that is resumed gets the profile that it began with.
-Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::string &search);
+/// A search that is resumed gets the profile that it began with. With `samples`, the user's own binary is sampled too.
+Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::string &search, bool samples);
 
 /// The original's profile on another input. Empty if there can be none.
 std::optional<Weights> weigh_again(Project &project, Baseline &input);

@@ -79,11 +79,11 @@ void run_task(const fs::path &file) {
   else
     result.confirmation = confirm_patch(task, workspace, inputs);
   const TrialStatus status = result.trial.trial.status;
-  const bool ran_to_its_end = task.patch.empty()
-                                  ? status == TrialStatus::passed || status == TrialStatus::inaccurate
-                                  : !result.confirmation.checks.empty() && result.confirmation.failures.empty() &&
-                                        (result.confirmation.speedup || config.search.objective == Objective::model) &&
-                                        result.confirmation.warnings.empty() && !result.confirmation.unsafe;
+  const bool ran_to_its_end =
+      task.patch.empty() ? status == TrialStatus::passed || status == TrialStatus::inaccurate
+                         : !result.confirmation.checks.empty() && result.confirmation.failures.empty() &&
+                               (result.confirmation.speedup || config.search.objective == ObjectiveKind::model) &&
+                               result.confirmation.warnings.empty() && !result.confirmation.unsafe;
   wait_seconds(ran_to_its_end ? 0 : signal_lag);
   require_same_sources(task, config);
   require_same_inputs(task, inputs);

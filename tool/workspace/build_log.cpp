@@ -69,6 +69,7 @@ std::vector<fs::path> find_library(const Step &link, const std::string &name) {
 std::vector<fs::path> inputs_of_link(const Step &link) {
   static const RE2 passed_on(R"(,([^-,][^,]*\.[ao])\b)");
   std::vector<fs::path> inputs;
+  inputs.reserve(link.arguments.sources.size() + link.arguments.libraries.size());
   for (const std::string &source : link.arguments.sources) inputs.push_back(link.locate(source));
   for (const std::string &word : link.arguments.libraries) {
     if (word.starts_with('/')) inputs.push_back(link.locate(word));

@@ -312,7 +312,13 @@ private:
             {OO_Plus, OO_Minus, OO_Star, OO_Slash, OO_PlusEqual, OO_MinusEqual, OO_StarEqual, OO_SlashEqual}, symbol)
             ? !site_.arguments.empty()
             : !isa<CXXMethodDecl>(callee_) && symbol == OO_None;
-    if (works && slot_ != none && scope_.facts().slots[slot_].kind == SlotKind::number)
+    // The methods of a numerical library factorise, reduce and evaluate. Those of the standard containers do not.
+    const auto *method = dyn_cast<CXXMethodDecl>(callee_);
+    const bool method_works = method != nullptr && !isa<CXXDestructorDecl>(method) &&
+                              !method->getParent()->getEnclosingNamespaceContext()->isStdNamespace() &&
+                              !method->getReturnType()->isIntegerType() && !method->getReturnType()->isPointerType() &&
+                              (symbol == OO_None || symbol == OO_Equal);
+    if ((works || method_works) && slot_ != none && scope_.facts().slots[slot_].kind == SlotKind::number)
       scope_.node(scope_.add_access(Op::library, slot_, site_.expr)).name = callee_->getNameAsString();
   }
 

@@ -147,8 +147,9 @@ StringRef packing_verb(const FunctionDecl *decl) {
 }
 
 Format packed_format(const TypedefNameDecl *decl) {
-  if (decl->getName() == "mixtune_fp16") return Format::fp16;
-  return decl->getName() == "mixtune_bf16" ? Format::bf16 : Format::follow;
+  for (const FormatTraits &each : format_table)
+    if (is_packed(each.format) && decl->getName() == StringRef(each.type)) return each.format;
+  return Format::follow;
 }
 
 const Expr *without_packing(Scope &scope, const Expr *operand, SlotId slot) {

@@ -113,7 +113,7 @@ function showProgress() {
     ['Filter misses', search.audited > 0 && `${search.filter_misses} of ${search.audited} that were run to test it`],
     ['Time', `${brief(search.seconds)} s`],
     ['Ended', search.stopped],
-    ['Predicted best', search.predicted_ceiling && times(search.predicted_ceiling)],
+    ['Emulated runs', search.emulated > 0 && `${search.emulated}`],
     ['Hardware', search.hardware],
   ]));
 }

@@ -1,4 +1,5 @@
 showVerdict();
+showBudget();
 showSource();
 showPatch();
 showScatter();

@@ -37,7 +37,7 @@ function worstNumber({label, place, original, tuned}) {
 }
 
 function checkRow(check, index) {
-  const byCommand = check.compared === 0 && check.passed;
+  const byCommand = check.compared === 0 && check.threshold === 0 && check.passed;
   return html('tr', {}, figure(check.check), html('td', {}, data.inputs[index], check.worst && worstNumber(check.worst)),
     figure(byCommand ? '' : brief(check.error)), figure(byCommand ? 'its command' : brief(check.threshold)),
     figure(check.passed ? tag('passed', 'passed') : tag('failed', 'failed')));
@@ -59,6 +59,12 @@ function showVerdict() {
   fill('notes', risks, warnings, leftOut > 0 && html('details', {},
     html('summary', {}, `${counted(leftOut, 'number')} left out of the comparison`),
     html('ul', {}, data.left_out.map(text => html('li', {}, text)))));
+}
+
+function showBudget() {
+  fill('budget-method', `${data.budget_method || 'None was measured'}.`);
+  const row = ([heading, names, share]) => html('tr', {}, html('td', {}, heading), html('td', {}, names), figure(share));
+  fill('shares', data.budget.length > 0 && table(['Of', 'Variables', 'Share'], data.budget.map(row)));
 }
 
 function showPatch() {

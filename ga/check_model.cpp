@@ -1,4 +1,4 @@
-#include "ga/attribution.h"
+#include "ga/check_model.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,8 +10,8 @@
 namespace mixtune {
 namespace {
 
-using Distribution = ErrorModel::Distribution;
-constexpr int levels = ErrorModel::levels;
+using Distribution = CheckModel::Distribution;
+constexpr int levels = CheckModel::levels;
 
 // Spreads are standard deviations, in levels.
 constexpr double levels_per_decade = 3;
@@ -27,9 +27,23 @@ constexpr double false_alarms = 0.15;          ///< The share of suspects that t
 constexpr double unexplained_trials = 1e-5;    ///< Error is not monotone, so a failure may have no one cause.
 constexpr double proven_discount = 0.05;       ///< What remains of a source's risk once it has passed in like company.
 constexpr double lucky_passes = 1e-30;         ///< A pass must outweigh the suspicion of hundreds of sources.
-constexpr int sweeps = 8;
+
+// Messages last from one update to the next, so a large model gets by with few sweeps.
+constexpr int most_sweeps = 8;
+constexpr int fewest_sweeps = 2;
+constexpr double messages_per_update = 1e5;
+
+/// The standard deviation of the logarithm of a sum of squared errors around its prediction.
+constexpr double sum_spread = 1.4;
 
 double to_level(double ratio) { return threshold_level + (levels_per_decade * std::log10(ratio)); }
+
+/// The square of the error at each level. The lowest stands for none.
+const Distribution level_squares = [] {
+  Distribution squares{};
+  for (int l = 1; l < levels; ++l) squares[l] = std::pow(10, 2 * (l - threshold_level) / levels_per_decade);
+  return squares;
+}();
 
 double normal_cdf(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }
 
@@ -61,27 +75,36 @@ double fail_chance(const Distribution &distribution) {
   return chance;
 }
 
-Distribution likelihood(const Trial &trial) {
-  const bool sized = trial.status != TrialStatus::failed && std::isfinite(trial.error);
-  const double level = sized ? std::clamp(to_level(std::max(trial.error, 1e-30)), 0.0, levels - 1.0) : 0;
+/// `others` is the sum of the squares of all errors but the largest, for each level of that.
+Distribution likelihood(double error, const Distribution &others = {}) {
+  const double seen = std::clamp(to_level(std::max(error, 1e-30)), 0.0, levels - 1.0);
   // Far past the threshold errors saturate, so their size says less.
-  const double spread = trial_spread + (0.08 * std::max(0.0, level - threshold_level));
+  const double spread = trial_spread + (0.08 * std::max(0.0, seen - threshold_level));
   Distribution result{};
   for (int l = 0; l < levels; ++l) {
-    const double distance = (l - level) / spread;
-    result[l] = sized ? std::exp(-distance * distance / 2)
-                      : std::clamp((l - threshold_level) / (levels - threshold_level), 0.0, 1.0);
-    result[l] += trial.status == TrialStatus::passed && l > threshold_level ? lucky_passes : unexplained_trials;
+    const double total = l == 0 ? 0 : to_level(std::sqrt(level_squares[l] + others[l]));
+    const double over = std::clamp(0.5 + total - threshold_level, 0.0, 1.0);
+    if (error == 0)
+      result[l] = 1 - over;
+    else if (std::isinf(error))
+      result[l] = over;
+    else
+      result[l] = std::exp(-std::pow((total - seen) / spread, 2) / 2);
+    result[l] += error <= 1 && l > threshold_level ? lucky_passes : unexplained_trials;
   }
   return result;
 }
 
+/// The chance that errors pass together, whose squares are expected to add up to this. The mean of a skewed
+/// distribution is about twice its typical value.
+double chance_of_sum(double squares) { return normal_cdf(-std::log((squares / 2) + 1e-9) / sum_spread); }
+
 } // namespace
 
-ErrorModel::ErrorModel(const std::vector<Source> &sources, const Groups &groups, double tolerance)
+CheckModel::CheckModel(const std::vector<Source> &sources, const Groups &groups, double tolerance)
     : group_count_(groups.outermost + 1), surprise_(2.0 / (static_cast<double>(sources.size()) + 8)) {
-  const double rounding = std::numeric_limits<float>::epsilon() / 2 / std::clamp(tolerance, 1e-9, 1e-2);
   for (const Source &source : sources) {
+    const double rounding = std::ldexp(1, -traits(source.format).digits) / std::clamp(tolerance, 1e-9, 1e-2);
     const double ratio = rounding * std::pow(source.amplification, trust_in_amplification);
     guesses_.push_back(is_fatal(source.weakness) ? fatal_guess : static_cast<int>(std::lround(to_level(ratio))));
     groups_.push_back(source.units.empty() ? 0 : groups.of_unit[source.units.back()] + 1);
@@ -96,16 +119,15 @@ ErrorModel::ErrorModel(const std::vector<Source> &sources, const Groups &groups,
   update();
 }
 
-void ErrorModel::observe(std::vector<int> active, const Trial &trial) {
-  if (trial.status == TrialStatus::unbuildable || active.empty()) return;
+void CheckModel::observe(std::vector<int> active, double error) {
+  if (active.empty()) return;
   Distribution flat{};
   flat.fill(1.0 / levels);
   std::vector<Distribution> messages(active.size(), flat);
-  observations_.push_back(
-      {std::move(active), trial.status == TrialStatus::passed, likelihood(trial), std::move(messages)});
+  observations_.push_back({std::move(active), error, likelihood(error), std::move(messages)});
 }
 
-ErrorModel::Distribution ErrorModel::prior(int guess, int shift, double surprise) const {
+CheckModel::Distribution CheckModel::prior(int guess, int shift, double surprise) const {
   const Distribution suspected = bell(guess + shift, guess_spread);
   const Distribution ordinary = bell(std::min(guess, typical_guess_) + shift, guess_spread);
   const double doubt = guess == fatal_guess ? false_alarms / 4 : false_alarms;
@@ -117,7 +139,7 @@ ErrorModel::Distribution ErrorModel::prior(int guess, int shift, double surprise
 
 /// A prior that gave up on everything would never be corrected. So the guesses move down until no more than one
 /// failure is expected among the ordinary sources.
-int ErrorModel::highest_shift() const {
+int CheckModel::highest_shift() const {
   std::map<int, int> counts;
   for (const int guess : guesses_)
     if (guess <= typical_guess_ + levels_per_decade) ++counts[guess];
@@ -129,7 +151,7 @@ int ErrorModel::highest_shift() const {
 }
 
 /// The shift of all guesses that explains the trials best, taking each trial by itself.
-int ErrorModel::fit_shift() const {
+int CheckModel::fit_shift() const {
   std::vector<std::map<int, int>> counts(observations_.size());
   for (std::size_t t = 0; t < counts.size(); ++t)
     for (const int source : observations_[t].active) ++counts[t][guesses_[source]];
@@ -161,7 +183,7 @@ int ErrorModel::fit_shift() const {
 }
 
 /// Multiplies the priors by the messages so far, and learns from the result how common surprises are.
-void ErrorModel::set_beliefs(int shift) {
+void CheckModel::set_beliefs(int shift) {
   Distribution ones{};
   ones.fill(1);
   beliefs_.assign(guesses_.size(), ones);
@@ -187,16 +209,27 @@ void ErrorModel::set_beliefs(int shift) {
 }
 
 /// Brings one trial's messages up to date. Returns each active source's chance of being its largest error.
-std::vector<double> ErrorModel::pass_messages(Observation &observation) {
+std::vector<double> CheckModel::pass_messages(Observation &observation) {
   Distribution largest{}; // The cumulative distribution of the largest error, before this trial is heard.
   largest.fill(1);
+  // Given the largest error, the rest add up to about their means below it.
+  Distribution squares{};
+  Distribution top_square{};
   for (std::size_t i = 0; i < observation.active.size(); ++i) {
     Distribution &belief = beliefs_[observation.active[i]];
     for (int l = 0; l < levels; ++l) belief[l] /= observation.messages[i][l];
     normalize(belief);
     const Distribution below = cumulative(belief);
     for (int l = 0; l < levels; ++l) largest[l] = largest[l] > 1e-200 ? largest[l] * below[l] : 0;
+    double square = 0;
+    for (int l = 0; l < levels; ++l) {
+      square += belief[l] * level_squares[l];
+      squares[l] += square / below[l];
+      top_square[l] = std::max(top_square[l], square / below[l]);
+    }
   }
+  for (int l = 0; l < levels; ++l) squares[l] -= top_square[l];
+  observation.likelihood = likelihood(observation.error, squares);
   std::vector<double> blame(observation.active.size());
   for (std::size_t i = 0; i < observation.active.size(); ++i) {
     Distribution &belief = beliefs_[observation.active[i]];
@@ -220,8 +253,11 @@ std::vector<double> ErrorModel::pass_messages(Observation &observation) {
   return blame;
 }
 
-void ErrorModel::update() {
+void CheckModel::update() {
   set_beliefs(fit_shift());
+  double messages = 1;
+  for (const Observation &observation : observations_) messages += static_cast<double>(observation.active.size());
+  const int sweeps = std::clamp(static_cast<int>(messages_per_update / messages), fewest_sweeps, most_sweeps);
   for (int sweep = 1; sweep < sweeps; ++sweep)
     for (Observation &observation : observations_) pass_messages(observation);
 
@@ -229,25 +265,35 @@ void ErrorModel::update() {
   for (int t = 0; t < std::ssize(observations_); ++t) {
     const std::vector<double> blame = pass_messages(observations_[t]);
     const double total = std::accumulate(blame.begin(), blame.end(), 0.0);
-    for (std::size_t i = 0; i < blame.size() && !observations_[t].passed; ++i)
+    for (std::size_t i = 0; i < blame.size() && observations_[t].error > 1; ++i)
       if (blame[i] > 1e-6 * total) blame_[observations_[t].active[i]].emplace_back(t, blame[i] / total);
   }
   risks_.clear();
-  for (const Distribution &belief : beliefs_) risks_.push_back(-std::log(std::max(1e-4, 1 - fail_chance(belief))));
+  squares_.clear();
+  constexpr int passing_levels = static_cast<int>(threshold_level) + 1;
+  for (const Distribution &belief : beliefs_) {
+    risks_.push_back(-std::log(std::max(1e-4, 1 - fail_chance(belief))));
+    squares_.push_back(std::inner_product(belief.begin(), belief.begin() + passing_levels, level_squares.begin(), 0.0));
+  }
 }
 
-double ErrorModel::pass_chance(const std::vector<int> &active, const std::vector<int> &proven) const {
+double CheckModel::pass_chance(const std::vector<int> &active, const std::vector<int> &proven) const {
   std::vector<double> group_risks(group_count_);
   std::vector<double> blame(observations_.size());
+  double squares = 0;
+  double proven_squares = 0;
+  for (const int source : proven) proven_squares += squares_[source];
   auto known = proven.begin();
   for (const int source : active) {
+    squares += squares_[source];
     while (known != proven.end() && *known < source) ++known;
     const double weight = known != proven.end() && *known == source ? proven_discount : 1;
     group_risks[groups_[source]] += weight * risks_[source];
     for (const auto &[observation, chance] : blame_[source]) blame[observation] += weight * chance;
   }
+  // Errors that pass one by one may fail together.
   // The sources of one group tend to pass or fail together, so their risks add up to less than their sum.
-  double chance = 1;
+  double chance = std::min(1.0, chance_of_sum(squares) / std::max(1e-9, chance_of_sum(proven_squares)));
   for (const double risk : group_risks) chance /= 1 + risk;
   // Separate distributions cannot say "one of these did it". A candidate must also leave out each failure's cause.
   for (const double kept : blame) chance = std::min(chance, 1 - kept);

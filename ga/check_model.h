@@ -1,10 +1,9 @@
-// Learns which sources cause error, as in group testing.
+// Learns which sources cause one check's error, as in group testing.
 //
-// Each source has an unknown error, and a trial shows the largest among its active sources, give or take a factor of
+// Each source has an unknown error, and a trial shows the root of the sum of their squares, give or take a factor of
 // two. Belief propagation turns the trials and the profile's guesses into a distribution for each source.
 #pragma once
 
-#include "ga/evaluator.h"
 #include "ga/groups.h"
 #include "ga/sensitivity.h"
 
@@ -12,16 +11,17 @@
 
 namespace mixtune {
 
-class ErrorModel {
+class CheckModel {
 public:
   /// Errors are held as thirds of a decade, from a thousandth of the threshold to a million times it.
   static constexpr int levels = 27;
   using Distribution = std::array<double, levels>;
 
-  ErrorModel(const std::vector<Source> &sources, const Groups &groups, double tolerance);
+  CheckModel(const std::vector<Source> &sources, const Groups &groups, double tolerance);
 
-  /// Takes effect at the next update().
-  void observe(std::vector<int> active, const Trial &trial);
+  /// Takes effect at the next update(). `error` is a ratio to the threshold. Zero is a pass, and infinity a failure,
+  /// whose size is unknown.
+  void observe(std::vector<int> active, double error);
   void update();
 
   /// The chance that a candidate with these active sources passes. `proven` are those of one that has passed.
@@ -33,8 +33,8 @@ public:
 private:
   struct Observation {
     std::vector<int> active;
-    bool passed = false;
-    Distribution likelihood{};          ///< Of what was seen, for each level of the largest error.
+    double error = 0;
+    Distribution likelihood{};          ///< Of what was seen, for each level of the largest source's error.
     std::vector<Distribution> messages; ///< To each active source.
   };
 
@@ -53,6 +53,7 @@ private:
   std::vector<Observation> observations_;
   std::vector<Distribution> beliefs_;
   std::vector<double> risks_;
+  std::vector<double> squares_; ///< By source: the mean square of its error, as far as that would pass alone.
   /// By source: the failed observations that it may have caused, with the chance that it did.
   std::vector<std::vector<std::pair<int, double>>> blame_;
 };

@@ -1,0 +1,88 @@
+#include "ga/sampled_time.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace mixtune {
+namespace {
+
+/// With this many samples in a loop, they and the model count alike.
+constexpr double trusted_samples = 10;
+
+/// The operations that ran on one line.
+struct LineWork {
+  std::vector<int> library_nodes;
+  bool calls_math = false;
+};
+
+std::map<Place, LineWork> work_by_line(const Model &model, const Weights &weights) {
+  std::map<Place, LineWork> lines;
+  for (int n = 0; n < std::ssize(model.nodes); ++n) {
+    const Node &node = model.nodes[n];
+    const Place line{node.place.file, node.place.line};
+    if (node.op == Op::library) lines[line].library_nodes.push_back(n);
+    if ((node.op == Op::math || node.op == Op::sqrt) && weights.nodes[n].count > 0) lines[line].calls_math = true;
+  }
+  return lines;
+}
+
+/// The place of the innermost loop or function around the line.
+Place enclosing(const Model &model, const Place &line) {
+  Place innermost;
+  const auto consider = [&](const Place &start, int last_line) {
+    if (start.file == line.file && start.line <= line.line && line.line <= last_line)
+      innermost = std::max(innermost, start);
+  };
+  for (const Loop &loop : model.loops) consider(loop.place, loop.last_line);
+  for (const Function &function : model.functions) consider(function.place, function.last_line);
+  return innermost;
+}
+
+Place place_of(const Model &model, const Region &region) {
+  if (region.loop != none) return model.loops[region.loop].place;
+  return region.instance == none ? Place{} : model.functions[model.instances[region.instance].function].place;
+}
+
+} // namespace
+
+SampledTime divide_samples(const Model &model, const Weights &weights, std::span<const Region> regions,
+                           std::span<const double> modelled) {
+  struct Tally {
+    double cycles = 0;
+    double samples = 0;
+  };
+  std::map<Place, Tally> tallies;
+  for (std::size_t r = 0; r < regions.size(); ++r)
+    if (modelled[r] > 0) tallies[place_of(model, regions[r])].cycles += modelled[r];
+
+  SampledTime time;
+  std::map<Place, LineWork> lines = work_by_line(model, weights);
+  double own_samples = 0;
+  for (const SampledLine &line : weights.samples) {
+    const LineWork &work = lines[line.place];
+    for (const int n : work.library_nodes)
+      time.by_library_node[n] += (line.own + line.called) / static_cast<double>(work.library_nodes.size());
+    const auto tally = tallies.find(enclosing(model, line.place));
+    if (!work.library_nodes.empty() || tally == tallies.end()) continue;
+    const double samples = line.own + (work.calls_math ? line.called : 0);
+    tally->second.samples += samples;
+    own_samples += samples;
+  }
+
+  const double all_cycles = std::accumulate(modelled.begin(), modelled.end(), 0.0);
+  double steadied = 0;
+  for (auto &[place, tally] : tallies) {
+    const double expected = own_samples * tally.cycles / all_cycles;
+    const double trust = std::max(tally.samples, expected) / trusted_samples;
+    tally.samples = ((trust * tally.samples) + expected) / (trust + 1);
+    steadied += tally.samples;
+  }
+  for (std::size_t r = 0; r < regions.size(); ++r) {
+    const Tally &tally = tallies[place_of(model, regions[r])];
+    time.by_region.push_back(tally.samples > 0 ? own_samples * tally.samples / steadied * modelled[r] / tally.cycles
+                                               : 0);
+  }
+  return time;
+}
+
+} // namespace mixtune

@@ -1,0 +1,18 @@
+// Divides the samples of the user's own binary among the cost model's regions and the libraries' work.
+#pragma once
+
+#include "ga/cost.h"
+
+namespace mixtune {
+
+/// In samples. What is in neither list went to work that no format changes, such as input and output.
+struct SampledTime {
+  std::vector<double> by_region;
+  std::map<int, double> by_library_node;
+};
+
+/// `modelled` has each region's cycles. They divide a loop's samples among its copies, and steady small counts.
+SampledTime divide_samples(const Model &model, const Weights &weights, std::span<const Region> regions,
+                           std::span<const double> modelled);
+
+} // namespace mixtune

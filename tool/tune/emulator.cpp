@@ -1,0 +1,106 @@
+#include "tool/tune/emulator.h"
+
+#include "passes/model/files.h"
+#include "tool/system/parallel.h"
+#include "tool/tune/clang_build.h"
+#include "tool/tune/trial_runner.h"
+
+#include <cmath>
+
+namespace mixtune {
+namespace {
+
+constexpr int most_lanes = 8;
+
+/// How much longer than a candidate the emulated program may take with nothing rounded.
+constexpr double control_slack = 8;
+
+/// The processors that one run of the original keeps busy.
+int processors_used(const Baseline &baseline) {
+  const Exit &exit = baseline.runs().front().exit;
+  return std::max(1, static_cast<int>(std::ceil((exit.processor_seconds / exit.seconds) - 0.2)));
+}
+
+} // namespace
+
+Emulator::Emulator(Project &project, InputSet &inputs, TrialStore &store, Progress &progress, std::string obstacle)
+    : project_(project), inputs_(inputs), store_(store), progress_(progress), obstacle_(std::move(obstacle)) {
+  // A launcher may bind its ranks to the same processors every time.
+  if (const Baseline &timed = inputs.baseline(0); timed.input().launcher.empty())
+    width_ = std::clamp(project.config().jobs / processors_used(timed), 1, most_lanes);
+}
+
+/// An input with a build of its own would need another emulator, and a neighbour has files of its own.
+void Emulator::make_runners() {
+  const Config &config = project_.config();
+  for (Lane &lane : lanes_)
+    for (const int input : inputs_.steering())
+      if (input < std::ssize(config.inputs) && !config.inputs[input].build && !lane.runners.contains(input))
+        lane.runners.try_emplace(input, config, config.inputs[input], project_.new_folder("emulated"));
+}
+
+void Emulator::prepare() {
+  progress_.log("building the emulator");
+  const Recipe &recipe = project_.builder().recipe();
+  const std::filesystem::path folder = project_.new_folder("emulator");
+  write_file(folder / "plan", plan_->text(recipe.root));
+  const Built built = build_with_plugin(project_, recipe, emulation_flags, {{MIXTUNE_PLAN_VARIABLE, folder / "plan"}});
+  obstacle_ = built.log;
+  if (!built.succeeded()) return;
+  program_ = built.program;
+  for (int lane = 0; lane < width_; ++lane) lanes_.push_back({folder / fmt::format("table-{}", lane)});
+  make_runners();
+
+  // The control runs in all lanes, so it also shows whether runs disturb each other.
+  const std::string table = plan_->table(resolve(project_.model(), original_vector(project_.model())));
+  std::vector<StoredTrial> controls(lanes_.size());
+  const Stopwatch clock;
+  parallel_for(lanes_.size(), lanes_.size(),
+               [&](std::size_t i) { controls[i] = run_in(lanes_[i], table, control_slack); });
+  slack_ = std::clamp(clock.seconds() / inputs_.baseline(0).seconds(), 1.0, 5 * control_slack);
+  for (const StoredTrial &control : controls)
+    if (control.trial.status != TrialStatus::passed)
+      obstacle_ = "with nothing narrowed, the program that Clang builds fails: " + control.failure;
+}
+
+StoredTrial Emulator::run_in(Lane &lane, const std::string &table, double slack) {
+  write_file(lane.table, table);
+  StoredTrial result{.trial = {.status = TrialStatus::passed}};
+  for (auto &[input, runner] : lane.runners) {
+    const Judgement judgement =
+        inputs_.baseline(input).judge_with(runner, program_, slack, {{MIXTUNE_TABLE_VARIABLE, lane.table}});
+    if (!add_judgement(input, judgement, result)) break;
+  }
+  if (result.trial.status != TrialStatus::passed) require_scratch_space();
+  return result;
+}
+
+std::vector<StoredTrial> Emulator::run(const std::string &context, std::span<const Vector> vectors) {
+  if (!plan_) plan_.emplace(project_.model());
+  std::vector<StoredTrial> results(vectors.size());
+  std::vector<std::string> tables;
+  std::vector<std::size_t> missing;
+  const auto key_of = [&](std::size_t i) { return hash_text(context + "emulated" + tables[i]); };
+  for (std::size_t i = 0; i < vectors.size(); ++i) {
+    tables.push_back(plan_->table(resolve(project_.model(), vectors[i])));
+    if (std::optional<StoredTrial> stored = store_.find(key_of(i)))
+      results[i] = std::move(*stored);
+    else
+      missing.push_back(i);
+  }
+  if (missing.empty()) return results;
+
+  const Stopwatch clock;
+  if (program_.empty()) prepare();
+  if (obstacle_.empty()) {
+    make_runners();
+    parallel_for(missing.size(), missing.size(),
+                 [&](std::size_t m) { results[missing[m]] = run_in(lanes_[m], tables[missing[m]], slack_); });
+  }
+  seconds_ += clock.seconds();
+  if (!obstacle_.empty()) return {};
+  for (const std::size_t i : missing) store_.save(key_of(i), results[i]);
+  return results;
+}
+
+} // namespace mixtune
