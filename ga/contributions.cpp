@@ -4,7 +4,6 @@
 #include "ga/roles.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace mixtune {
 namespace {
@@ -12,6 +11,10 @@ namespace {
 constexpr std::size_t first_parts = 12;
 constexpr std::size_t most_runs = 28;
 constexpr std::size_t budget_parts = 8;
+
+// The budget's last entry holds all cold parts. It is divided if it takes this much of a threshold.
+constexpr double notable_error = 0.1;
+constexpr int budget_rounds = 4;
 
 /// What takes less of the time than this can stay wide, whichever of its units is at fault.
 constexpr double worth_dividing = 0.02;
@@ -26,6 +29,11 @@ Units units_of(const Bundle &bundle) {
   for (const Units &part : bundle) units.insert(units.end(), part.begin(), part.end());
   std::ranges::sort(units);
   return units;
+}
+
+template <class List> std::vector<List> cut_in_two(const List &list) {
+  const auto middle = list.begin() + (std::ssize(list) / 2);
+  return {List(list.begin(), middle), List(middle, list.end())};
 }
 
 class Attribution {
@@ -61,12 +69,10 @@ public:
   /// Neighbours in a function's text tend to belong together, so one part is cut in the middle.
   [[nodiscard]] std::vector<Bundle> halves(const Bundle &bundle) const {
     if (share(units_of(bundle)) < worth_dividing) return {};
-    if (const auto middle = bundle.begin() + (std::ssize(bundle) / 2); bundle.size() > 1)
-      return {{bundle.begin(), middle}, {middle, bundle.end()}};
-    const Units &part = bundle.front();
-    const auto middle = part.begin() + (std::ssize(part) / 2);
-    if (part.size() < 2) return {};
-    return {{Units(part.begin(), middle)}, {Units(middle, part.end())}};
+    if (bundle.size() > 1) return cut_in_two(bundle);
+    if (bundle.front().size() < 2) return {};
+    const std::vector<Units> halves = cut_in_two(bundle.front());
+    return {{halves.front()}, {halves.back()}};
   }
 
   /// A compute format has all of its statement's time, which its operands have too.
@@ -132,8 +138,21 @@ std::vector<Contribution> measure_error_budget(const Problem &problem, Evaluator
   History history(problem, cost, evaluator, {}, {});
   Attribution attribution(problem, cost, history, chosen);
   std::vector<Contribution> budget;
-  for (std::optional<Contribution> &each : attribution.measure(attribution.first_bundles(budget_parts), Phase::restore))
-    if (each) budget.push_back(std::move(*each));
+  std::vector<Bundle> bundles = attribution.first_bundles(budget_parts);
+  for (int round = 1; !bundles.empty(); ++round) {
+    std::vector<std::optional<Contribution>> measured = attribution.measure(bundles, Phase::restore);
+    std::vector<Bundle> next;
+    for (std::size_t b = 0; b < bundles.size(); ++b) {
+      if (!measured[b]) continue;
+      const std::vector<double> &errors = measured[b]->trial.errors;
+      const Bundle &bundle = bundles[b];
+      if (round < budget_rounds && bundle.size() > 1 && (errors.empty() || std::ranges::max(errors) >= notable_error))
+        std::ranges::move(cut_in_two(bundle), std::back_inserter(next));
+      else
+        budget.push_back(std::move(*measured[b]));
+    }
+    bundles = std::move(next);
+  }
   return budget;
 }
 

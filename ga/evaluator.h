@@ -23,7 +23,8 @@ struct Trial {
   std::optional<double> time;
   double time_noise = 0.05; ///< The relative standard error of `time`.
   std::vector<int> pinned;  ///< The units that made it unbuildable. The search leaves them alone from then on.
-  /// The same ratio as `error`, for each check. Empty if the program did not run to its end.
+  /// For each check, what it adds to the original's error, over what that leaves of the threshold. Empty if
+  /// the program did not run to its end.
   std::vector<double> errors;
 };
 

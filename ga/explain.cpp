@@ -53,8 +53,8 @@ std::string describe(const Contribution &contribution) {
   if (trial.errors.empty()) return fmt::format("emulated as fp32 {}, it gave no usable result", company);
   const auto check = std::ranges::max_element(trial.errors) - trial.errors.begin();
   if (!std::isfinite(trial.error)) return fmt::format("emulated as fp32 {}, it failed check {}", company, check);
-  return fmt::format("emulated as fp32 {}, it erred by {:.3g} times the threshold of check {}", company, trial.error,
-                     check);
+  return fmt::format("emulated as fp32 {}, it erred by {:.3g} times the threshold of check {}", company,
+                     trial.errors[check], check);
 }
 
 Evidence why_wide(const Tally &tally, std::string weakness, double share, double risk, std::string_view cost) {
@@ -71,10 +71,9 @@ Evidence why_wide(const Tally &tally, std::string weakness, double share, double
   if (share < notable_share) return {share, fmt::format("it takes too little {} to matter (an estimate)", cost)};
   if (tally.passed > 0)
     return {share, fmt::format("it passed as fp32 on the search's inputs, but gained no {} that counts", cost)};
-  const std::string doubt = "no gain within the thresholds was expected from narrowing it";
   if (const Contribution *measured = tally.contribution; measured != nullptr && measured->trial.error <= 1)
-    return {share, fmt::format("{}, but {} too (an estimate)", describe(*measured), doubt)};
-  return {share, doubt + " (an estimate)"};
+    return {share, describe(*measured) + ", but beside the patch it was estimated to gain nothing that passes"};
+  return {share, "narrowing it was estimated to gain nothing that passes"};
 }
 
 std::string why_changed(const Unit &unit, Format format, double share, std::string_view cost) {

@@ -129,7 +129,7 @@ private:
       const double noise = std::hypot(records_[r].trial.time_noise, records_[fastest].trial.time_noise);
       if (!alike) return time_of(r) > time_of(fastest) * (1 + near_enough);
       return records_[r].trial.time.value_or(1) >
-             records_[fastest].trial.time.value_or(1) * (1 + near_enough + layout_noise + noise);
+             records_[fastest].trial.time.value_or(1) * (1 + near_enough + layout_noise + (2 * noise));
     });
     std::ranges::stable_partition(ranked, [&](int r) { return records_[r].phase == Phase::restore; });
     ranked.resize(std::min(ranked.size(), most_contenders));

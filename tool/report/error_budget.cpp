@@ -22,7 +22,9 @@ std::string part_names(const Model &model, const ErrorShare &part) {
   for (const int unit : part.units) {
     const Variable &variable = model.variables[model.units[unit].variables.front()];
     scopes.insert(variable.scope);
-    if (variable.kind != VariableKind::compute && variable.kind != VariableKind::cast) names.push_back(variable.name);
+    if (variable.kind == VariableKind::compute || variable.kind == VariableKind::cast) continue;
+    const std::string name = variable.kind == VariableKind::result ? variable.scope + "()" : variable.name;
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
   }
   const std::size_t shown = std::min(names.size(), most_part_names);
   std::string text = names.empty() ? "arithmetic" : fmt::format("{}", fmt::join(std::span(names).first(shown), ", "));

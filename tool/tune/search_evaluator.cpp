@@ -74,6 +74,10 @@ SearchEvaluator::SearchEvaluator(Project &project, InputSet &inputs, const Timer
 void SearchEvaluator::start() {
   context_ = setting_;
   for (const int input : inputs_.steering()) context_ = hash_text(context_ + inputs_.baseline(input).identity());
+  Trial original{.status = TrialStatus::passed};
+  for (const int input : inputs_.steering())
+    add_errors(inputs_.baseline(input).reference().compare(inputs_.baseline(input).runs().back().files), original);
+  original_errors_ = original.errors;
   best_speedup_ = 1;
   progress_.time_left(budget_ - spent_);
   clock_.emplace();
@@ -127,7 +131,7 @@ void SearchEvaluator::evaluate_together(std::span<const Vector> vectors, double 
       result.trial.time = predict_(vectors[i]);
       result.trial.time_noise = prediction_noise;
     }
-    add_errors(result.comparisons, result.trial);
+    find_errors(result);
     take_note(vectors[i], result, !attempted.contains(keys[i]));
     trials.push_back(result.trial);
   }
@@ -145,7 +149,7 @@ std::vector<Trial> SearchEvaluator::emulate(std::span<const Vector> candidates, 
     const std::span<const Vector> rest = candidates.subspan(trials.size());
     for (StoredTrial &result :
          emulator_.run(context_, rest.first(std::min<std::size_t>(emulator_.width(), rest.size())))) {
-      add_errors(result.comparisons, result.trial);
+      find_errors(result);
       trials.push_back(result.trial);
       const bool sized = std::isfinite(result.trial.error);
       progress_.log(fmt::format("emulated run {} {}", emulated_++,
@@ -156,6 +160,17 @@ std::vector<Trial> SearchEvaluator::emulate(std::span<const Vector> candidates, 
   }
   if (clock_) external_seconds_ += emulator_.seconds() - started;
   return trials;
+}
+
+// A drift or a residual is not zero in the original either. Narrowing answers for what it adds, out of what is left.
+void SearchEvaluator::find_errors(StoredTrial &result) const {
+  constexpr double negligible = 1e-4;
+  std::vector<double> &errors = result.trial.errors;
+  errors.clear();
+  add_errors(result.comparisons, result.trial);
+  for (std::size_t c = 0; c < std::min(errors.size(), original_errors_.size()); ++c)
+    if (const double own = original_errors_[c]; own > 0 && own < 1)
+      errors[c] = std::max(negligible, (errors[c] - own) / (1 - own));
 }
 
 std::string SearchEvaluator::key_of(const Attempt &attempt) const { return hash_text(context_ + attempt.text_hash); }

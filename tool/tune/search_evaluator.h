@@ -60,6 +60,7 @@ public:
 private:
   void evaluate_together(std::span<const Vector> vectors, double time_to_beat, std::vector<Trial> &trials);
   [[nodiscard]] std::string key_of(const Attempt &attempt) const;
+  void find_errors(StoredTrial &result) const;
   StoredTrial blame_unit(const Vector &vector, std::string log);
   void take_note(const Vector &vector, const StoredTrial &result, bool from_store);
 
@@ -74,6 +75,7 @@ private:
   std::string setting_;
   std::string context_;
   std::string search_;
+  std::vector<double> original_errors_; ///< By check, as ratios to the thresholds.
 
   std::optional<Stopwatch> clock_;
   double spent_ = 0;

@@ -87,7 +87,8 @@ void compare_work(Project &project, Baseline &timed, const Weights &weights, Pro
   progress.phase("counting the patched program's operations");
   const RelativeWork work = relative_work(project, timed, weights);
   if (!work.failure.empty())
-    warnings.push_back({"the patched program's loops were not compared with the original's, because " + work.failure});
+    warnings.push_back({"the patched program's loops were not compared with the original's, because " + work.failure +
+                        "; the profile is built with Clang, which may take #if branches that the patch leaves alone"});
   else if (std::abs(work.ratio - 1) > 0.02)
     warnings.push_back({fmt::format("the patched program's loops run a different number of times: it does {:.0f}% {} "
                                     "floating-point operations, so its speedup may not hold on other inputs",
