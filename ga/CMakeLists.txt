@@ -14,6 +14,7 @@ add_library(
   contributions.cpp
   cost.cpp
   error_model.cpp
+  error_sum.cpp
   expert_starts.cpp
   explain.cpp
   genome.cpp
@@ -57,4 +58,4 @@ target_include_directories(mixtune_ga PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mixtune_ga PUBLIC mixtune_model PRIVATE tomlplusplus::tomlplusplus Boost::headers)
 
 # These run for every vector that is scored.
-set_source_files_properties(check_model.cpp cost.cpp refit.cpp scorer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:>:-O3>)
+set_source_files_properties(check_model.cpp cost.cpp error_sum.cpp refit.cpp scorer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:>:-O3>)

@@ -31,10 +31,7 @@ constexpr double lucky_passes = 1e-30;         ///< A pass must outweigh the sus
 // Messages last from one update to the next, so a large model gets by with few sweeps.
 constexpr int most_sweeps = 8;
 constexpr int fewest_sweeps = 2;
-constexpr double messages_per_update = 1e5;
-
-/// The standard deviation of the logarithm of a sum of squared errors around its prediction.
-constexpr double sum_spread = 1.4;
+constexpr double messages_per_update = 2e4;
 
 double to_level(double ratio) { return threshold_level + (levels_per_decade * std::log10(ratio)); }
 
@@ -95,10 +92,6 @@ Distribution likelihood(double error, const Distribution &others = {}) {
   return result;
 }
 
-/// The chance that errors pass together, whose squares are expected to add up to this. The mean of a skewed
-/// distribution is about twice its typical value.
-double chance_of_sum(double squares) { return normal_cdf(-std::log((squares / 2) + 1e-9) / sum_spread); }
-
 } // namespace
 
 CheckModel::CheckModel(const std::vector<Source> &sources, const Groups &groups, double tolerance)
@@ -121,6 +114,7 @@ CheckModel::CheckModel(const std::vector<Source> &sources, const Groups &groups,
 
 void CheckModel::observe(std::vector<int> active, double error) {
   if (active.empty()) return;
+  sum_.observe(active, error);
   Distribution flat{};
   flat.fill(1.0 / levels);
   std::vector<Distribution> messages(active.size(), flat);
@@ -269,35 +263,35 @@ void CheckModel::update() {
       if (blame[i] > 1e-6 * total) blame_[observations_[t].active[i]].emplace_back(t, blame[i] / total);
   }
   risks_.clear();
-  squares_.clear();
+  std::vector<double> squares;
+  constexpr double least_square = 1e-8;
   constexpr int passing_levels = static_cast<int>(threshold_level) + 1;
   for (const Distribution &belief : beliefs_) {
     risks_.push_back(-std::log(std::max(1e-4, 1 - fail_chance(belief))));
-    squares_.push_back(std::inner_product(belief.begin(), belief.begin() + passing_levels, level_squares.begin(), 0.0));
+    // The mean of a skewed distribution is about twice its typical value.
+    squares.push_back(
+        least_square +
+        (std::inner_product(belief.begin(), belief.begin() + passing_levels, level_squares.begin(), 0.0) / 2));
   }
+  sum_.fit(std::move(squares));
 }
 
 double CheckModel::pass_chance(const std::vector<int> &active, const std::vector<int> &proven) const {
   std::vector<double> group_risks(group_count_);
   std::vector<double> blame(observations_.size());
-  double squares = 0;
-  double proven_squares = 0;
-  for (const int source : proven) proven_squares += squares_[source];
   auto known = proven.begin();
   for (const int source : active) {
-    squares += squares_[source];
     while (known != proven.end() && *known < source) ++known;
     const double weight = known != proven.end() && *known == source ? proven_discount : 1;
     group_risks[groups_[source]] += weight * risks_[source];
     for (const auto &[observation, chance] : blame_[source]) blame[observation] += weight * chance;
   }
-  // Errors that pass one by one may fail together.
   // The sources of one group tend to pass or fail together, so their risks add up to less than their sum.
-  double chance = std::min(1.0, chance_of_sum(squares) / std::max(1e-9, chance_of_sum(proven_squares)));
+  double chance = 1;
   for (const double risk : group_risks) chance /= 1 + risk;
   // Separate distributions cannot say "one of these did it". A candidate must also leave out each failure's cause.
   for (const double kept : blame) chance = std::min(chance, 1 - kept);
-  return std::max(chance, 1e-6);
+  return std::max(chance * sum_.pass_chance(active), 1e-6);
 }
 
 } // namespace mixtune

@@ -4,6 +4,7 @@
 // two. Belief propagation turns the trials and the profile's guesses into a distribution for each source.
 #pragma once
 
+#include "ga/error_sum.h"
 #include "ga/groups.h"
 #include "ga/sensitivity.h"
 
@@ -30,6 +31,9 @@ public:
   /// For each source, minus the logarithm of the chance that it passes alone.
   [[nodiscard]] const std::vector<double> &risks() const { return risks_; }
 
+  /// For each source, about how much of the squared threshold it takes if it does pass.
+  [[nodiscard]] const std::vector<double> &squares() const { return sum_.squares(); }
+
 private:
   struct Observation {
     std::vector<int> active;
@@ -53,7 +57,7 @@ private:
   std::vector<Observation> observations_;
   std::vector<Distribution> beliefs_;
   std::vector<double> risks_;
-  std::vector<double> squares_; ///< By source: the mean square of its error, as far as that would pass alone.
+  ErrorSum sum_;
   /// By source: the failed observations that it may have caused, with the chance that it did.
   std::vector<std::vector<std::pair<int, double>>> blame_;
 };

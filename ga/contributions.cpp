@@ -1,5 +1,6 @@
 #include "ga/contributions.h"
 
+#include "ga/groups.h"
 #include "ga/packing.h"
 #include "ga/roles.h"
 
@@ -12,12 +13,17 @@ constexpr std::size_t first_parts = 12;
 constexpr std::size_t most_runs = 28;
 constexpr std::size_t budget_parts = 8;
 
-// The budget's last entry holds all cold parts. It is divided if it takes this much of a threshold.
+// An entry of the budget that holds several parts is divided if it takes this much of a threshold.
 constexpr double notable_error = 0.1;
-constexpr int budget_rounds = 4;
+constexpr int budget_divisions = 3;
 
 /// What takes less of the time than this can stay wide, whichever of its units is at fault.
 constexpr double worth_dividing = 0.02;
+
+constexpr double least_weight = 1e-9;
+
+/// Several parts that miss a threshold by less than this may well be innocent one by one.
+constexpr double gross_error = 3;
 
 using Units = std::vector<int>;
 
@@ -41,11 +47,29 @@ public:
   Attribution(const Problem &problem, const CostModel &cost, History &history, const Vector &target)
       : problem_(problem), model_(problem.model), cost_(cost), history_(history), target_(target) {}
 
-  /// The hottest parts each by itself, and then all others.
+  /// The hottest parts each by itself. The others share the remaining bundles, about equally by time, and with those
+  /// of one group together.
   [[nodiscard]] std::vector<Bundle> first_bundles(std::size_t most) const {
+    Bundle rest = parts();
+    double left = 0;
+    for (const Units &part : rest) left += weight(part);
     std::vector<Bundle> bundles;
-    for (Units &part : parts()) {
-      if (bundles.size() < most) bundles.emplace_back();
+    const auto fair_share = [&] { return left / static_cast<double>(most - bundles.size()); };
+    while (!rest.empty() && bundles.size() + 1 < most && weight(rest.front()) >= fair_share() / 2) {
+      left -= weight(rest.front());
+      bundles.push_back({std::move(rest.front())});
+      rest.erase(rest.begin());
+    }
+    const Groups groups = find_groups(model_, problem_.weights);
+    std::ranges::stable_sort(rest, {}, [&](const Units &part) { return groups.of_unit[part.front()]; });
+    double room = 0;
+    for (Units &part : rest) {
+      if (room <= 0 && bundles.size() < most) {
+        room = fair_share();
+        bundles.emplace_back();
+      }
+      room -= weight(part);
+      left -= weight(part);
       bundles.back().push_back(std::move(part));
     }
     return bundles;
@@ -66,6 +90,17 @@ public:
     return contributions;
   }
 
+  void add_to_budget(const Bundle &bundle, const Contribution &whole, int divisions,
+                     std::vector<Contribution> &budget) {
+    const std::vector<double> &errors = whole.trial.errors;
+    if (divisions == 0 || bundle.size() == 1 || (!errors.empty() && std::ranges::max(errors) < notable_error))
+      return budget.push_back(whole);
+    const std::vector<Bundle> two = cut_in_two(bundle);
+    const std::vector<std::optional<Contribution>> measured = measure(two, Phase::restore);
+    if (!measured.front() || !measured.back()) return budget.push_back(whole);
+    for (std::size_t b = 0; b < two.size(); ++b) add_to_budget(two[b], *measured[b], divisions - 1, budget);
+  }
+
   /// Neighbours in a function's text tend to belong together, so one part is cut in the middle.
   [[nodiscard]] std::vector<Bundle> halves(const Bundle &bundle) const {
     if (share(units_of(bundle)) < worth_dividing) return {};
@@ -84,6 +119,8 @@ public:
   }
 
 private:
+  [[nodiscard]] double weight(const Units &part) const { return share(part) + least_weight; }
+
   /// Hottest first.
   [[nodiscard]] std::vector<Units> parts() const {
     const std::vector<UnitRole> roles = find_roles(model_, problem_.weights);
@@ -125,7 +162,7 @@ void measure_contributions(const Problem &problem, const CostModel &cost, Histor
     for (std::size_t b = 0; b < bundles.size(); ++b) {
       if (!measured[b]) continue;
       history.add_contribution(*measured[b]);
-      if (measured[b]->trial.status != TrialStatus::passed && runs + next.size() < most_runs)
+      if (measured[b]->trial.error > (bundles[b].size() > 1 ? gross_error : 1) && runs + next.size() < most_runs)
         std::ranges::move(attribution.halves(bundles[b]), std::back_inserter(next));
     }
     bundles = std::move(next);
@@ -137,22 +174,11 @@ std::vector<Contribution> measure_error_budget(const Problem &problem, Evaluator
   const CostModel cost(problem);
   History history(problem, cost, evaluator, {}, {});
   Attribution attribution(problem, cost, history, chosen);
+  const std::vector<Bundle> bundles = attribution.first_bundles(budget_parts);
+  const std::vector<std::optional<Contribution>> measured = attribution.measure(bundles, Phase::restore);
   std::vector<Contribution> budget;
-  std::vector<Bundle> bundles = attribution.first_bundles(budget_parts);
-  for (int round = 1; !bundles.empty(); ++round) {
-    std::vector<std::optional<Contribution>> measured = attribution.measure(bundles, Phase::restore);
-    std::vector<Bundle> next;
-    for (std::size_t b = 0; b < bundles.size(); ++b) {
-      if (!measured[b]) continue;
-      const std::vector<double> &errors = measured[b]->trial.errors;
-      const Bundle &bundle = bundles[b];
-      if (round < budget_rounds && bundle.size() > 1 && (errors.empty() || std::ranges::max(errors) >= notable_error))
-        std::ranges::move(cut_in_two(bundle), std::back_inserter(next));
-      else
-        budget.push_back(std::move(*measured[b]));
-    }
-    bundles = std::move(next);
-  }
+  for (std::size_t b = 0; b < bundles.size(); ++b)
+    if (measured[b]) attribution.add_to_budget(bundles[b], *measured[b], budget_divisions, budget);
   return budget;
 }
 

@@ -11,7 +11,7 @@ constexpr double notable_error = 0.1;
 } // namespace
 
 ErrorModel::ErrorModel(const std::vector<Source> &sources, const Groups &groups, double tolerance)
-    : prior_(sources, groups, tolerance), ending_(prior_), in_use_{&prior_}, risks_(prior_.risks()) {}
+    : prior_(sources, groups, tolerance), ending_(prior_), in_use_{&prior_}, risks_(prior_.risks()), burdens_(risks_) {}
 
 void ErrorModel::observe(const std::vector<int> &active, const Trial &trial) {
   if (trial.status == TrialStatus::unbuildable) return;
@@ -41,9 +41,13 @@ std::vector<CheckModel *> ErrorModel::models_that_matter() {
 void ErrorModel::update() {
   in_use_ = models_that_matter();
   std::ranges::fill(risks_, 0);
+  std::ranges::fill(burdens_, 0);
   for (CheckModel *model : in_use_) {
     model->update();
-    for (std::size_t s = 0; s < risks_.size(); ++s) risks_[s] = std::max(risks_[s], model->risks()[s]);
+    for (std::size_t s = 0; s < risks_.size(); ++s) {
+      risks_[s] = std::max(risks_[s], model->risks()[s]);
+      burdens_[s] = std::max(burdens_[s], model->risks()[s] + model->squares()[s]);
+    }
   }
 }
 

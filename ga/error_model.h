@@ -21,6 +21,9 @@ public:
   /// For each source, minus the logarithm of the chance that it passes its hardest check alone.
   [[nodiscard]] const std::vector<double> &risks() const { return risks_; }
 
+  /// For each source, its risk plus its share of the threshold: what a candidate is rid of if it stays wide.
+  [[nodiscard]] const std::vector<double> &burdens() const { return burdens_; }
+
 private:
   /// Those of the checks that a trial has come near to failing, or else of the nearest.
   [[nodiscard]] std::vector<CheckModel *> models_that_matter();
@@ -32,6 +35,7 @@ private:
   bool any_ended_badly_ = false;
   std::vector<CheckModel *> in_use_;
   std::vector<double> risks_;
+  std::vector<double> burdens_;
 };
 
 } // namespace mixtune

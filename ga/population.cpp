@@ -10,8 +10,9 @@ namespace {
 
 constexpr std::size_t population_size = 20;
 constexpr std::size_t elite_size = 4;
-constexpr int most_generations = 30;
-constexpr int stale_generations = 6;
+constexpr int most_generations = 100;
+constexpr int stale_generations = 8;
+constexpr double least_progress = 0.002;
 constexpr double crossover_rate = 0.5;
 constexpr std::size_t most_climbing_steps = 120;
 
@@ -37,7 +38,10 @@ Individual Population::score(Vector vector) {
   result.gain = 1 - (round_->times.predict(scorer_.savings()) / round_->time_to_beat) - price;
   const Trial *emulated = history.find_emulated(result.key);
   result.fitness = result.gain;
-  if (result.gain > 0 && emulated == nullptr) result.fitness *= errors_.pass_chance(result.active, round_->best.active);
+  // A real build rounds a little differently, so an emulated error at the threshold passes half of the time.
+  if (result.gain > 0)
+    result.fitness *= emulated == nullptr ? errors_.pass_chance(result.active, round_->best.active)
+                                          : 1 - (std::pow(std::min(1.0, emulated->error), 4) / 2);
   if (result.gain > 0 && result.gain < measurable_gain) result.fitness *= result.gain / measurable_gain / 4;
   const bool can_be_emulated = emulated == nullptr && round_->purpose != Purpose::build &&
                                !(genome_.can_pack() && packs(context_.problem.model, vector));
@@ -82,7 +86,7 @@ Individual Population::breed() {
   const Individual &parent = tournament();
   Vector child =
       flip(random, crossover_rate) ? genome_.cross(parent.vector, tournament().vector, random) : parent.vector;
-  do genome_.mutate(child, parent.active, errors_.risks(), random);
+  do genome_.mutate(child, parent.active, errors_.burdens(), random);
   while (flip(random, 0.3));
   return score(std::move(child));
 }
@@ -102,7 +106,7 @@ const std::vector<Individual> &Population::evolve(const Round &round) {
                                  members_.begin() + std::min<std::ptrdiff_t>(elite_size, std::ssize(members_)));
     while (next.size() < population_size) next.push_back(breed());
     survive(std::move(next));
-    stale = members_.front().fitness > fittest + (0.01 * std::abs(fittest)) ? 0 : stale + 1;
+    stale = members_.front().fitness > fittest + (least_progress * std::abs(fittest)) ? 0 : stale + 1;
   }
   members_.push_back(climb(members_.front(), false));
   survive(members_);

@@ -22,5 +22,11 @@ enum mixtune_slot_kind { // NOLINT(performance-enum-size): also read as C
   mixtune_slot_library, // For a whole line. Unless its byte is 0, the library's templates round their arithmetic.
 };
 
-// The bits of an operation's byte. Those for operands apply to the ones that have no slot, such as constants.
-enum { mixtune_rounds_result = 1, mixtune_rounds_first = 2, mixtune_rounds_others = 4 };
+// The bits of an operation's byte. Those for operands apply to the ones that have no slot.
+enum {
+  mixtune_rounds_result = 1,
+  mixtune_rounds_first = 2,
+  mixtune_rounds_others = 4,
+  mixtune_rounds_first_constant = 8, // Clang folds constant variables away, so they are rounded where they are used.
+  mixtune_rounds_other_constants = 16,
+};

@@ -71,7 +71,8 @@ private:
                std::max(1, context_.options.batch));
     if (chosen.empty()) return false;
     const double before = best_.time;
-    history_.run(vectors_of(chosen));
+    // If the emulator's best proves wrong, exploring has a new start.
+    if (history_.run(vectors_of(chosen)).front().status != TrialStatus::passed) fruitless_emulations_ = 0;
     learn();
     fruitless_ = best_.time < before * (1 - worthwhile_gain) ? fruitless_ / 2 : fruitless_ + 1;
     return true;
@@ -216,7 +217,7 @@ private:
 
   /// The experts' vectors, the boldest with ever more of its risky units widened, and steps on from the best.
   [[nodiscard]] std::vector<Vector> starts(const Incumbent &best) const {
-    std::vector<Vector> starts = genome_.advances(best.vector, best.active, errors_.risks());
+    std::vector<Vector> starts = genome_.advances(best.vector, best.active, errors_.burdens());
     starts.insert(starts.end(), expert_starts_.begin(), expert_starts_.end());
     starts.insert(starts.end(), {boldest_, best_emulated_.vector});
     for (const double limit : risk_limits) {

@@ -111,6 +111,12 @@ bool is_exact_in_float(const Value *value) {
   return number == static_cast<float>(number);
 }
 
+int bits_for(const Use &operand) {
+  const bool is_constant = isa<Constant>(operand);
+  if (operand.getOperandNo() == 0) return mixtune_rounds_first | (is_constant ? mixtune_rounds_first_constant : 0);
+  return mixtune_rounds_others | (is_constant ? mixtune_rounds_other_constants : 0);
+}
+
 bool starts_threads(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
   return callee != nullptr && (callee->getName().starts_with("__kmpc_fork") || callee->getName().contains("omp_task") ||
@@ -210,8 +216,7 @@ private:
       builder_.SetInsertPoint(operation);
       for (Use &operand : operation->operands())
         if (is_double(operand) && !matched.contains(operand) && !is_exact_in_float(operand))
-          operand = rounded(operand,
-                            has_bit(slot, operand.getOperandNo() == 0 ? mixtune_rounds_first : mixtune_rounds_others));
+          operand = rounded(operand, has_bit(slot, bits_for(operand)));
     }
     for (const auto &[operation, slot] : operations) {
       if (!is_double(operation)) continue;

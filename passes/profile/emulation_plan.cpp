@@ -31,15 +31,15 @@ std::vector<char> rounding_bits(const Model &model, const Formats &formats) {
   };
   std::vector<char> bits(model.nodes.size());
   std::vector<bool> has_operand(bits.size());
-  // Clang folds constant variables into their expressions, so those are rounded where they are used.
   std::vector<bool> reads_narrowed(bits.size());
   for (int n = 0; n < std::ssize(bits); ++n) {
     const Node &node = model.nodes[n];
     if (is_narrowed(n)) bits[n] |= mixtune_rounds_result | mixtune_rounds_first | mixtune_rounds_others;
     if (node.parent == none) continue;
     if (is_narrowed(node.parent)) bits[n] |= mixtune_rounds_result;
+    if (is_narrowed(n)) bits[node.parent] |= has_operand[node.parent] ? mixtune_rounds_others : mixtune_rounds_first;
     if (is_narrowed(n) || reads_narrowed[n]) {
-      bits[node.parent] |= has_operand[node.parent] ? mixtune_rounds_others : mixtune_rounds_first;
+      bits[node.parent] |= has_operand[node.parent] ? mixtune_rounds_other_constants : mixtune_rounds_first_constant;
       reads_narrowed[node.parent] = true;
     }
     has_operand[node.parent] = true;

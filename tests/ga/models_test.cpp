@@ -166,6 +166,28 @@ TEST(CostModel, TimeSpentElsewhereLowersTheVerdict) {
   EXPECT_LT(early_verdict(sketch.problem()).ceiling, 1.01);
 }
 
+TEST(CostModel, SamplesChargeALibrarysTimeToItsDataAndLeaveTheRestFixed) {
+  Sketch sketch;
+  sketch.kernel(1e5);
+  const int data = sketch.array();
+  sketch.loop(100, false);
+  Node &call = sketch.model.nodes[sketch.load(data)];
+  call.op = Op::library;
+  call.place = {FileId(0), 3, 1};
+  for (Loop &loop : sketch.model.loops) loop.last_line = loop.place.line;
+  EXPECT_EQ(early_verdict(sketch.problem()).hot_spots.at(0).place.line, 1);
+
+  // Line 9 prints.
+  sketch.weights.samples = {{{FileId(0), 1}, 5}, {{FileId(0), 3}, 30, 45}, {{FileId(0), 9}, 0, 20}};
+  sketch.weights.seconds_per_sample = 0.01;
+  sketch.weights.seconds = 1;
+  const Verdict verdict = early_verdict(sketch.problem());
+  EXPECT_EQ(verdict.hot_spots.at(0).place.line, 3);
+  EXPECT_NEAR(verdict.hot_spots.at(0).time_share, 0.75, 0.01);
+  EXPECT_NEAR(verdict.explained_share.value(), 0.8, 0.01);
+  EXPECT_GT(verdict.best_speedup, 1.3);
+}
+
 TEST(CostModel, TheAmptGaTableHalvesOperationsAndChargesFourForACast) {
   Sketch sketch;
   sketch.hardware = load_hardware("ampt-ga");

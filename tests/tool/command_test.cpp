@@ -21,7 +21,8 @@ TEST_F(Commands, TuneHandsBackAPatchThatAppliesAndTouchesNothingElse) {
   EXPECT_EQ(report["checks"].at(1)["holdout"], true);
   EXPECT_THAT(patch, AllOf(narrows_wave, narrows_level));
   EXPECT_THAT(summary, HasSubstr("git apply mixtune-out/tuned.patch"));
-  EXPECT_THAT(log, AllOf(HasSubstr("at most"), Not(HasSubstr("in place of a profile"))));
+  EXPECT_THAT(log, AllOf(HasSubstr("the cost model predicts"), Not(HasSubstr("at most")),
+                         Not(HasSubstr("in place of a profile"))));
   EXPECT_EQ(mixtune("apply --vector mixtune-out/precision.toml").output, patch);
   EXPECT_THAT(shell("git apply mixtune-out/tuned.patch && cc waves.c && ./a.out 0"), HasSubstr("time 0.000008"));
 }
@@ -232,7 +233,7 @@ TEST_F(Commands, AProgramWithNothingToGainIsToldSoAtOnce) {
                    "  for (int i = 0; i < 20000000; i++) sum += i;\n  double half = sum * 0.5;\n"
                    "  printf(\"%.9e\\n\", half);\n}\n");
   const json report = tune("count.c --rel 1e-4 -- -O2");
-  EXPECT_THAT(log, HasSubstr("expects 1.00x, and 1.00x at most"));
+  EXPECT_THAT(log, HasSubstr("predicts 1.00x"));
   EXPECT_EQ(report["outcome"], "unchanged");
   EXPECT_LE(report["search"]["executed"], 1);
 }

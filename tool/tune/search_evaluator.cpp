@@ -140,7 +140,8 @@ void SearchEvaluator::evaluate_together(std::span<const Vector> vectors, double 
 std::vector<Trial> SearchEvaluator::emulate(std::span<const Vector> candidates, Phase phase) {
   const bool at_end = phase == Phase::restore;
   const double started = emulator_.seconds();
-  const double until = at_end ? started + (for_error_budget * budget_) : for_emulating * budget_;
+  if (at_end && !last_emulation_) last_emulation_ = started + (for_error_budget * budget_);
+  const double until = last_emulation_.value_or(for_emulating * budget_);
   const int most = project_.config().search.max_emulated;
   if (!at_end) candidates = candidates.first(std::min<std::size_t>(candidates.size(), std::max(0, most - emulated_)));
   std::vector<Trial> trials;
@@ -158,8 +159,13 @@ std::vector<Trial> SearchEvaluator::emulate(std::span<const Vector> candidates, 
     }
     if (emulator_.width() == 0) progress_.say("errors cannot be emulated, because " + emulator_.obstacle());
   }
+  cut_short_ = at_end && trials.size() < candidates.size();
   if (clock_) external_seconds_ += emulator_.seconds() - started;
   return trials;
+}
+
+std::string SearchEvaluator::emulation_obstacle() const {
+  return emulator_.obstacle().empty() && cut_short_ ? "the time for emulated runs ran out" : emulator_.obstacle();
 }
 
 // A drift or a residual is not zero in the original either. Narrowing answers for what it adds, out of what is left.

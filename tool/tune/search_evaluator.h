@@ -49,7 +49,7 @@ public:
   [[nodiscard]] double seconds() const { return spent_ + (clock_ ? clock_->seconds() : 0); }
   [[nodiscard]] double external_seconds() const { return external_seconds_; }
   [[nodiscard]] int emulated() const { return emulated_; }
-  [[nodiscard]] const std::string &emulation_obstacle() const { return emulator_.obstacle(); }
+  [[nodiscard]] std::string emulation_obstacle() const;
   [[nodiscard]] int executed() const { return static_cast<int>(programs_.size()); }
   [[nodiscard]] const std::vector<Comparison> &comparisons() const { return comparisons_; }
   [[nodiscard]] std::map<Vector, TrialNotes> &notes() { return notes_; }
@@ -83,6 +83,8 @@ private:
   double best_speedup_ = 1;
   int trials_ = 0; ///< Numbered as the reports number them.
   int emulated_ = 0;
+  std::optional<double> last_emulation_; ///< By the emulator's clock: when the error budget must be done.
+  bool cut_short_ = false;
   std::set<std::string> programs_;
   std::vector<Comparison> comparisons_;
   std::map<Vector, TrialNotes> notes_;

@@ -94,6 +94,17 @@ TEST_F(Results, CommandJudges) {
   EXPECT_THAT(refusal({.command = "./missing {candidate}"}, "", ""), HasSubstr("exits with 127"));
 }
 
+TEST_F(Results, ACommandMayPrintTheSizeOfItsError) {
+  const Check check{.command = "cat {candidate}; ! grep -q bad {candidate}"};
+  const auto ratio = [&](const std::string &said) { return excess(compare(check, "", said)); };
+  EXPECT_DOUBLE_EQ(ratio("error=2e-4 threshold=1e-3\r\n"), 0.2);
+  EXPECT_DOUBLE_EQ(ratio("field\nbad: error = 0.03, threshold = 1e-3\n"), 30);
+  // The status decides.
+  EXPECT_EQ(ratio("error=5 threshold=1"), 0);
+  EXPECT_EQ(ratio("bad error=0.5 threshold=1"), HUGE_VAL);
+  EXPECT_EQ(ratio("bad error=nan threshold=1"), HUGE_VAL);
+}
+
 TEST_F(Results, NewNanFailsWhereverItIs) {
   const Check check{.pattern = R"(e (\S+))", .rel = 1e-6};
   EXPECT_EQ(compare(check, "e 1.5\nother 2", "e 1.5\nother -nan").reason, "stdout:2: a new NaN in 'other'");

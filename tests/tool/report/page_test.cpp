@@ -49,6 +49,7 @@ TEST(Page, ShowsFiltersAndSortsFiveThousandVariables) {
     seen.headline = text('#headline');
     seen.checks = all('#checks .tag.passed').length;
     seen.worst = text('#checks td div');
+    seen.shares = [...all('#shares tbody td:last-child')].map(cell => cell.textContent).join();
     seen.marks = all('#code mark').length;
     seen.rows = all('#rows tr').length;
     seen.points = all('#scatter .point').length;

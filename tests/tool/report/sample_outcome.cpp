@@ -67,6 +67,7 @@ Outcome sample_outcome(int count, const std::string &file) {
       .search = {.strategy = "ga", .seed = 1, .proposed = 40, .filtered = 35, .executed = 5, .seconds = 9},
       .build = "gcc -O3"};
   add_variables(outcome, count, file);
+  outcome.error_budget = {{{0}, true, {0.4}}, {{1}, false, {HUGE_VAL}}, {{0, 1}, false, {}}};
   const Vector all = uniform_vector(outcome.model, Format::fp32);
   outcome.trials = {{all, "search", 1, false, std::string(hostile), 300, std::nullopt, 2.4},
                     {all, "search", 2, false, "a new NaN", HUGE_VAL},

@@ -1,0 +1,3 @@
+add_executable(synthetic_bench synthetic.cpp)
+target_link_libraries(synthetic_bench PRIVATE mixtune_ga)
+set_target_properties(synthetic_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
