@@ -8,7 +8,8 @@ from pathlib import Path
 import summary
 from runs import ROOT, Setting, configurations, tune
 
-STRATEGIES = ["ga", "ampt-ga", "delta", "ga-unfiltered", "reinforce", "exhaustive"]
+STRATEGIES = ["ga", "ga-unbred", "ampt-ga", "delta", "ga-unfiltered", "reinforce", "exhaustive"]
+OWN = {"ga", "ga-unbred"}
 UNSEEDED = {"delta", "exhaustive"}
 
 # No cost model chooses these strategies' candidates, so they are a fair sample to judge one by.
@@ -22,7 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--strategies", nargs="+", choices=STRATEGIES, default=STRATEGIES)
     parser.add_argument("--thresholds", nargs="+", default=["default", "1e-3"], metavar="REL",
                         help="relative thresholds; 'default' is each example's own")
-    parser.add_argument("--seeds", type=int, default=3, help="how many seeds 'ga' gets")
+    parser.add_argument("--seeds", type=int, default=3, help="how many seeds 'ga' and 'ga-unbred' get")
     parser.add_argument("--baseline-seeds", type=int, default=3, help="how many the other seeded strategies get")
     parser.add_argument("--max-candidates", type=int, default=300)
     parser.add_argument("--out", type=Path, default=ROOT / "build/bench", help="finished runs here are not repeated")
@@ -33,7 +34,7 @@ def main() -> None:
     options = parse_arguments()
     settings = []
     for example, threshold, strategy in product(options.examples, options.thresholds, options.strategies):
-        seeds = 1 if strategy in UNSEEDED else options.seeds if strategy == "ga" else options.baseline_seeds
+        seeds = 1 if strategy in UNSEEDED else options.seeds if strategy in OWN else options.baseline_seeds
         settings += [Setting(example, threshold, strategy, seed + 1, options.max_candidates) for seed in range(seeds)]
     runs = [run for setting in settings if (run := tune(setting, options.out))]
     if not runs:

@@ -45,11 +45,14 @@ def measure(variables: int, folder: Path) -> str:
         sys.exit("mixtune failed")
     search = json.loads((folder / "mixtune-out/report.json").read_text())["search"]
     own = search["seconds"] - search["external_seconds"]
-    return f"| {variables} | {search['executed']} | {search['seconds']:.1f} | {own:.2f} | {usage.ru_maxrss >> 10} |"
+    cells = [variables, search["executed"], search["emulated"], f"{search['seconds']:.1f}", f"{own:.2f}",
+             usage.ru_maxrss >> 10]
+    return "| " + " | ".join(map(str, cells)) + " |"
 
 
 def main() -> None:
-    print("| Variables | Candidates | Search, s | Own, s | Largest process, MiB |\n|---|---|---|---|---|", flush=True)
+    print("| Variables | Candidates | Emulated | Search, s | Own, s | Largest process, MiB |")
+    print("|---|---|---|---|---|---|", flush=True)
     for variables in map(int, sys.argv[1:] or ["600", "6000"]):
         with tempfile.TemporaryDirectory() as folder:
             print(measure(variables, Path(folder)), flush=True)

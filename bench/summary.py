@@ -78,7 +78,7 @@ def plot(runs: list[Run], file: Path) -> None:
         for strategy, each in strategies.items():
             style = names.index(strategy)
             legend[strategy] = axes.scatter([run.candidates for run in each], [run.speedup for run in each],
-                                            color=f"C{style}", marker="osD^vP"[style], alpha=0.8)
+                                            color=f"C{style}", marker="oXsD^vP"[style], alpha=0.8)
     figure.suptitle(" ", fontsize=22)  # room for the legend
     figure.legend(legend.values(), legend.keys(), loc="upper center", ncol=len(legend), frameon=False)
     figure.savefig(file, dpi=80)

@@ -36,7 +36,7 @@ protected:
 TEST_F(StandInGpu, KernelsAreWeighedByTheirTimesAndTheContextStartsEarly) {
   stand_in_for_cupti();
   const std::string output = tune_with("");
-  EXPECT_THAT(output, testing::HasSubstr("80% of the time: main.cu:7 in fluid::shallow"));
+  EXPECT_THAT(output, testing::HasSubstr("80% of the modelled time: main.cu:7 in fluid::shallow"));
   EXPECT_THAT(output, testing::Not(testing::HasSubstr("estimates in place of a profile")));
   EXPECT_THAT(output, testing::Not(testing::HasSubstr("whole runs are timed")));
   // The original by itself, the original with the context ready, the trace, and then the search.
@@ -46,7 +46,7 @@ TEST_F(StandInGpu, KernelsAreWeighedByTheirTimesAndTheContextStartsEarly) {
 TEST_F(StandInGpu, WithoutATraceOrAnEarlyStartTheSearchGoesOnAndSaysSo) {
   const std::string output = tune_with("FUSSY=1");
   EXPECT_THAT(output, testing::HasSubstr("estimates in place of a profile, because CUPTI recorded no kernel"));
-  EXPECT_THAT(output, testing::HasSubstr("% of the time: main.cu:12 in deep"));
+  EXPECT_THAT(output, testing::HasSubstr("% of the modelled time: main.cu:12 in deep"));
   EXPECT_THAT(output, testing::HasSubstr("whole runs are timed, with the start of the CUDA context"));
   EXPECT_THAT(notes(), testing::MatchesRegex("00+10+"));
 }

@@ -26,7 +26,8 @@ TEST_F(Commands, StoredTrialsServeTheSameSearchAndNoOther) {
 TEST_F(Commands, ASearchResumesAfterBeingKilledAndRepeatsNeitherATrialNorTheProfile) {
   configure_launcher(R"(case $1 in *profiled) echo profile >> "$MARKS/runs";; *) if )" + is_candidate + R"(; then
     mkdir "$MARKS/first" || ! mkdir "$MARKS/second" || { kill -KILL $PPID; exit; }
-    cksum < "$1" >> "$MARKS/runs"; fi;; esac)");
+    cksum < "$1" >> "$MARKS/runs"; fi;; esac)",
+                     "[search]\nmax_emulated = 0");
   ASSERT_EQ(mixtune("tune --rel 1e-11").exit.code, SIGKILL);
   EXPECT_GE(tune("--rel 1e-11")["search"]["executed"], 2);
   EXPECT_THAT(log, AllOf(HasSubstr("resuming a search that had run 1 candidate\n"), HasSubstr("trial 0 (stored)")));
@@ -86,6 +87,7 @@ TEST_P(FullDisk, IsAClearErrorAndLosesNoTrial) {
   if (const Captured probe = script("mount -t tmpfs small \"$TMPDIR\"", own_mounts); !probe.exit.succeeded())
     GTEST_SKIP() << "cannot mount a small file system: " << probe.output;
   configure_hook(R"(mkdir "$MARKS/first" || ! mkdir "$MARKS/second" || cat /dev/zero > "$SMALL/filler")");
+  shell("printf '[search]\\nmax_emulated = 0\\n' >> mixtune.toml");
   const Captured run = script("mkdir mixtune-out; export SMALL=\"" + GetParam() + R"("
       mount -t tmpfs -o size=32m small "$SMALL"
       mixtune tune --rel 1e-11; echo "first: status $?"

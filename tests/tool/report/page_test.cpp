@@ -67,6 +67,7 @@ TEST(Page, ShowsFiltersAndSortsFiveThousandVariables) {
   EXPECT_EQ(seen["errors"], json::array());
   EXPECT_EQ(seen["headline"], "1.90× faster");
   EXPECT_EQ(seen["checks"], 2);
+  EXPECT_EQ(seen["shares"], "fails,40%,fails");
   EXPECT_EQ(seen["worst"], "energy: 2.000000000 → 2.000000100");
   EXPECT_EQ(seen["marks"], 5000);
   EXPECT_EQ(seen["rows"], 25);

@@ -144,7 +144,7 @@ TEST_F(Reports, SummaryStaysShortAndPlain) {
   const std::string summary = summarize(sample_outcome(5000), "my out", ".");
   EXPECT_THAT(summary, StartsWith("tuned: 1.90x faster (95% interval 1.80x to 2.00x)"));
   EXPECT_THAT(summary, AllOf(HasSubstr("5.0e-08 <= 1e-06"), HasSubstr("Next: git apply 'my out/tuned.patch'")));
-  EXPECT_LT(std::ranges::count(summary, '\n'), 40);
+  EXPECT_LT(std::ranges::count(summary, '\n'), 45);
   EXPECT_THAT(summary, AllOf(Not(HasSubstr("\x1b")), Not(HasSubstr("\xFF"))));
   EXPECT_THAT(summarize(outcome, "sub/out", "sub"), HasSubstr("git -C sub apply out/tuned.patch"));
 }

@@ -169,11 +169,13 @@ TEST_F(Cluster, AnMpiProgramIsTriedOnTwoRanksHereInAJobAndInAStep) {
                    $a [search]\nmin_gain = 1000\nmax_candidates = 1' mixtune.toml)");
   const std::string said = on_cluster(R"(
       export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+      mixtune tune --out emulated --rel 1e-13
       mixtune tune --out here
       mixtune tune --out job --executor slurm
       salloc --ntasks=2 --nodes=1 mixtune tune --out step --executor slurm)");
   EXPECT_THAT(said, testing::ContainsRegex("0 passes.*submitted.*0 passes.*as steps.*0 passes"));
   EXPECT_THAT(said, Not(HasSubstr("in place of a profile")));
+  EXPECT_THAT(said, HasSubstr("check 0, if narrowed"));
 }
 
 TEST_F(Commands, WithoutSlurmItsExecutorSaysSo) {
