@@ -21,11 +21,11 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("--examples", nargs="+", choices=examples, default=examples)
     parser.add_argument("--strategies", nargs="+", choices=STRATEGIES, default=STRATEGIES)
-    parser.add_argument("--thresholds", nargs="+", default=["default", "1e-3"], metavar="REL",
+    parser.add_argument("--thresholds", nargs="+", default=["default"], metavar="REL",
                         help="relative thresholds; 'default' is each example's own")
     parser.add_argument("--seeds", type=int, default=3, help="how many seeds 'ga' and 'ga-unbred' get")
-    parser.add_argument("--baseline-seeds", type=int, default=3, help="how many the other seeded strategies get")
-    parser.add_argument("--max-candidates", type=int, default=300)
+    parser.add_argument("--baseline-seeds", type=int, default=1, help="how many the other seeded strategies get")
+    parser.add_argument("--max-candidates", type=int, default=40)
     parser.add_argument("--out", type=Path, default=ROOT / "build/bench", help="finished runs here are not repeated")
     return parser.parse_args()
 

@@ -166,7 +166,10 @@ void CostModel::fit_samples(const Weights &weights, const Formats &original) {
   }
   for (const auto &[n, samples] : sampled.by_library_node) {
     const Node &node = model_.nodes[n];
-    add_region({.loop = node.loop, .instance = node.instance, .units = {leader(model_, node.unit)}},
+    add_region({.loop = node.loop,
+                .instance = node.instance,
+                .library_call = Place{node.place.file, node.place.line},
+                .units = {leader(model_, node.unit)}},
                {.library = {.unit = node.unit, .numbers = samples * cycles_per_sample}}, original);
   }
 }
@@ -325,7 +328,7 @@ void CostModel::share_out(const std::vector<int> &roots) {
   unit_shares_.resize(model_.units.size());
   for (std::size_t r = 0; r < regions_.size(); ++r) {
     regions_[r].time_share = original_[r].total / total_cycles_;
-    if (regions_[r].transfer || workloads_[r].library.unit != none)
+    if (regions_[r].transfer || regions_[r].library_call)
       for (const int unit : regions_[r].units) unit_shares_[unit] += regions_[r].time_share;
     std::map<int, double> statements;
     std::map<int, std::set<int>> units;

@@ -30,6 +30,7 @@ struct Region {
   int instance = none;
   bool vectorized = false;
   bool transfer = false;
+  std::optional<Place> library_call;
   double time_share = 0;
   std::vector<int> units; ///< Those that it reads and writes; leaders only.
 };

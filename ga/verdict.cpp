@@ -28,7 +28,8 @@ std::vector<HotSpot> hot_spots(const Model &model, const CostModel &cost) {
   for (const Region &region : cost.regions()) {
     if (region.instance == none) continue;
     const Function &function = model.functions[model.instances[region.instance].function];
-    const Place place = region.loop == none ? function.place : model.loops[region.loop].place;
+    const Place place =
+        region.library_call.value_or(region.loop == none ? function.place : model.loops[region.loop].place);
     by_place.try_emplace(place, HotSpot{place, function.name, 0, region.vectorized}).first->second.time_share +=
         region.time_share;
   }

@@ -59,7 +59,7 @@ std::string describe_budget(const Outcome &outcome) {
                        outcome.error_budget.empty() ? "Shares of the thresholds were"
                                                     : "Some shares of the thresholds were",
                        outcome.search.not_emulated);
-  return outcome.error_budget.empty() ? ""
+  return budget_rows(outcome).empty() ? ""
                                       : "Shares of each threshold, from emulated runs that narrow one part at a time";
 }
 

@@ -6,12 +6,16 @@
 #include "tool/system/paths.h"
 #include "tool/workspace/compiler.h"
 
+#include <cmath>
+
 namespace mixtune {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr double shortest_sampled_seconds = 0.1;
+// In processor time. A short program is run several times.
+constexpr double shortest_sampled_seconds = 0.015;
+constexpr double seconds_to_sample = 0.3;
 constexpr double fewest_samples = 20;
 
 } // namespace
@@ -35,7 +39,8 @@ void OwnBuild::mark_vectorized_loops(Weights &weights) const {
 }
 
 void OwnBuild::sample(Baseline &timed, Weights &weights) const {
-  if (recipe_.linker.empty() || timed.seconds() < shortest_sampled_seconds) return;
+  const double processor_seconds = timed.runs().back().exit.processor_seconds;
+  if (recipe_.linker.empty() || processor_seconds < shortest_sampled_seconds) return;
   const fs::path program = folder_ / "sampled";
   CompileCommand link{.directory = recipe_.link.directory, .arguments = recipe_.linker};
   link.arguments.insert(link.arguments.end(), {"-x", "none", "-o", program, std::string(sampler_link_flag)});
@@ -44,9 +49,11 @@ void OwnBuild::sample(Baseline &timed, Weights &weights) const {
   if (!run_compiler(link, recipe_.link.arguments).exit.succeeded()) return;
 
   const fs::path written = project_.new_folder("samples");
-  const Run run = timed.run(program, 2, {{MIXTUNE_SAMPLES_VARIABLE, written}});
+  const int runs = static_cast<int>(std::ceil(seconds_to_sample / processor_seconds));
+  for (int run = 0; run < runs; ++run)
+    if (!timed.ended_alike(timed.run(program, 2, {{MIXTUNE_SAMPLES_VARIABLE, written}}).exit)) return;
   const std::vector<mixtune_sample> samples = read_samples(written);
-  if (!timed.ended_alike(run.exit) || samples.empty()) return;
+  if (samples.empty()) return;
   write_file(folder_ / "addresses", list_addresses(samples));
   const Captured located = capture({.arguments = {"addr2line", "--addresses", "--inlines", "--exe", program},
                                     .input = folder_ / "addresses",
@@ -57,8 +64,8 @@ void OwnBuild::sample(Baseline &timed, Weights &weights) const {
   if (charged < fewest_samples) return;
   weights.samples = std::move(lines);
   // Threads and ranks share the wall time, and a program that waits takes no samples meanwhile.
-  const double busy = std::min(timed.seconds(), timed.runs().front().exit.processor_seconds);
-  weights.seconds_per_sample = busy / static_cast<double>(samples.size());
+  const double busy = std::min(timed.seconds(), processor_seconds);
+  weights.seconds_per_sample = busy * runs / static_cast<double>(samples.size());
 }
 
 } // namespace mixtune

@@ -62,7 +62,7 @@ function showVerdict() {
 }
 
 function showBudget() {
-  fill('budget-method', `${data.budget_method || 'None was measured'}.`);
+  fill('budget-method', `${data.budget_method || 'No part was measured to take a notable share'}.`);
   const row = ([heading, names, share]) => html('tr', {}, html('td', {}, heading), html('td', {}, names), figure(share));
   fill('shares', data.budget.length > 0 && table(['Of', 'Variables', 'Share'], data.budget.map(row)));
 }
