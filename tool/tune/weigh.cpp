@@ -55,11 +55,11 @@ std::string to_bytes(const Weights &weights) {
 
 std::optional<Weights> from_bytes(const Model &model, const std::string &bytes) {
   Weights weights = static_weights(model);
-  std::string_view rest = bytes;
+  std::span<const char> rest = bytes;
   const auto take = [&](auto list) {
     if (rest.size() < list.size_bytes()) return false;
     if (!list.empty()) std::memcpy(list.data(), rest.data(), list.size_bytes());
-    rest.remove_prefix(list.size_bytes());
+    rest = rest.subspan(list.size_bytes());
     return true;
   };
   if (!take(std::span(weights.nodes)) || !take(std::span(weights.loops)) ||
