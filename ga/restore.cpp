@@ -21,6 +21,8 @@ constexpr double loss_in_all = 0.006;
 constexpr double near_enough = 0.01; ///< Finalists this close count as equally fast.
 
 constexpr double layout_noise = 0.02;
+constexpr double notable_noise = 0.05;
+constexpr double clear_gain = 0.9; ///< A predicted time.
 
 constexpr int most_steps = 600;
 constexpr std::size_t most_finalists = 3;
@@ -54,7 +56,7 @@ public:
 
   std::vector<int> run() {
     const std::vector<int> winners = rank_by_patch(rank_by_time());
-    if (winners.empty()) return {};
+    if (winners.empty()) return disturbed_candidate();
     const Vector winner = records_[winners.front()].vector;
     Vector lean = restored(winner);
     context_.history.apply_pins(lean);
@@ -78,6 +80,23 @@ public:
   }
 
 private:
+  /// A candidate that should gain much, and measured a loss or a very noisy time, may have met a busy machine.
+  /// Confirmation times it afresh.
+  [[nodiscard]] std::vector<int> disturbed_candidate() const {
+    std::vector<int> best;
+    double time = clear_gain;
+    for (int r = 0; r < std::ssize(records_); ++r) {
+      const Trial &trial = records_[r].trial;
+      if (trial.status != TrialStatus::passed || !context_.history.is_current(r) ||
+          records_[r].predicted_time >= time ||
+          (trial.time.value_or(1) < 1 + notable_noise && trial.time_noise < notable_noise))
+        continue;
+      best = {r};
+      time = records_[r].predicted_time;
+    }
+    return best;
+  }
+
   [[nodiscard]] std::vector<int> prefer_safeguards(std::vector<int> finalists,
                                                    std::span<const Safeguard> safeguards) const {
     for (const Safeguard &each : safeguards) {

@@ -24,6 +24,9 @@ constexpr double cold_share = 0.002;
 
 constexpr std::array risk_limits{2.0, 0.7, 0.3, 0.1, 0.03, 0.01, 0.003};
 
+constexpr double hot_loop_share = 0.2;
+constexpr double harmless_risk = 0.3;
+
 constexpr int most_audits = 2;
 constexpr std::size_t most_starts_emulated = 6;
 
@@ -46,6 +49,7 @@ public:
     learn();
     for (int audits = 0;;) {
       while (history_.is_open() && step()) continue;
+      if (audits == 0) fill_mixed_loops();
       if (!history_.is_open() || audits++ == most_audits || !audit()) return;
     }
   }
@@ -99,6 +103,31 @@ private:
       fruitless_emulations_ =
           best_emulated_.time < before * (1 - worthwhile_gain) ? fruitless_emulations_ / 2 : fruitless_emulations_ + 1;
     }
+  }
+
+  /// The cost model underprices a loop of mixed formats. So where the best narrows part of a hot loop, the rest of that
+  /// loop's harmless units get a run too.
+  void fill_mixed_loops() {
+    if (!emulates() || !history_.is_open()) return;
+    std::vector<double> risks(model_.units.size());
+    for (std::size_t s = 0; s < sources_.size(); ++s)
+      if (sources_[s].unit != none && !is_packed(sources_[s].format))
+        risks[sources_[s].units.front()] += errors_.risks()[s];
+    Vector filled = best_.vector;
+    for (const Region &region : context_.cost.regions()) {
+      if (region.time_share < hot_loop_share ||
+          std::ranges::none_of(region.units, [&](int unit) { return best_.vector[unit] == Format::fp32; }))
+        continue;
+      for (const int unit : region.units)
+        if (risks[unit] < harmless_risk && boldest_[unit] == Format::fp32)
+          set_format(model_, filled, {unit}, Format::fp32);
+    }
+    history_.apply_pins(filled);
+    if (filled == best_.vector) return;
+    if (const std::optional<Trial> trial = history_.emulate({filled}).front();
+        trial && trial->status == TrialStatus::passed)
+      history_.run({filled});
+    learn();
   }
 
   /// The candidates that clear the bar and are not alike, fittest first.

@@ -70,6 +70,11 @@ TEST_F(FieldAndSum, StopsSoonWhenThePredictedGainIsNotThere) {
   EXPECT_LE(evaluator.runs, 6);
 }
 
+TEST_F(FieldAndSum, SendsAPromisingCandidateToConfirmationIfItsTimeWasDisturbed) {
+  evaluator.true_time = [](const Vector &) { return 1.25; };
+  EXPECT_EQ(winner(run())[field[0]], Format::fp32);
+}
+
 TEST_F(FieldAndSum, AnAuditRecoversFromAMisleadingTime) {
   evaluator.true_time = [&, honest = evaluator.true_time](const Vector &vector) {
     return vector[sum] == Format::fp32 ? 1.09 : honest(vector);
