@@ -22,7 +22,7 @@ constexpr double near_enough = 0.01; ///< Finalists this close count as equally 
 
 constexpr double layout_noise = 0.02;
 constexpr double notable_noise = 0.05;
-constexpr double clear_gain = 0.9; ///< A predicted time.
+constexpr double cold_share = 0.03;
 
 constexpr int most_steps = 600;
 constexpr std::size_t most_finalists = 3;
@@ -55,8 +55,8 @@ public:
         scorer_(model_, context.cost, no_sources_) {}
 
   std::vector<int> run() {
-    const std::vector<int> winners = rank_by_patch(rank_by_time());
-    if (winners.empty()) return disturbed_candidate();
+    const std::vector<int> winners = contenders();
+    if (winners.empty()) return {};
     const Vector winner = records_[winners.front()].vector;
     Vector lean = restored(winner);
     context_.history.apply_pins(lean);
@@ -76,25 +76,38 @@ public:
     std::erase_if(safeguards, [&](const Safeguard &each) { return predicted(each.vector).back() > 1 - near_enough; });
     for (const Safeguard &each : safeguards) variants.push_back(each.vector);
     context_.history.run(variants, Phase::restore);
-    return prefer_safeguards(rank_by_patch(rank_by_time()), safeguards);
+    return prefer_safeguards(contenders(), safeguards);
   }
 
 private:
-  /// A candidate that should gain much, and measured a loss or a very noisy time, may have met a busy machine.
+  std::vector<int> contenders() {
+    const std::vector<int> ranked = rank_by_time();
+    return rank_by_patch(ranked.empty() ? disturbed_candidates() : ranked);
+  }
+
+  /// A candidate that should gain, and measured a loss or a very noisy time, may have met a busy machine.
   /// Confirmation times it afresh.
-  [[nodiscard]] std::vector<int> disturbed_candidate() const {
-    std::vector<int> best;
-    double time = clear_gain;
-    for (int r = 0; r < std::ssize(records_); ++r) {
-      const Trial &trial = records_[r].trial;
-      if (trial.status != TrialStatus::passed || !context_.history.is_current(r) ||
-          records_[r].predicted_time >= time ||
-          (trial.time.value_or(1) < 1 + notable_noise && trial.time_noise < notable_noise))
-        continue;
-      best = {r};
-      time = records_[r].predicted_time;
-    }
-    return best;
+  [[nodiscard]] std::vector<int> disturbed_candidates() const {
+    std::vector<int> disturbed;
+    for (int r = 0; r < std::ssize(records_); ++r)
+      if (const Trial &trial = records_[r].trial;
+          trial.status == TrialStatus::passed && context_.history.is_current(r) &&
+          records_[r].predicted_time * context_.options.min_gain < 1 &&
+          (trial.time.value_or(1) > 1 + notable_noise || trial.time_noise > notable_noise))
+        disturbed.push_back(r);
+    std::ranges::stable_sort(disturbed, {}, [&](int r) { return records_[r].predicted_time; });
+    return disturbed;
+  }
+
+  /// Whether two records differ only in code in which the sampled run spent next to no time.
+  [[nodiscard]] bool differ_where_cold(int one, int other) const {
+    if (!context_.cost.explained_share()) return false;
+    double share = 0;
+    for (std::size_t r = 0; r < context_.cost.regions().size(); ++r)
+      if (savings_[one].by_region[r] != savings_[other].by_region[r] ||
+          savings_[one].unpriced_by_region[r] != savings_[other].unpriced_by_region[r])
+        share += context_.cost.regions()[r].time_share;
+    return share < cold_share;
   }
 
   [[nodiscard]] std::vector<int> prefer_safeguards(std::vector<int> finalists,
@@ -143,6 +156,7 @@ private:
     if (ranked.empty()) return ranked;
     const int fastest = ranked.front();
     std::erase_if(ranked, [&](int r) {
+      if (differ_where_cold(r, fastest)) return false;
       // Where the model sees no difference, only a clear one in the measurements counts.
       const bool alike = times_.predict(savings_[r]) < times_.predict(savings_[fastest]) * (1 + near_enough);
       const double noise = std::hypot(records_[r].trial.time_noise, records_[fastest].trial.time_noise);

@@ -88,7 +88,9 @@ std::optional<Hazard> sum_hazard(const Dataflow &flow, const Accumulation &sum, 
   // A smaller step only matters to a sum that does not start from nothing.
   const bool absorbs = stepped && ratio > terms;
   const bool total = prefix || (lasts && !flow.is_buffer(flow.node(sum.store).unit));
-  const bool feedback = has_feedback(flow, sum);
+  // A clock whose last step is cut to fit, as in dt = end - t, feeds back too. But it rises evenly from nothing.
+  const bool rises = total && terms >= many_terms && ratio >= terms / 4 && ratio <= 2 * terms;
+  const bool feedback = !rises && has_feedback(flow, sum);
   const bool likely = (absorbs || total || ratio >= dangerous_ratio) && !feedback;
   const bool piles_up = terms >= many_terms && ratio >= terms / 4 && !feedback;
   if (!likely && !stepped && !piles_up && ratio < notable_ratio) return std::nullopt;
