@@ -21,5 +21,10 @@ int main(void) {
   }
   running[0] = inflow[0];
   for (int i = 1; i < n; i++) running[i] = running[i - 1] + inflow[i]; // sum: running
-  printf("%g %g %g %g\n", stock[1], bins[1], running[9], smooth[3]);
+  double now = 0, step = 0.7;
+  while (now < 300) {
+    if (now + step > 300) step = 300 - now;
+    now = now + step; // sum: now
+  }
+  printf("%g %g %g %g %g\n", stock[1], bins[1], running[9], smooth[3], now);
 }
