@@ -36,6 +36,7 @@ add_library(
   hazards/untested.cpp
   history.cpp
   packing.cpp
+  pin_gains.cpp
   population.cpp
   ranges.cpp
   refit.cpp

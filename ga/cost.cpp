@@ -22,6 +22,19 @@ constexpr double repeated_cast = 0.5;
 /// A library's time in fp32 over that in fp64, until trials show better.
 constexpr double narrow_library_time = 0.6;
 
+/// The length of a buffer that only a library touches.
+constexpr double assumed_elements = 1024;
+
+constexpr double cycles_per_allocation = 100;
+
+/// The most elements that one access to the unit spans.
+double largest_extent(const Model &model, const Weights &weights, UnitId unit) {
+  double bytes = 0;
+  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+    if (model.nodes[n].unit == unit) bytes = std::max(bytes, weights.nodes[n].footprint);
+  return bytes / size_in_bytes(model.units[unit].original);
+}
+
 double cycles_per_byte(const std::vector<MemoryLevel> &levels, double bytes) {
   if (levels.empty()) return 0;
   const auto above = std::ranges::lower_bound(levels, bytes, {}, &MemoryLevel::bytes);
@@ -117,7 +130,7 @@ CostModel::CostModel(const Problem &problem)
       reorders_sums_(may_reorder_sums(model_)) {
   std::map<std::pair<int, int>, std::vector<int>> nodes_by_region;
   for (int n = 0; n < std::ssize(model_.nodes); ++n)
-    if (problem.weights.nodes[n].count > 0)
+    if (problem.weights.nodes[n].count > 0 && model_.nodes[n].role != Role::copied)
       nodes_by_region[{model_.nodes[n].instance, model_.nodes[n].loop}].push_back(n);
 
   const Vectorization vectorization(model_, problem.weights);
@@ -136,6 +149,7 @@ CostModel::CostModel(const Problem &problem)
     return;
   }
   add_transfers(problem.weights, formats);
+  if (problem.weights.samples.empty()) estimate_routines(problem.weights, formats);
   if (const std::optional<TimeScales> &time_scales = problem.weights.time_scales)
     total_cycles_ /= std::max(1e-9, 1 - time_scales->fixed_share);
   const double measured = problem.weights.profiled ? problem.weights.seconds * hardware_.gigahertz * 1e9 : 0;
@@ -144,6 +158,7 @@ CostModel::CostModel(const Problem &problem)
     explained_share_ = std::min(1.0, total_cycles_ / measured);
     total_cycles_ = std::max(total_cycles_, measured);
   }
+  add_working_copies(problem.weights, formats);
   total_cycles_ = std::max(1.0, total_cycles_ + (fixed_part_of_unexplained * std::max(0.0, measured - total_cycles_)));
   share_out(find_roots(model_));
   index_regions();
@@ -183,7 +198,9 @@ void CostModel::index_regions() {
       for (const int node : {operation.node, operation.parent})
         if (node != none) region_of_node_[node] = r;
     for (const std::vector<Stream> &streams :
-         {workload.streams, workload.held, {workload.transferred, workload.library}})
+         {workload.streams,
+          workload.held,
+          {workload.transferred, workload.library, workload.copy.made, workload.copy.source}})
       for (const Stream &stream : streams)
         if (stream.unit != none) regions_of_unit_[stream.unit].push_back(r);
   }
@@ -205,6 +222,40 @@ void CostModel::add_transfers(const Weights &weights, const Formats &original) {
                {.transferred = {.unit = transfer.unit, .numbers = weights.transfers[t]},
                 .time_scale = weights.time_scales ? weights.time_scales->transfers : 1},
                original);
+  }
+}
+
+/// Without samples, a routine's work is guessed from the largest buffer of its unit.
+void CostModel::estimate_routines(const Weights &weights, const Formats &original) {
+  for (const RoutineCall &call : model_.routine_calls) {
+    const Node &node = model_.nodes[call.node];
+    if (call.order == 0 || weights.nodes[call.node].count == 0) continue;
+    const double elements = std::max(assumed_elements, largest_extent(model_, weights, node.unit));
+    add_region({.loop = node.loop,
+                .instance = node.instance,
+                .library_call = Place{node.place.file, node.place.line},
+                .units = {leader(model_, node.unit)}},
+               {.library = {.unit = node.unit,
+                            .numbers = weights.nodes[call.node].count * std::pow(elements, call.order) *
+                                       hardware_.vector.multiply.fp64}},
+               original);
+  }
+}
+
+/// Each copy is made once for each call, and stored back if it was written.
+void CostModel::add_working_copies(const Weights &weights, const Formats &original) {
+  for (int n = 0; n < std::ssize(model_.nodes); ++n) {
+    const Node &read = model_.nodes[n];
+    if (read.role != Role::copied || read.op != Op::load || weights.nodes[n].count == 0) continue;
+    const UnitId written = model_.nodes[read.parent].unit;
+    const double elements =
+        std::max(largest_extent(model_, weights, read.unit), largest_extent(model_, weights, written));
+    const double bytes = elements * (size_in_bytes(Format::fp64) + size_in_bytes(Format::fp32));
+    const double each =
+        cycles_per_allocation + (elements * hardware_.scalar.cast) + (bytes * cycles_per_byte(hardware_.memory, bytes));
+    add_region(
+        {.loop = read.loop, .instance = read.instance, .units = {leader(model_, written), leader(model_, read.unit)}},
+        {.copy = {.made = {written, weights.nodes[n].count * each}, .source = {read.unit}}}, original);
   }
 }
 
@@ -276,6 +327,9 @@ CostModel::Cycles CostModel::cycles(const Workload &workload, const Formats &for
   if (const Stream &work = workload.library; work.unit != none)
     spend(Work::math,
           work.numbers * (formats.units[work.unit] == model_.units[work.unit].original ? 1 : narrow_library_time));
+  if (const Copy &copy = workload.copy;
+      copy.made.unit != none && formats.units[copy.made.unit] != formats.units[copy.source.unit])
+    spend(Work::cast, copy.made.numbers);
   const Stream &copied = workload.transferred;
   spend(Work::memory, copied.numbers * hardware_.transfer *
                           size_in_bytes(copied.unit == none ? Format::fp32 : formats.units[copied.unit]));

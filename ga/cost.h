@@ -94,6 +94,12 @@ private:
     bool ordered = false; ///< The compiler may not reorder it.
   };
 
+  /// A working copy, which costs only while its two ends differ.
+  struct Copy {
+    Stream made; ///< Its numbers are cycles.
+    Stream source;
+  };
+
   struct Workload {
     std::vector<Operation> operations;
     std::vector<Stream> streams;
@@ -103,7 +109,8 @@ private:
     Conversions bf16;
     std::vector<Stream> held; ///< When memory is the objective, these buffers are all that counts.
     Stream transferred;
-    Stream library;    ///< Its numbers are the sampled cycles of a library's work on the unit.
+    Stream library; ///< Its numbers are the sampled cycles of a library's work on the unit.
+    Copy copy;
     double stalls = 0; ///< Sampled cycles that no format changes.
     double time_scale = 1;
   };
@@ -113,6 +120,8 @@ private:
   [[nodiscard]] Cycles cycles(const Workload &workload, const Formats &formats) const;
   void add_region(Region region, Workload workload, const Formats &original);
   void add_transfers(const Weights &weights, const Formats &original);
+  void estimate_routines(const Weights &weights, const Formats &original);
+  void add_working_copies(const Weights &weights, const Formats &original);
   void fit_samples(const Weights &weights, const Formats &original);
   void add_up(Costs &costs) const;
   void index_regions();

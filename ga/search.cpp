@@ -49,7 +49,7 @@ std::string why_unchanged(const Problem &problem, const SearchResult &result, do
   };
   if (!has_status(TrialStatus::passed)) {
     const bool hopeless = early_verdict(problem).best_speedup < min_gain;
-    if (hopeless) return "fp32 is predicted to gain nothing, and it failed the checks where it was tried";
+    if (hopeless) return "what can narrow is predicted to gain nothing, and it failed the checks where it was tried";
     return has_status(TrialStatus::inaccurate) ? "every candidate that could gain time failed the checks"
                                                : "every candidate that could gain time failed to build or run";
   }

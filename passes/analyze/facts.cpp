@@ -34,6 +34,10 @@ void visit_memory(MemoryFacts &memory, SlotVisitor visit) {
   for (Agreement &agreement : memory.agreements)
     for (Counts *side : {&agreement.left, &agreement.right}) visit_counts(*side, visit);
   for (Observation &observation : memory.observations) visit(observation.count);
+  for (ByteCopy &copy : memory.copies) {
+    for (SlotId *slot : {&copy.target, &copy.source}) visit(*slot);
+    visit_counts(copy.size, visit);
+  }
   for (AddressFact &address : memory.addresses) visit(address.slot);
 }
 
@@ -55,6 +59,7 @@ void for_each_slot(Body &body, SlotVisitor visit) {
     for (Link &link : call.links)
       for (SlotId *slot : {&link.proxy, &link.referent}) visit(*slot);
   for (TransferFact &transfer : body.transfers) visit(transfer.slot);
+  for (RoutineFact &routine : body.routines) visit(routine.slot);
   for (SiteFact &site : body.sites) visit_site(site, visit);
 }
 

@@ -44,6 +44,7 @@ struct SlotTie {
 struct SlotPin {
   SlotId slot;
   Pin pin;
+  bool of_signature = false; ///< It is there because code outside knows the declaration.
 };
 
 /// What is special about a constant's value.
@@ -85,6 +86,13 @@ struct TransferFact {
   LoopId loop;
 };
 
+struct RoutineFact {
+  RoutineCall call; ///< Without a node if the routine has one name for both formats.
+  SlotId slot;
+  RoutineScope scope;
+  Place place;
+};
+
 /// A slot that users see.
 struct VariableFact {
   Variable variable; ///< Without its id, unit and function.
@@ -113,11 +121,33 @@ struct Body {
   List<Loop> loops;
   std::vector<CallFact> calls;
   std::vector<TransferFact> transfers;
+  std::vector<RoutineFact> routines;
   std::vector<SiteFact> sites;
 };
 
 /// Visits each slot that a copy of the body for another instance must replace.
 void for_each_slot(Body &body, llvm::function_ref<void(SlotId &)> visit);
+
+/// What the walk has proved about a function that might work on copies of its buffers.
+struct CopyOffer {
+  struct Buffer {
+    Extent extent; ///< Without its units.
+    SlotId parameter;
+    SlotId copy; ///< Set once linking has accepted a copy of it.
+  };
+  /// Numbers that the function reaches without a proved extent.
+  struct Neighbour {
+    SlotId slot;
+    bool written;
+    bool one_number;
+  };
+  WorkingCopy text; ///< Without its instances, extents and unit.
+  std::vector<Buffer> buffers;
+  std::vector<Neighbour> neighbours;
+  SlotId result;
+  Declaration definition; ///< From its result's type on.
+  bool accepted = false;
+};
 
 struct FunctionFacts {
   Function function;
@@ -125,6 +155,8 @@ struct FunctionFacts {
   Body body;
   std::vector<SlotId> slots;
   std::vector<SlotId> exposed; ///< What a caller hands over, which is pinned if the function is defined elsewhere.
+  std::vector<Range> prototypes;
+  std::optional<CopyOffer> offer;
   bool defined = false;
   bool clonable = true;      ///< Its text may be copied under another name.
   bool templated = false;    ///< Its instances differ without any change to its text.

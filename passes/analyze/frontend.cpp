@@ -146,14 +146,13 @@ CompileCommand portable(CompileCommand command, const fs::path &root) {
   return command;
 }
 
-} // namespace
-
-Model analyze_program(const AnalysisRequest &request) {
-  Index index{.root = fs::weakly_canonical(request.root), .sources = request.sources};
+Index read_program(const AnalysisRequest &request, HostCompilers &compilers, std::set<std::string> own_routines) {
+  Index index{.root = fs::weakly_canonical(request.root),
+              .sources = request.sources,
+              .libraries = {request.libraries, std::move(own_routines)}};
   index.facts.interface_files = request.interface_files;
   index.facts.outside_symbols = request.outside_symbols;
   index.facts.clock = index.facts.slots.add({.kind = SlotKind::count});
-  HostCompilers compilers;
   for (const CompileCommand &command : request.commands) {
     if (command.arguments.empty()) throw Error(Status::usage, "its compile command is empty", command.file);
     const std::vector<HostCompiler> readings = compilers.readings(command);
@@ -161,6 +160,16 @@ Model analyze_program(const AnalysisRequest &request) {
     if (index.tests_device)
       for (const HostCompiler &device : llvm::drop_begin(readings)) parse_device(command, device, index);
   }
+  return index;
+}
+
+} // namespace
+
+Model analyze_program(const AnalysisRequest &request) {
+  HostCompilers compilers;
+  Index index = read_program(request, compilers, {});
+  // An earlier file may have taken for a library's routine what a later one defines.
+  if (!index.own_routines.empty()) index = read_program(request, compilers, index.own_routines);
   for (const std::string &warning : compilers.warnings()) fmt::print(stderr, "mixtune: warning: {}\n", warning);
   Model model = link(std::move(index.facts));
   verify(model, "the analyzer's output");

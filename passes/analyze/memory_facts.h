@@ -73,7 +73,7 @@ struct Measure {
   SlotId count; ///< Stands for its value.
   Element element;
   SlotId format; ///< What decides its value, unless a record does: its own text, or its operand.
-  /// For `sizeof x`: the edit that keeps its value when x changes.
+  /// For `sizeof x` and the size of a struct: the edit that keeps its value when x or a field changes.
   std::optional<BasicSite<SlotId>> keep_value;
 };
 
@@ -91,6 +91,14 @@ struct SizeUse {
   Counts size;
   Purpose purpose;
   Pin pin;
+};
+
+/// A memcpy between two buffers of numbers, which can convert them unless linking finds that they hold something else.
+struct ByteCopy {
+  SlotId target;
+  SlotId source;
+  Counts size;
+  Place place;
 };
 
 /// Two integers are compared or divided, so any sizeofs in them must change together.
@@ -124,6 +132,7 @@ struct MemoryFacts {
   std::vector<Measure> measures;
   std::vector<CountFlow> flows;
   std::vector<SizeUse> size_uses;
+  std::vector<ByteCopy> copies;
   std::vector<Agreement> agreements;
   std::vector<Observation> observations;
   std::vector<AddressFact> addresses;

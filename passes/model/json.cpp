@@ -55,6 +55,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(SiteKind, {{SiteKind::spelling, "spelling"},
                                         {SiteKind::split, "split"},
                                         {SiteKind::callee, "callee"},
                                         {SiteKind::helper, "helper"},
+                                        {SiteKind::replacement, "replacement"},
+                                        {SiteKind::converted_copy, "converted_copy"},
                                         {SiteKind::unpack, "unpack"},
                                         {SiteKind::pack, "pack"},
                                         {SiteKind::update, "update"}})
@@ -65,7 +67,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Role, {{Role::plain, "plain"},
                                     {Role::subtraction, "subtraction"},
                                     {Role::equality, "equality"},
                                     {Role::to_integer, "to_integer"},
-                                    {Role::printed, "printed"}})
+                                    {Role::printed, "printed"},
+                                    {Role::copied, "copied"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(LoopExit, {{LoopExit::stays, "stays"},
                                         {LoopExit::bounded, "bounded"},
                                         {LoopExit::unbounded, "unbounded"}})
@@ -102,15 +105,21 @@ void from_json(const json &in, Subject &subject) {
 
 void to_json(json &out, const Pin &pin) {
   out = {{"reason", pin.reason}, {"place", pin.place}, {"kind", pin.kind}, {"liftable", pin.is_liftable()}};
+  if (!pin.remedy.empty()) out["remedy"] = pin.remedy;
 }
-void from_json(const json &in, Pin &pin) { pin = {in.at("reason"), in.at("place"), in.at("kind")}; }
+void from_json(const json &in, Pin &pin) {
+  pin = {in.at("reason"), in.at("place"), in.at("kind"), in.value("remedy", "")};
+}
 
 void to_json(json &out, const Spelling &text) { out = json::array({text.fp32, text.fp64}); }
 void from_json(const json &in, Spelling &text) { text = {in.at(0), in.at(1)}; }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileCommand, directory, file, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenOutside, name, reason, kind)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, commands, interface_files, outside_symbols)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineFamily, names, stems, arguments, untyped, aligned, order, scope)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, headers, link, types, handles, constants, routines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, commands, interface_files, outside_symbols,
+                                   libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
@@ -123,9 +132,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Function, name, place, last_line, instances, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Instance, function, buffers, locals)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Call, caller, callee, loop, place, compute)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Transfer, unit, instance, loop)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineCall, node, library, symbol, link, order, linked)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, name, first, end, written, source, copy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkingCopy, entry, worker, extents, parameters, conditions, result_type, result,
+                                   before, top_level, body)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alias, name, original, changeable, twin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, kind, range, subject, other, original, text, alias, instance, callee,
-                                   specifiers, parentheses, exact, helper)
+                                   specifiers, parentheses, exact, helper, definitions)
 // NOLINTEND
 
 namespace {
@@ -143,6 +156,8 @@ template <class M, class Visit> void for_each_list(M &model, Visit visit) {
   visit("instances", model.instances);
   visit("calls", model.calls);
   visit("transfers", model.transfers);
+  visit("routine_calls", model.routine_calls);
+  visit("working_copies", model.working_copies);
   visit("aliases", model.aliases);
   visit("sites", model.sites);
 }

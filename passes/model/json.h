@@ -1,6 +1,7 @@
 // The JSON forms of a model and of a request to the analyzer.
 #pragma once
 
+#include "passes/model/library.h"
 #include "passes/model/model.h"
 
 namespace mixtune {
@@ -20,6 +21,7 @@ struct AnalysisRequest {
   std::vector<CompileCommand> commands;
   std::vector<SeenOutside> interface_files; ///< By their paths from the root.
   std::vector<SeenOutside> outside_symbols; ///< By their names to the linker.
+  std::vector<Library> libraries;           ///< Where two describe one routine, the first counts.
 };
 
 std::string to_json(const Model &model);

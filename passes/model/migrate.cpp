@@ -8,8 +8,8 @@ namespace {
 
 using nlohmann::json;
 
-/// Format 2 added ties, the kind of a pin, the role and value of a node, the compute format of a call, and the helper
-/// of a site.
+/// Format 2 added ties, the kind of a pin, the role and value of a node, the compute format of a call, the helper
+/// and definitions of a site, calls of routines, and working copies.
 void from_format_1(std::string_view list, json &record) {
   if (list == "units" && !record.at("pin").is_null())
     record["pin"]["kind"] = record["pin"].at("liftable").get<bool>() ? "precaution" : "necessary";
@@ -17,6 +17,7 @@ void from_format_1(std::string_view list, json &record) {
   if (list == "calls") record["compute"] = -1;
   if (list != "sites") return;
   record["helper"] = nullptr;
+  record["definitions"] = json::array();
   if (record.at("kind") != "helper") return;
   // Its text was a name such as mixtune_fread_fp32.
   const std::string name = record.at("text").at(0);

@@ -41,6 +41,7 @@ struct Pin {
   std::string reason;
   Place place;
   PinKind kind = PinKind::necessary;
+  std::string remedy; ///< The edit that would lift it, where one is known. It is an imperative.
 
   [[nodiscard]] bool is_liftable() const { return kind != PinKind::necessary; }
 };
@@ -104,6 +105,7 @@ enum class Role : std::uint8_t {
   equality,    ///< A compare with == or !=, or the store of a key or of a value that is searched for.
   to_integer,  ///< A sink that converts to an integer.
   printed,     ///< A sink that goes to printf or a stream.
+  copied,      ///< A load or store that stands for all of a working copy, once for each call.
 };
 
 /// Whether a comparison ends its loop, and if so, whether a counter would end the loop anyway.
@@ -178,6 +180,41 @@ struct Transfer {
   LoopId loop;
 };
 
+/// A call of a library's routine that has a twin in the other format.
+struct RoutineCall {
+  NodeId node; ///< The library's work, which has the call's unit and place.
+  std::string library;
+  Spelling symbol;
+  std::vector<Spelling> link; ///< The library's linker flags.
+  double order = 0;           ///< As in RoutineFamily.
+  bool linked = true;         ///< False if its header defines it.
+};
+
+/// A pointer parameter, and the elements from `first` up to `end` that its function is proved to keep within.
+struct Extent {
+  std::string name;
+  std::string first; ///< Both are C expressions in the function's parameters.
+  std::string end;
+  bool written = false;
+  UnitId source; ///< What callers pass.
+  UnitId copy;   ///< `none` if no copy is offered.
+};
+
+/// A function that can work on narrow copies of buffers that stay wide. It has two instances. Calls are given `worker`,
+/// which has the copies. The patch keeps the text of `entry`, which makes them and calls the worker's text.
+struct WorkingCopy {
+  InstanceId entry;
+  InstanceId worker;
+  std::vector<Extent> extents;
+  std::vector<std::string> parameters;
+  std::vector<std::string> conditions; ///< C expressions, under which the extents hold.
+  std::string result_type;             ///< Empty for `void`.
+  UnitId result;                       ///< Set if that type is a format.
+  Range before;                        ///< Where a definition can go in front of the function.
+  Range top_level;                     ///< The same, outside any namespace.
+  Range body;                          ///< Just inside its opening brace.
+};
+
 struct Model {
   std::vector<CompileCommand> commands; ///< As analysed, with paths under the root made relative to it.
   List<SourceFile> files;
@@ -190,6 +227,8 @@ struct Model {
   List<Instance> instances;
   List<Call> calls;
   std::vector<Transfer> transfers;
+  std::vector<RoutineCall> routine_calls;
+  std::vector<WorkingCopy> working_copies;
   List<Alias> aliases;
   std::vector<Site> sites;
 };

@@ -25,6 +25,11 @@ std::vector<bool> find_wide_instances(const Model &model, const Vector &units) {
 Vector resolve_units(const Model &model, Vector units) {
   for (std::size_t u = 0; u < units.size(); ++u)
     units[u] = is_tunable(model.units[u]) ? allowed_format(model.units[u], units[u]) : model.units[u].original;
+  // A buffer that has changed itself needs no copy.
+  for (const WorkingCopy &function : model.working_copies)
+    for (const Extent &extent : function.extents)
+      if (extent.copy != none && units[extent.source] != model.units[extent.source].original)
+        units[extent.copy] = units[extent.source];
   const auto changed = [&](int instance) {
     return std::ranges::any_of(model.instances[instance].buffers,
                                [&](int unit) { return units[unit] != model.units[unit].original; });
@@ -180,6 +185,8 @@ Resolver::Resolver(const Model &model)
     if (unit.follows != none) steers_copies_[unit.follows] = true;
   for (const Instance &instance : model.instances)
     for (const int unit : instance.buffers) steers_copies_[unit] = true;
+  for (const WorkingCopy &function : model.working_copies)
+    for (const Extent &extent : function.extents) steers_copies_[extent.source] = true;
   for (const Call &call : model.calls)
     if (call.compute != none) steers_copies_[call.compute] = true;
   const std::vector<int> cluster_of = find_clusters(model);

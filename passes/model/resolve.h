@@ -16,6 +16,11 @@ struct Formats {
 /// Whether the operation computes, as opposed to moving a value.
 inline bool is_arithmetic(Op op) { return op >= Op::add && op <= Op::compare; }
 
+/// Whether the function works on a copy of this buffer.
+inline bool is_copied(const Extent &extent, const Formats &formats) {
+  return extent.copy != none && formats.units[extent.copy] != formats.units[extent.source];
+}
+
 /// Takes time linear in the model's size. Entries of `vector` for units that are not tunable are ignored.
 Formats resolve(const Model &model, const Vector &vector);
 

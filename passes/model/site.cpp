@@ -1,5 +1,6 @@
 #include "passes/model/site.h"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 
@@ -22,6 +23,11 @@ void replace_word(std::string &text, std::string_view from, const std::string &t
 std::string helper_name(Helper helper, Format memory) {
   constexpr std::array names{"fread", "fwrite", "read", "write"};
   return fmt::format("mixtune_{}_{}", names.at(static_cast<std::size_t>(helper)), to_string(memory));
+}
+
+std::string guarded(std::string name, const std::string &definition) {
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
+  return fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n", name, definition);
 }
 
 std::string Spelling::in(Format format) const {

@@ -6,6 +6,7 @@
 
 #include <string>
 #include <variant>
+#include <vector>
 
 namespace mixtune {
 
@@ -37,6 +38,9 @@ enum class Helper : std::uint8_t { fread, fwrite, read, write };
 /// Such as mixtune_fread_fp32, for a buffer that has the format `memory`.
 std::string helper_name(Helper helper, Format memory);
 
+/// The definition of `name` inside an #ifndef, for a header and a source file that both need it.
+std::string guarded(std::string name, const std::string &definition);
+
 /// One piece of text in each format.
 struct Spelling {
   std::string fp32;
@@ -46,6 +50,10 @@ struct Spelling {
   [[nodiscard]] std::string in(Format format) const;
   [[nodiscard]] bool is_type() const { return in(Format::fp16) != fp32; }
 };
+
+/// The text of a converted copy.
+constexpr std::string_view counts_target = "target";
+constexpr std::string_view counts_source = "source";
 
 enum class SiteKind : std::uint8_t {
   spelling,       ///< The range becomes `text` in the subject's format: a type, a literal, a function's name.
@@ -57,6 +65,9 @@ enum class SiteKind : std::uint8_t {
   split,          ///< A comma between declarators ends the declaration when the subject differs from `other`.
   callee,         ///< The end of a called function's name; `callee` says which copy the call needs.
   helper,         ///< `helper` is defined here when the subject has changed.
+  replacement,    ///< The range becomes `text` when the subject has changed. Several subjects may ask for one edit.
+  converted_copy, ///< The name of memcpy, when its target `subject` and its source `other` differ; `text` says whose
+                  ///< bytes it counts.
   unpack,         ///< The range, a load, is converted when its unit has 16 bits.
   pack,           ///< The same for the range, whose value is `other`, that a store writes.
   update,         ///< The same for a compound assignment; `text` is its verb.
@@ -76,6 +87,8 @@ template <class Storage> struct BasicSite {
   bool parentheses = false; ///< For a cast: the operand binds more loosely than a cast does.
   bool exact = false;       ///< For a constant: it has the same value in fp32.
   std::optional<Helper> helper;
+  /// For a replacement: the definitions that its text needs. They go where `specifiers` is, as a converted copy's does.
+  std::vector<std::string> definitions;
 };
 
 using Site = BasicSite<UnitId>;

@@ -29,6 +29,7 @@ constexpr std::array<Wording, tie_reason_count> wordings{{
     {"override", "one method overrides the other"},
     {"function_pointer", "they pass through one function pointer or callback"},
     {"library_call", "one call to a library takes both"},
+    {"library_state", "their library keeps a state for each format"},
     {"message", "one MPI message could join them"},
 }};
 

@@ -25,6 +25,7 @@ enum class TieReason : std::uint8_t {
   override,
   function_pointer,
   library_call,
+  library_state,
   message,
 };
 

@@ -32,6 +32,8 @@ public:
     check_each("nodes", model_.nodes);
     check_each("calls", model_.calls);
     check_each("transfers", model_.transfers);
+    check_each("routine_calls", model_.routine_calls);
+    check_each("working_copies", model_.working_copies);
     check_each("aliases", model_.aliases);
     check_each("sites", model_.sites);
   }
@@ -165,6 +167,26 @@ private:
     check_loop(transfer.loop, transfer.instance);
   }
 
+  void check(const RoutineCall &call) const {
+    require(model_.nodes.has(call.node) && model_.nodes[call.node].op == Op::library, "node");
+  }
+
+  void check(const WorkingCopy &copy) const {
+    require_in(model_.instances, copy.entry, "entry");
+    require_in(model_.instances, copy.worker, "worker");
+    const Function &function = model_.functions[model_.instances[copy.entry].function];
+    require(function.instances == std::vector{copy.worker, copy.entry} && function.declarations.size() == 1, "worker");
+    for (const Extent &extent : copy.extents) {
+      require_in(model_.units, extent.source, "extents");
+      allow_in(model_.units, extent.copy, "extents");
+    }
+    allow_in(model_.units, copy.result, "result");
+    for (const Range &range : {copy.before, copy.top_level, copy.body}) {
+      check(range, "body");
+      require(model_.files[range.file].editable, "body");
+    }
+  }
+
   void check(const Alias &alias) const {
     if (alias.end.file != none) check(alias.end, "end");
   }
@@ -192,6 +214,10 @@ private:
     if (site.kind == SiteKind::split || site.kind == SiteKind::update) {
       check(site.specifiers, "specifiers");
       require(site.specifiers.file == site.range.file && site.range.begin < site.range.end, "specifiers");
+    }
+    if (site.kind == SiteKind::converted_copy || !site.definitions.empty()) {
+      check(site.specifiers, "specifiers");
+      require(site.specifiers.file == site.range.file, "specifiers");
     }
     if (site.kind == SiteKind::operand_cast || site.kind >= SiteKind::unpack)
       require(std::holds_alternative<NodeId>(site.subject), "subject");

@@ -1,23 +1,33 @@
 #include "passes/rewrite/clones.h"
 
+#include "passes/rewrite/working_copies.h"
+
 #include <algorithm>
 #include <fmt/core.h>
+#include <ranges>
 
 namespace mixtune {
 namespace {
 
 class Cloner {
 public:
-  Cloner(const Model &model, std::span<const std::string> sources, const Formats &formats, EditsByInstance edits)
-      : model_(model), sources_(sources), formats_(formats), edits_(std::move(edits)) {
+  Cloner(const Model &model, std::span<const std::string> sources, const Formats &formats, EditsByInstance edits,
+         Definitions &definitions)
+      : model_(model), sources_(sources), formats_(formats), edits_(std::move(edits)), definitions_(definitions) {
     for (const Site &site : model.sites)
       if (site.kind == SiteKind::callee) calls_[site.callee].push_back(&site);
   }
 
   std::vector<Edit> run() && {
     // Callees first: the name of the copy that a function calls is part of its own text.
-    for (std::size_t f = model_.functions.size(); f-- > 0;)
-      if (!model_.functions[f].declarations.empty()) clone(model_.functions[f]);
+    for (const Function &function : std::views::reverse(model_.functions)) {
+      if (function.declarations.empty()) continue;
+      const auto copies = std::ranges::find(model_.working_copies, function.instances.front(), &WorkingCopy::worker);
+      if (copies == model_.working_copies.end())
+        clone(function);
+      else
+        add_worker(function, *copies);
+    }
     merged_.insert(merged_.end(), edits_[none].begin(), edits_[none].end());
     return std::move(merged_);
   }
@@ -61,6 +71,19 @@ private:
     }
   }
 
+  /// The worker stands before the function, so that no header has to declare it.
+  void add_worker(const Function &function, const WorkingCopy &copies) {
+    merged_.insert(merged_.end(), edits_[copies.entry].begin(), edits_[copies.entry].end());
+    if (std::ranges::none_of(copies.extents, [&](const Extent &each) { return is_copied(each, formats_); })) return;
+    int taken = 0;
+    const std::string suffix = free_suffix(function, copies.worker, taken);
+    const std::string_view source = sources_[copies.body.file];
+    const std::string worker = render(function.declarations.front(), copies.worker, suffix);
+    merged_.push_back({copies.before, fmt::format("static {0}{1}{1}", worker, newline_of(source)), Edit::closing});
+    const std::string name = function.name.substr(function.name.rfind(':') + 1) + suffix;
+    merged_.push_back(call_worker(copies, name, formats_, source, definitions_));
+  }
+
   std::string free_suffix(const Function &function, InstanceId instance, int &copies) const {
     Format format = Format::fp32;
     for (const UnitId unit : model_.instances[instance].buffers)
@@ -92,6 +115,7 @@ private:
   std::span<const std::string> sources_;
   const Formats &formats_;
   EditsByInstance edits_;
+  Definitions &definitions_;
   std::map<InstanceId, std::vector<const Site *>> calls_;
   std::vector<Edit> merged_;
 };
@@ -99,8 +123,8 @@ private:
 } // namespace
 
 std::vector<Edit> merge_instances(const Model &model, std::span<const std::string> sources, const Formats &formats,
-                                  EditsByInstance edits) {
-  return Cloner(model, sources, formats, std::move(edits)).run();
+                                  EditsByInstance edits, Definitions &definitions) {
+  return Cloner(model, sources, formats, std::move(edits), definitions).run();
 }
 
 } // namespace mixtune

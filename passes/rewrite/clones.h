@@ -7,6 +7,6 @@ namespace mixtune {
 
 /// Merges the edits of all instances into one list, with the copies inserted and each call naming its own.
 std::vector<Edit> merge_instances(const Model &model, std::span<const std::string> sources, const Formats &formats,
-                                  EditsByInstance edits);
+                                  EditsByInstance edits, Definitions &definitions);
 
 } // namespace mixtune

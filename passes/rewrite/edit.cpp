@@ -51,6 +51,14 @@ std::string_view newline_of(std::string_view source) {
   return end != std::string_view::npos && source.substr(0, end).ends_with('\r') ? "\r\n" : "\n";
 }
 
+std::string with_newlines_of(std::string_view source, std::string_view text) {
+  const std::string_view newline = newline_of(source);
+  std::string result;
+  for (const char c : text)
+    if (c != '\r') result += c == '\n' ? newline : std::string_view(&c, 1);
+  return result;
+}
+
 std::string_view indent_at(std::string_view source, int offset) {
   const std::string_view line = source.substr(line_start(source, offset));
   return line.substr(0, line.find_first_not_of(" \t"));

@@ -16,6 +16,7 @@ struct Edit {
   int order = 0;
 
   static constexpr int closing = -1'000'000'000;
+  static constexpr int definition = -2'000'000'000; ///< For one that goes in front of all else.
   bool operator==(const Edit &) const = default;
 };
 
@@ -25,6 +26,9 @@ std::string apply_edits(std::string_view source, const Range &range, const std::
 
 /// The line ending that the text uses.
 std::string_view newline_of(std::string_view source);
+
+/// `text` with those line endings in place of its line feeds.
+std::string with_newlines_of(std::string_view source, std::string_view text);
 
 /// The white space that starts the line holding `offset`.
 std::string_view indent_at(std::string_view source, int offset);

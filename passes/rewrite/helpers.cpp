@@ -56,24 +56,55 @@ template <class Stream> Stream &{name}(Stream &out, const char *buffer, unsigned
 }}
 )";
 
+constexpr std::string_view copy_text = R"(/* memcpy from {from}s to {to}s. */
+static void *{name}(void *target, const void *source, size_t bytes) {{
+  {to} *to = ({to} *)target;
+  const {from} *from = (const {from} *)source;
+  size_t i;
+  for (i = 0; i < bytes / sizeof *{counted}; i++) to[i] = {value};
+  return target;
+}}
+)";
+
 /// In the order of Helper.
 constexpr std::array patterns{fread_text, fwrite_text, read_text, write_text};
 
 } // namespace
 
-std::string helper_text(Helper helper, Format memory, std::string_view newline) {
+std::string helper_text(Helper helper, Format memory) {
   const bool narrow = memory != Format::fp64;
   const std::string name = helper_name(helper, memory);
-  std::string guard = name;
-  std::ranges::transform(guard, guard.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-  const std::string definition =
-      fmt::format(fmt::runtime(patterns.at(static_cast<std::size_t>(helper))), fmt::arg("name", name),
-                  fmt::arg("memory", narrow ? "float" : "double"), fmt::arg("file", narrow ? "double" : "float"));
-  // The guard is for a header and a source file that both need it.
-  std::string text;
-  for (const char c : fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n\n", guard, definition))
-    text += c == '\n' ? newline : std::string_view(&c, 1);
-  return text;
+  return guarded(name, fmt::format(fmt::runtime(patterns.at(static_cast<std::size_t>(helper))), fmt::arg("name", name),
+                                   fmt::arg("memory", narrow ? "float" : "double"),
+                                   fmt::arg("file", narrow ? "double" : "float")));
+}
+
+std::string ConvertedCopy::name() const {
+  return counts_source ? fmt::format("mixtune_copy_from_{}_to_{}", to_string(source), to_string(target))
+                       : fmt::format("mixtune_copy_to_{}_from_{}", to_string(target), to_string(source));
+}
+
+std::string ConvertedCopy::definition() const {
+  std::string value = is_packed(source) ? fmt::format("mixtune_from_{}(from[i])", to_string(source)) : "from[i]";
+  if (is_packed(target)) value = fmt::format("mixtune_to_{}({})", to_string(target), value);
+  return guarded(name(), fmt::format(copy_text, fmt::arg("name", name()), fmt::arg("to", traits(target).type),
+                                     fmt::arg("from", traits(source).type), fmt::arg("value", value),
+                                     fmt::arg("counted", counts_source ? "from" : "to")));
+}
+
+void Definitions::add(const Range &place, const std::string &text) {
+  const auto known = std::ranges::find_if(
+      added_, [&](const Edit &each) { return each.range.file == place.file && each.text == text; });
+  if (known == added_.end())
+    added_.push_back({place, text, Edit::definition});
+  else
+    known->range = std::min(known->range, place);
+}
+
+std::vector<Edit> Definitions::edits(std::span<const std::string> sources) const {
+  std::vector<Edit> edits = added_;
+  for (Edit &edit : edits) edit.text = with_newlines_of(sources[edit.range.file], edit.text + "\n");
+  return edits;
 }
 
 } // namespace mixtune

@@ -1,11 +1,35 @@
-// The functions that a patch brings along, so that binary files keep their format while memory changes its own.
+// The functions that a patch brings along, to convert numbers on their way to a file or to another buffer.
 #pragma once
 
 #include "passes/model/site.h"
+#include "passes/rewrite/edit.h"
+
+#include <span>
 
 namespace mixtune {
 
 /// The helper's definition, for a buffer in the format `memory` and a file in the other one.
-std::string helper_text(Helper helper, Format memory, std::string_view newline);
+std::string helper_text(Helper helper, Format memory);
+
+/// What stands in for memcpy between two formats. Its size counts the bytes of the target, or else of the source.
+struct ConvertedCopy {
+  Format target;
+  Format source;
+  bool counts_source;
+
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] std::string definition() const;
+};
+
+/// The definitions that a patch adds. Each stands once in a file, before its first use.
+class Definitions {
+public:
+  /// Those that are added at one place keep their order.
+  void add(const Range &place, const std::string &text);
+  [[nodiscard]] std::vector<Edit> edits(std::span<const std::string> sources) const;
+
+private:
+  std::vector<Edit> added_;
+};
 
 } // namespace mixtune

@@ -9,8 +9,9 @@ std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string
   const Formats formats = resolve(model, vector);
   SiteEdits sites = site_edits(model, sources, formats);
   std::map<FileId, std::vector<Edit>> by_file;
-  for (Edit &edit : merge_instances(model, sources, formats, std::move(sites.edits)))
+  for (Edit &edit : merge_instances(model, sources, formats, std::move(sites.edits), sites.definitions))
     by_file[edit.range.file].push_back(std::move(edit));
+  for (Edit &edit : sites.definitions.edits(sources)) by_file[edit.range.file].push_back(std::move(edit));
 
   std::vector<ChangedFile> changes;
   for (const auto &[file, edits] : by_file) {

@@ -80,11 +80,7 @@ public:
     for (const Site &site : model_.sites)
       if (!is_idle(site, needed_)) edit(site);
     for (const auto &[alias, format] : twins_) add_twin(model_.aliases[alias], format);
-    for (const auto &[helper, offset] : helpers_) {
-      const auto &[file, kind, memory] = helper;
-      edits_[none].push_back({{file, offset, offset}, helper_text(kind, memory, newline_of(sources_[file]))});
-    }
-    return {std::move(edits_), std::move(packed_files_)};
+    return {std::move(edits_), std::move(definitions_), std::move(packed_files_)};
   }
 
 private:
@@ -112,16 +108,35 @@ private:
       if (format != other) split(site, format);
       break;
     case SiteKind::helper:
-      if (format != site.original) {
-        int &offset = helpers_.try_emplace({site.range.file, *site.helper, format}, site.range.begin).first->second;
-        offset = std::min(offset, site.range.begin);
-      }
+      if (format != site.original) definitions_.add(site.range, helper_text(*site.helper, format));
       break;
+    case SiteKind::replacement:
+      if (format != site.original) replace(site, format);
+      break;
+    case SiteKind::converted_copy: convert_copy(site, format, other); break;
     case SiteKind::unpack:
     case SiteKind::pack:
     case SiteKind::update: convert(site); break;
     case SiteKind::callee: break;
     }
+  }
+
+  void replace(const Site &site, Format format) {
+    const Edit edit{site.range, with_newlines_of(sources_[site.range.file], site.text.in(unpacked(format)))};
+    if (replaced_.emplace(site.instance, site.range, edit.text).second) edits_[site.instance].push_back(edit);
+    for (const std::string &definition : site.definitions) definitions_.add(site.specifiers, definition);
+  }
+
+  void convert_copy(const Site &site, Format target, Format source) {
+    const auto has_changed = [&](UnitId unit) {
+      return unit != none && formats_.units[unit] != model_.units[unit].original;
+    };
+    if (target == source || (!has_changed(id_in<UnitId>(site.subject)) && !has_changed(id_in<UnitId>(site.other))))
+      return;
+    const ConvertedCopy copy{target, source, site.text.fp32 == counts_source};
+    edits_[site.instance].push_back({site.range, copy.name()});
+    definitions_.add(site.specifiers, copy.definition());
+    if (is_packed(target) || is_packed(source)) packed_files_.insert(site.range.file);
   }
 
   /// `Real(0.5)` need not become `double(0.5)` where it is stored, or meets a double anyway.
@@ -244,7 +259,8 @@ private:
   std::vector<bool> widened_; ///< By node: some operand already has the operation's format.
   std::map<std::pair<InstanceId, Range>, const Site *> types_;
   std::set<std::pair<AliasId, Format>> twins_;
-  std::map<std::tuple<FileId, Helper, Format>, int> helpers_; ///< The offset before the first use in each file.
+  std::set<std::tuple<InstanceId, Range, std::string>> replaced_;
+  Definitions definitions_;
   EditsByInstance edits_;
   std::set<FileId> packed_files_;
 };

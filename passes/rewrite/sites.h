@@ -3,6 +3,7 @@
 
 #include "passes/model/resolve.h"
 #include "passes/rewrite/edit.h"
+#include "passes/rewrite/helpers.h"
 
 #include <map>
 #include <set>
@@ -15,6 +16,7 @@ using EditsByInstance = std::map<InstanceId, std::vector<Edit>>;
 
 struct SiteEdits {
   EditsByInstance edits;
+  Definitions definitions;
   std::set<FileId> packed_files; ///< Those in which an edit names a type or function of mixtune16.h.
 };
 

@@ -4,6 +4,7 @@
 #include "passes/model/files.h"
 #include "passes/model/json.h"
 #include "passes/rewrite/rewrite.h"
+#include "tool/config/libraries.h"
 #include "tool/system/process.h"
 #include "tool/system/scratch.h"
 
@@ -38,7 +39,7 @@ inline Vector random_vector(const Model &model, unsigned seed, bool packs) {
 class TestProgram {
 public:
   TestProgram(const Files &files, const std::vector<std::string> &flags, const std::string &compiler = "gcc") {
-    AnalysisRequest request{.root = root(), .sources = root()};
+    AnalysisRequest request{.root = root(), .sources = root(), .libraries = shipped_libraries()};
     for (const auto &[name, text] : files) {
       write_file(root() / name, text);
       if (name.ends_with(".h")) continue;

@@ -30,6 +30,17 @@ void write_in_place(const fs::path &root, const Edits &edits) {
   for (const auto &[path, text] : edits) fs::rename(beside(path), fs::weakly_canonical(root / path));
 }
 
+/// `wanted` is `follow` for a vector from a file, which is refused if it names something pinned.
+std::string why_no_edits(const Model &model, Format wanted) {
+  for (const Variable &variable : model.variables) {
+    const Unit &unit = model.units[variable.unit];
+    if (wanted != Format::follow && unit.pin && !is_compute(unit) && unit.original != wanted)
+      return fmt::format("{}: note: nothing changes, because all that is not {} is pinned, such as '{}': {}\n",
+                         describe(model, unit.pin->place), to_string(wanted), variable.name, unit.pin->reason);
+  }
+  return "mixtune: note: the sources already have these formats\n";
+}
+
 Vector read_vector(Project &project, const std::string &file) {
   const std::vector<Choice> choices = read_choices(file);
   for (const OverriddenPin &pin : overridden_pins(project.model(), choices, false)) {
@@ -57,7 +68,8 @@ std::string apply(const ApplyOptions &options) {
   for (const SkippedUse &use : skipped_uses(model, project.sources(), vector))
     fmt::print(stderr, "{}: note: '{}' also occurs in this #if branch, which the build skips\n",
                describe(model, use.place), use.name);
-  if (edits.empty()) fmt::print(stderr, "mixtune: note: the sources already have these formats\n");
+  for (const std::string &advice : project.link_advice(vector)) fmt::print(stderr, "mixtune: warning: {}\n", advice);
+  if (edits.empty()) fmt::print(stderr, "{}", why_no_edits(model, format));
   if (const fs::path folder = project.patch_folder(edits); folder != config.folder)
     fmt::print(stderr, "mixtune: note: the patch's paths start from {}\n", folder.string());
   if (options.in_place) write_in_place(config.root, edits);

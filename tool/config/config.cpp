@@ -4,6 +4,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "tool/config/config_file.h"
+#include "tool/config/libraries.h"
 #include "tool/config/response_files.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
@@ -219,6 +220,8 @@ Config load_config(const ConfigOptions &options) {
   if (config.build.command.empty()) settle_sources(config);
   settle_root(config);
   settle_interface(config);
+  for (const std::string &file : config.build.libraries)
+    config.libraries.push_back(parse_library(read_file(config.folder / file), file));
   settle_input_builds(config);
   check_input_files(config);
   return config;

@@ -3,6 +3,7 @@
 
 #include "ga/objective.h"
 #include "passes/model/format.h"
+#include "passes/model/library.h"
 #include "tool/compare/check.h"
 
 #include <cstdint>
@@ -27,7 +28,8 @@ struct BuildConfig {
 
   /// Globs for the files whose declarations keep their types. load_config() makes them paths from Config::root.
   std::vector<std::string> interface;
-  std::string test; ///< A shell command: the project's own tests.
+  std::vector<std::string> libraries; ///< Files that describe libraries.
+  std::string test;                   ///< A shell command: the project's own tests.
 
   std::string interface_place;
   std::string test_place;
@@ -110,7 +112,8 @@ struct Config {
   std::filesystem::path folder; ///< What relative paths start from. Absolute and free of links, as is `root`.
   std::filesystem::path root;   ///< The tree that may be edited. `folder`, unless sources lie outside that.
   BuildConfig build;
-  std::vector<Input> inputs; ///< Never empty. The first is timed, and is not held out.
+  std::vector<Library> libraries; ///< What the files of BuildConfig::libraries say.
+  std::vector<Input> inputs;      ///< Never empty. The first is timed, and is not held out.
   std::vector<Check> checks;
   std::string checks_text; ///< The tables without their comments, to tell whether stored trials still hold.
   std::string time_pattern;

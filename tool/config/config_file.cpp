@@ -20,7 +20,7 @@ std::optional<double> read_duration(const Table &table, std::string_view key) {
 void read_build(const toml::table &values, Config &config) {
   const Table table(values, config.file,
                     {"sources", "compiler", "flags", "command", "program", "compile_commands", "root", "exclude",
-                     "interface", "test"});
+                     "interface", "libraries", "test"});
   config.root = table.text("root").value_or("");
   config.build = {.sources = table.words("sources"),
                   .compiler = table.text("compiler").value_or(""),
@@ -30,6 +30,7 @@ void read_build(const toml::table &values, Config &config) {
                   .compile_commands = table.text("compile_commands").value_or(""),
                   .exclude = table.words("exclude"),
                   .interface = table.words("interface"),
+                  .libraries = table.words("libraries"),
                   .test = table.text("test").value_or(""),
                   .interface_place = table.place("interface"),
                   .test_place = table.place("test"),

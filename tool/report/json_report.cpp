@@ -137,6 +137,11 @@ Json warning_json(const Advice &warning) {
   return {{"text", warning.text}, {"configuration", or_null(warning.configuration)}};
 }
 
+Json costly_pin_json(const CostlyPin &pin) {
+  return {{"variable", pin.variable}, {"file", pin.file},           {"line", pin.line},
+          {"reason", pin.reason},     {"predicted", pin.predicted}, {"remedy", pin.remedy}};
+}
+
 Json risk_json(const Risk &risk) {
   return {{"kind", risk.kind}, {"variables", risk.variables}, {"file", risk.file},
           {"line", risk.line}, {"text", risk.text},           {"remedy", risk.remedy}};
@@ -189,6 +194,7 @@ std::string json_report(const Outcome &outcome) {
                        {"unchecked", outcome.unchecked},
                        {"warnings", each(distinct_warnings(outcome.warnings), warning_json)},
                        {"risks", each(outcome.risks, risk_json)},
+                       {"costly_pins", each(outcome.costly_pins, costly_pin_json)},
                        {"error_budget", error_budget_json(outcome)},
                        {"reach", reach_json(outcome.reach)},
                        {"search", search_json(outcome.search)},

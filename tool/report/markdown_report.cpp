@@ -30,6 +30,8 @@ std::string risks_list(const Outcome &outcome) {
   std::string text;
   for (const Risk &risk : outcome.risks)
     text += fmt::format("- **Risk:** {}. Remedy: {}.\n", markdown_text(describe(risk)), markdown_text(risk.remedy));
+  for (const CostlyPin &pin : outcome.costly_pins)
+    text += fmt::format("- **Pin:** {}. To lift it: {}.\n", markdown_text(describe(pin)), markdown_text(pin.remedy));
   for (const std::string &each : describe_reach(outcome)) text += "- Evidence: " + markdown_text(each) + ".\n";
   return text.empty() ? "" : "## Other inputs\n\n" + text + "\n";
 }

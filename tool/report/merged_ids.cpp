@@ -22,10 +22,13 @@ std::vector<std::string> ids_before_copying(const Model &model) {
 
 MergedIds::MergedIds(const Model &model, std::span<const Choice> choices)
     : model_(model), ids_(ids_before_copying(model)) {
+  static const RE2 working_copy("_copy_*$");
   for (int v = 0; v < std::ssize(ids_); ++v) {
     const Variable &variable = model.variables[v];
     by_id_[ids_[v]].push_back(v);
     if (is_copy(v)) by_id_[variable.id].push_back(v);
+    if (std::string buffer = variable.id; RE2::Replace(&buffer, working_copy, "#copy") && variable.buffer)
+      working_copies_.emplace(buffer, v);
     if (variable.buffer && (variable.kind == VariableKind::parameter || variable.kind == VariableKind::result))
       passed_.emplace(variable.function, variable.unit);
   }
@@ -49,6 +52,9 @@ int MergedIds::past_added_casts(int variable, const Choice &choice) const {
 }
 
 std::optional<std::vector<int>> MergedIds::find(const Choice &choice) const {
+  if (const auto copy = working_copies_.find(choice.id);
+      copy != working_copies_.end() && model_.units[model_.variables[copy->second].unit].original != choice.original)
+    return std::vector{copy->second};
   const auto entry = by_id_.find(choice.id);
   if (entry == by_id_.end() || entry->second.empty()) return std::nullopt;
   const auto is_named = [&](int v) { return model_.variables[v].id == choice.id; };

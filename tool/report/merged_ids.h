@@ -25,8 +25,9 @@ private:
   const Model &model_;
   std::vector<std::string> ids_;
   std::map<std::string, std::vector<int>> by_id_;
-  std::set<int> patched_;                ///< The functions with a variable that the patch has changed.
-  std::set<std::pair<int, int>> passed_; ///< A function, and the unit of a buffer that it takes or returns.
+  std::map<std::string, int> working_copies_; ///< `v#copy` has become the variable `v_copy`.
+  std::set<int> patched_;                     ///< The functions with a variable that the patch has changed.
+  std::set<std::pair<int, int>> passed_;      ///< A function, and the unit of a buffer that it takes or returns.
 };
 
 } // namespace mixtune

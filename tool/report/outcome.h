@@ -102,6 +102,16 @@ struct Risk {
   std::string remedy;
 };
 
+/// A pin that holds much of the time.
+struct CostlyPin {
+  std::string variable; ///< An id.
+  std::string file;
+  int line = 0;
+  std::string reason;
+  double predicted = 1; ///< The cost model's speedup without the pin, over that with it. No error was measured.
+  std::string remedy;
+};
+
 /// The error of an emulated run that narrowed only these units.
 struct ErrorShare {
   std::vector<int> units;
@@ -154,6 +164,7 @@ struct Outcome {
   std::vector<Advice> warnings;
   std::vector<Risk> risks;    ///< Worst first.
   std::optional<Reach> reach; ///< Empty without a patch.
+  std::vector<CostlyPin> costly_pins;
   std::vector<ErrorShare> error_budget;
 
   SearchSummary search;

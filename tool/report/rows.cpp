@@ -127,6 +127,11 @@ std::vector<std::string> describe_reach(const Outcome &outcome) {
   return lines;
 }
 
+std::string describe(const CostlyPin &pin) {
+  return fmt::format("{}:{}: '{}' stays fp64: {}; without this pin, {:.2f}x is predicted, if the checks allow it",
+                     pin.file, pin.line, pin.variable, pin.reason, pin.predicted);
+}
+
 std::string describe(const Risk &risk) { return fmt::format("{}:{}: {}", risk.file, risk.line, risk.text); }
 
 std::string describe(const LeftOut &entry) {

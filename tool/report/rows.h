@@ -49,6 +49,7 @@ std::vector<std::string> describe_reach(const Outcome &outcome);
 
 /// "swarm.c:10: a product in 'r3' reaches 8e+36, and fp32 ends at 3e38"
 std::string describe(const Risk &risk);
+std::string describe(const CostlyPin &pin);
 
 /// "'Elapsed time' at stdout:12 (wall-clock time)"
 std::string describe(const LeftOut &entry);

@@ -135,6 +135,13 @@ std::string risks(const Outcome &outcome) {
   return text + rest(outcome.risks.size(), max_risks, "risk");
 }
 
+std::string costly_pins(const Outcome &outcome) {
+  if (outcome.costly_pins.empty()) return {};
+  std::string text = "\nPins that hold much of the time:\n";
+  for (const CostlyPin &pin : outcome.costly_pins) text += line(describe(pin)) + line("  to lift it: " + pin.remedy);
+  return text;
+}
+
 std::string changes(const Rows &changed, std::size_t all_variables, const std::string &title) {
   if (changed.empty()) return {};
   const auto variables =
@@ -225,7 +232,8 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
   text += line(fmt::format("{} run of {} proposed, in {:.0f} s{}", counted(outcome.search.executed, "candidate"),
                            outcome.search.proposed, outcome.search.seconds,
                            outcome.search.emulated > 0 ? "; " + counted(outcome.search.emulated, "emulated run") : ""));
-  text += checks(outcome) + risks(outcome) + error_budget(outcome) + variables(outcome) + notes(outcome);
+  text += checks(outcome) + risks(outcome) + costly_pins(outcome) + error_budget(outcome) + variables(outcome) +
+          notes(outcome);
   if (!moved.empty()) text += "\n" + moved;
 
   const std::string page = printable(quote_words(std::vector<std::string>{folder / "report.html"}));

@@ -30,6 +30,14 @@ Emulator::Emulator(Project &project, InputSet &inputs, TrialStore &store, Progre
     width_ = std::clamp(project.config().jobs / processors_used(timed), 1, most_lanes);
 }
 
+void Emulator::consider_libraries(const Weights &weights) {
+  const Model &model = project_.model();
+  for (const RoutineCall &call : model.routine_calls)
+    if (obstacle_.empty() && call.order > 0 && weights.nodes[call.node].count > 0 &&
+        can_narrow(model.units[leader(model, model.nodes[call.node].unit)]))
+      obstacle_ = fmt::format("the emulator cannot round inside {}", call.library);
+}
+
 /// An input with a build of its own would need another emulator, and a neighbour has files of its own.
 void Emulator::make_runners() {
   const Config &config = project_.config();

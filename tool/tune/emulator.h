@@ -22,6 +22,9 @@ public:
   /// obstacle. `context` is a hash of all that a trial depends on, but for the candidate.
   std::vector<StoredTrial> run(const std::string &context, std::span<const Vector> vectors);
 
+  /// A library's arithmetic cannot be rounded, so nothing is emulated if some that could narrow has run.
+  void consider_libraries(const Weights &weights);
+
   [[nodiscard]] const std::string &obstacle() const { return obstacle_; }
 
   /// What its build and its runs have taken.

@@ -2,6 +2,7 @@
 
 #include "ga/groups.h"
 #include "ga/packing.h"
+#include "ga/pin_gains.h"
 #include "passes/rewrite/rewrite.h"
 #include "tool/compare/blockers.h"
 #include "tool/compare/unchecked.h"
@@ -143,6 +144,23 @@ void add_unbuildable(const SearchEvaluator &evaluator, Outcome &outcome) {
   }
 }
 
+void add_costly_pins(const Problem &problem, const SearchOptions &options, Outcome &outcome) {
+  const Model &model = problem.model;
+  for (const PinGain &gain : find_pin_gains(problem, options.min_gain)) {
+    const Variable &variable = model.variables[gain.variable];
+    const Pin &pin = *model.units[variable.unit].pin;
+    const Place place = pin.place.file == none ? variable.place : pin.place;
+    std::string remedy =
+        pin.is_liftable() ? fmt::format("list \"{}\" under 'unpin', once you have checked that it is safe", variable.id)
+                          : pin.remedy;
+    if (remedy.empty()) remedy = "let that line use a copy that memcpy makes, or a variable of its own";
+    outcome.costly_pins.push_back(
+        {variable.id, model.files[place.file].path, place.line, pin.reason, gain.speedup, remedy});
+  }
+  if (outcome.patch.empty() && !outcome.costly_pins.empty() && early_verdict(problem).best_speedup < options.min_gain)
+    outcome.reason = "what takes the time is pinned";
+}
+
 std::string describe_build(const BuildConfig &build) {
   if (!build.command.empty()) return build.command;
   std::vector<std::string> words{build.compiler};
@@ -180,6 +198,8 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
                   .build = describe_build(project.config().build)};
   if (result.converged) outcome.search.stopped = "converged";
   if (conclusion.winner) add_winner(*conclusion.winner, outcome);
+  for (const std::string &advice : project.link_advice(outcome.vector)) outcome.warnings.push_back({advice});
+  if (!options.widen && problem.objective != ObjectiveKind::memory) add_costly_pins(problem, options, outcome);
   add_inputs(inputs, outcome);
   if (conclusion.winner && !outcome.unchecked.empty())
     outcome.warnings.push_back({unchecked_warning(checks[0], outcome.unchecked)});

@@ -75,6 +75,7 @@ private:
   [[nodiscard]] Task new_task() const {
     Task task = common_;
     task.joined = inputs_.joined();
+    task.link_flags = workspace_.added_link_flags();
     for (int input = 0; input < inputs_.size(); ++input)
       if (inputs_.has_baseline(input)) task.input_identities[input] = inputs_.baseline(input).identity();
     return task;

@@ -156,6 +156,7 @@ std::string tune(const TuneOptions &options) {
     warnings.push_back({"the search used estimates in place of a profile, because " + weighing.fallback});
   for (const Advice &warning : warnings) progress.say("warning: " + warning.text);
   const Weights &weights = weighing.weights;
+  emulator.consider_libraries(weights);
   Problem problem{project.model(), weights, hardware, config.search.objective, config.search.formats};
   problem.hazards = weigh_hazards(project, problem);
   objective->start_search(problem, evaluator, progress);

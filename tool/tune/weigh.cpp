@@ -116,7 +116,7 @@ RelativeWork relative_work(Project &project, Baseline &timed, const Weights &ori
   if (before == 0) return {.failure = "the original's profile has no arithmetic"};
   const Recipe recipe = project.builder().clean_recipe();
   try {
-    const Model model = run_analyzer(recipe, recipe.root);
+    const Model model = run_analyzer(recipe, recipe.root, project.config().libraries);
     const Weighing after = profile(project, model, recipe, timed);
     if (!after.weights.profiled) return {.failure = after.fallback};
     return {.ratio = arithmetic_done(model, after.weights) / before};

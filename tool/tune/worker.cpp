@@ -68,6 +68,7 @@ void run_task(const fs::path &file) {
   const Config config = load_config(task.options);
   require_same_sources(task, config);
   Workspace workspace(config);
+  workspace.link_also(task.link_flags);
   workspace.builder().original();
   InputSet inputs(workspace);
   for (const int input : task.joined.held_out) inputs.join(input);

@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "passes/model/json.h"
+#include "tool/config/libraries.h"
 #include "tool/system/paths.h"
 #include "tool/system/scratch.h"
 #include "tool/system/words.h"
@@ -10,8 +11,8 @@
 
 namespace mixtune {
 
-Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, const Outside &outside,
-                   std::string *warnings) {
+Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, std::vector<Library> libraries,
+                   const Outside &outside, std::string *warnings) {
   const std::filesystem::path analyzer = installation_prefix() / "bin/mixtune-analyze";
   if (!std::filesystem::exists(analyzer))
     throw Error(Status::usage, "this mixtune was built without its analyzer", {},
@@ -19,6 +20,8 @@ Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, c
   AnalysisRequest request{.root = recipe.root, .sources = sources, .commands = recipe.commands};
   request.interface_files = outside.files;
   request.outside_symbols = outside.symbols;
+  request.libraries = std::move(libraries);
+  request.libraries.insert(request.libraries.end(), shipped_libraries().begin(), shipped_libraries().end());
   for (CompileCommand &command : request.commands) command.arguments.push_back("-I" + tuning_include_folder().string());
   const Scratch scratch;
   const std::filesystem::path file = scratch.path() / "request.json";

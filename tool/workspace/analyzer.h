@@ -6,9 +6,9 @@
 
 namespace mixtune {
 
-/// A file is editable if the tree at `sources` has it too. `warnings` receives the analyzer's, as lines for standard
-/// error. Throws Error with Clang's diagnostics.
-Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, const Outside &outside = {},
-                   std::string *warnings = nullptr);
+/// A file is editable if the tree at `sources` has it too. `libraries` are the user's own. `warnings` receives the
+/// analyzer's, as lines for standard error. Throws Error with Clang's diagnostics.
+Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, std::vector<Library> libraries,
+                   const Outside &outside = {}, std::string *warnings = nullptr);
 
 } // namespace mixtune

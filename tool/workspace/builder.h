@@ -55,6 +55,9 @@ public:
   /// The program lasts until the next such build.
   virtual Built build_clean(const std::function<void(const std::filesystem::path &)> &change) = 0;
 
+  /// Every later build links with these flags too, and recipe() has them.
+  virtual void link_also(const std::vector<std::string> &flags) = 0;
+
   /// recipe() for the copy that build_clean() made last.
   virtual Recipe clean_recipe() = 0;
 };

@@ -10,6 +10,7 @@
 #include "tool/workspace/fingerprint.h"
 #include "tool/workspace/outside.h"
 #include "tool/workspace/tree_copy.h"
+#include "tool/workspace/twin_libraries.h"
 
 #include <algorithm>
 #include <fmt/core.h>
@@ -91,6 +92,13 @@ public:
     return build_in(tree);
   }
 
+  void link_also(const std::vector<std::string> &flags) override {
+    original();
+    recipe_.link.arguments.insert(recipe_.link.arguments.end(), flags.begin(), flags.end());
+    fs::create_directories(scratch_ / "linkers");
+    environment_ = environment_for_linking(flags, scratch_ / "linkers");
+  }
+
   Recipe clean_recipe() override {
     const auto move = [&](std::string &text) { text = relocate(text, first_tree_, scratch_ / "clean"); };
     Recipe recipe = recipe_;
@@ -128,7 +136,7 @@ private:
       prefix.push_back(word);
     return capture({.arguments = prefix,
                     .directory = mirrored(tree, config_.folder),
-                    .environment = build_environment(),
+                    .environment = environment_,
                     .limits = {.seconds = time_limit_}},
                    true);
   }
@@ -205,6 +213,7 @@ private:
   const Config &config_;
   fs::path scratch_;
   fs::path first_tree_;
+  std::map<std::string, std::string> environment_ = build_environment();
   double time_limit_ = 0;
   BuildSteps steps_;
   Recipe recipe_;

@@ -21,6 +21,11 @@ InputBuilds::InputBuilds(const Config &config, const std::filesystem::path &scra
 
 Outside InputBuilds::outside() { return main_->outside(); }
 
+void InputBuilds::link_also(const std::vector<std::string> &flags) {
+  main_->link_also(flags);
+  for (auto &[input, own] : own_) own.builder->link_also(flags);
+}
+
 const Built &InputBuilds::original() {
   const Built &built = main_->original();
   remember(built, [](Builder &builder) { return builder.original(); });

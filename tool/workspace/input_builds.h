@@ -19,6 +19,7 @@ public:
   const Built &original() override;
   Built build(int slot, const Edits &edits) override;
   Built build_clean(const std::function<void(const std::filesystem::path &)> &change) override;
+  void link_also(const std::vector<std::string> &flags) override;
   Recipe clean_recipe() override { return main_->clean_recipe(); }
 
   /// The version that `program` is, built for this input on first use. It lasts as long as `program` does.

@@ -108,6 +108,11 @@ public:
     return build_in(tree, {}, tree.parent_path());
   }
 
+  void link_also(const std::vector<std::string> &flags) override {
+    for (std::vector<std::string> *libraries : {&arguments_.libraries, &recipe_.link.arguments})
+      libraries->insert(libraries->end(), flags.begin(), flags.end());
+  }
+
   Recipe clean_recipe() override {
     const fs::path tree = scratch_ / "clean/tree";
     Recipe recipe{.root = mirrored(tree, config_.root), .link = recipe_.link, .linker = recipe_.linker};

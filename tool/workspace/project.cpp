@@ -23,7 +23,7 @@ Model analyze_original(const Config &config, Builder &builder) {
     const Outside outside = builder.outside();
     for (const std::string &warning : outside.warnings) fmt::print(stderr, "mixtune: warning: {}\n", warning);
     std::string warnings;
-    Model model = run_analyzer(recipe, config.root, outside, &warnings);
+    Model model = run_analyzer(recipe, config.root, config.libraries, outside, &warnings);
     fmt::print(stderr, "{}", warnings);
     return model;
   } catch (const Error &error) {
@@ -90,7 +90,21 @@ Project::Project(const Config &config, const std::string &model_file)
       model_(model_file.empty() ? analyze_original(config, builder()) : read_model(model_file, builder())),
       sources_(read_sources(model_, config.root)) {
   if (!model_file.empty()) require_interface_kept(model_file);
+  link_twins();
   apply_unpin();
+}
+
+void Project::link_twins() {
+  if (model_.routine_calls.empty()) return;
+  twin_flags_ = find_twin_flags(builder().recipe(), new_folder("twins"), model_);
+  std::vector<std::string> flags;
+  for (const TwinFlag &each : twin_flags_)
+    if (std::ranges::count(flags, each.flag) == 0) flags.push_back(each.flag);
+  link_also(std::move(flags));
+}
+
+std::vector<std::string> Project::link_advice(const Vector &vector) const {
+  return describe_twin_flags(config(), model_, twin_flags_, vector);
 }
 
 /// The analyzer makes those pins, so a model that was saved without the key lacks them.
@@ -149,7 +163,9 @@ void Project::apply_search_limits() {
 }
 
 void Project::pin(int unit, const std::string &reason) {
-  model_.units[unit].pin = {.reason = reason, .place = model_.variables[model_.units[unit].variables.front()].place};
+  model_.units[unit].pin = {.reason = reason,
+                            .place = model_.variables[model_.units[unit].variables.front()].place,
+                            .remedy = "change what [search] lists"};
 }
 
 Edits Project::edits(const Vector &vector) const {

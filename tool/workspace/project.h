@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/model/model.h"
+#include "tool/workspace/twin_libraries.h"
 #include "tool/workspace/workspace.h"
 
 namespace mixtune {
@@ -25,6 +26,9 @@ public:
   /// The pin must be liftable.
   void lift_pin(UnitId unit);
 
+  /// What the user must add to their link before this vector's patch builds, as sentences.
+  [[nodiscard]] std::vector<std::string> link_advice(const Vector &vector) const;
+
   [[nodiscard]] Edits edits(const Vector &vector) const;
 
   /// The folder that a patch of these edits starts from: the configuration's, unless a file lies outside it.
@@ -33,10 +37,12 @@ public:
 
 private:
   void require_interface_kept(const std::string &model_file) const;
+  void link_twins();
   void apply_unpin();
 
   Model model_;
   std::vector<std::string> sources_;
+  std::vector<TwinFlag> twin_flags_;
 };
 
 } // namespace mixtune

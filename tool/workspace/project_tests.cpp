@@ -3,15 +3,16 @@
 #include "tool/system/paths.h"
 #include "tool/system/scratch.h"
 #include "tool/system/words.h"
-#include "tool/workspace/compiler.h"
 #include "tool/workspace/tree_copy.h"
+#include "tool/workspace/twin_libraries.h"
 
 #include <fmt/core.h>
 
 namespace mixtune {
 
 TestRun run_project_tests(const Config &config, const std::filesystem::path &folder,
-                          const std::function<void(const std::filesystem::path &)> &change, double time_limit) {
+                          const std::function<void(const std::filesystem::path &)> &change, double time_limit,
+                          const std::vector<std::string> &link_flags) {
   const std::filesystem::path tree = folder / "tree";
   copy_tree(config, tree);
   change(mirrored(tree, config.root));
@@ -20,7 +21,7 @@ TestRun run_project_tests(const Config &config, const std::filesystem::path &fol
     if (command.empty()) continue;
     const Captured run = capture({.arguments = shell_command(point_at_copy(command, config, tree)),
                                   .directory = mirrored(tree, config.folder),
-                                  .environment = build_environment(),
+                                  .environment = environment_for_linking(link_flags, folder),
                                   .limits = {.seconds = time_limit}},
                                  true);
     result.seconds += run.exit.seconds;

@@ -5,6 +5,11 @@
 
 namespace mixtune {
 
+void Workspace::link_also(std::vector<std::string> flags) {
+  if (!flags.empty()) builder_->link_also(flags);
+  added_link_flags_ = std::move(flags);
+}
+
 void Workspace::require_tests_pass() {
   if (config_.build.test.empty() || test_seconds_) return;
   const TestRun run = run_project_tests(config_, new_folder("tests"), [](const std::filesystem::path &) {});
@@ -19,7 +24,8 @@ std::string Workspace::test_failure(const std::function<void(const std::filesyst
   if (config_.build.test.empty()) return {};
   require_tests_pass();
   // A test that waits for convergence may never end in a narrower format.
-  return run_project_tests(config_, new_folder("tests"), change, 120 + (10 * *test_seconds_)).failure;
+  return run_project_tests(config_, new_folder("tests"), change, 120 + (10 * *test_seconds_), added_link_flags_)
+      .failure;
 }
 
 } // namespace mixtune

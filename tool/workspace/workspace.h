@@ -31,6 +31,10 @@ public:
     return folder;
   }
 
+  /// Flags that the user's link lacks and some versions need. Set them once, before any of those is built.
+  void link_also(std::vector<std::string> flags);
+  [[nodiscard]] const std::vector<std::string> &added_link_flags() const { return added_link_flags_; }
+
   /// Runs the project's tests on the original, once, if it has any. Throws Error (original_failed) if they fail.
   void require_tests_pass();
 
@@ -42,6 +46,7 @@ private:
   Scratch scratch_;
   int folders_ = 0;
   std::unique_ptr<InputBuilds> builder_;
+  std::vector<std::string> added_link_flags_;
   std::optional<Built> reference_;
   std::optional<double> test_seconds_;
 };

@@ -17,6 +17,24 @@ std::size_t fact_count(const FunctionFacts &function) {
   return 1 + function.slots.size() + function.body.operations.size() + function.body.sites.size();
 }
 
+bool has_worker(const FunctionFacts &function) {
+  return function.offer && function.offer->accepted && function.clonable && function.polymorphic;
+}
+
+/// The worker is static and has no prototype, so what binds the function's signature does not bind it.
+Body worker_body(const FunctionFacts &function) {
+  Body body = function.body;
+  std::erase_if(body.sites, [&](const SiteFact &site) {
+    return std::ranges::any_of(function.prototypes, [&](const Range &text) { return text.contains(site.range); });
+  });
+  std::erase_if(body.pins, [&](const SlotPin &pin) {
+    return pin.of_signature && std::ranges::any_of(function.offer->buffers, [&](const CopyOffer::Buffer &buffer) {
+             return buffer.copy != none && buffer.parameter == pin.slot;
+           });
+  });
+  return body;
+}
+
 /// Another build may define the function, with the same typedefs, so their uses are left alone.
 void follow_aliases(Body &body) {
   for (SiteFact &site : body.sites)
@@ -123,7 +141,7 @@ private:
     const FunctionFacts &function = facts_.functions[f];
     if (!function.templated) tie_single_numbers(pending_[f]);
     const bool may_differ = function.defined && function.polymorphic && !function.unprototyped &&
-                            (function.clonable || function.templated || function.opaque);
+                            (function.clonable || function.templated || function.opaque) && !has_worker(function);
     const std::size_t room = std::min(most_copied_facts_per_function, most_copied_facts - copied_facts_);
     const std::size_t limit = may_differ ? std::max<std::size_t>(1, room / fact_count(function)) : 1;
     std::map<std::pair<std::vector<SlotId>, Line>, std::size_t> by_use;
@@ -145,12 +163,14 @@ private:
     const FunctionFacts &facts = facts_.functions[f];
     const std::vector<std::vector<PendingCall>> groups = group_calls(f);
     const FunctionId index = program_.function_of[f] = program_.functions.add(facts.function);
+    if (has_worker(facts)) return add_worker(f, groups.front());
     if (groups.size() == 1 || !facts.clonable) program_.functions.back().declarations.clear();
     // A header may declare what this build neither defines nor uses.
     const bool used = !groups.front().empty() || !facts.polymorphic;
     for (const SlotId slot : facts.defined ? std::vector<SlotId>() : facts.exposed) {
       const Pin pin{fmt::format("{}() is defined outside the analysed sources", facts.function.name),
-                    facts.function.place};
+                    facts.function.place, PinKind::necessary,
+                    "add its source to the build, or describe its float version in a file under 'libraries'"};
       if (facts_.slots[slot].kind == SlotKind::count)
         program_.body.memory.observations.push_back({slot, pin});
       else if (used || facts_.slots[slot].owner == f)
@@ -177,6 +197,69 @@ private:
           if (link.buffer) program_.instances[at.instance].buffers.push_back(link.proxy);
       append(facts.body, at);
     }
+  }
+
+  /// Both instances take every argument, but the worker has a copy in place of each copied buffer.
+  void add_worker(BodyId f, const std::vector<PendingCall> &calls) {
+    const FunctionFacts &facts = facts_.functions[f];
+    WorkerFacts made{*facts.offer};
+    std::array<Placement, 2> both;
+    for (Placement &at : both) {
+      at = {f, program_.instances.add({.function = program_.function_of[f]})};
+      program_.functions.back().instances.push_back(at.instance);
+      at.first_slot = copy_slots(facts, at.instance);
+    }
+    const auto &[worker, entry] = both;
+    for (const PendingCall &call : calls) {
+      connect(call, entry);
+      connect({call.call, pass_copies(call, made.offer)}, worker);
+    }
+    for (const Link &link : calls.front().links)
+      if (link.buffer)
+        for (const Placement &at : both)
+          program_.instances[at.instance].buffers.push_back(place(facts_.slots[program_.base[link.proxy]].proxied, at));
+    for (CopyOffer::Buffer &buffer : made.offer.buffers) {
+      if (buffer.copy != none)
+        program_.tie(made.copied_parameters.emplace_back(place(buffer.parameter, worker)), buffer.copy,
+                     TieReason::argument, facts.function.place);
+      buffer.parameter = place(buffer.parameter, entry);
+    }
+    made.offer.result = place(made.offer.result, worker);
+    made.offer.text.worker = worker.instance;
+    made.offer.text.entry = entry.instance;
+    program_.workers.push_back(std::move(made));
+    append(worker_body(facts), worker);
+    append(facts.body, entry);
+  }
+
+  /// Adds the operations that stand for the copying, and gives the links of the other arguments.
+  std::vector<Link> pass_copies(const PendingCall &pending, const CopyOffer &offer) {
+    const Call &call = program_.calls[pending.call];
+    const auto convert = [&](SlotId to, SlotId from) {
+      Node node{.memory = true,
+                .rigid = true,
+                .instance = call.caller,
+                .loop = call.loop,
+                .place = call.place,
+                .role = Role::copied};
+      node.parent = NodeId(program_.body.operations.size() + 1);
+      program_.body.operations.add({node, from});
+      node.op = Op::store;
+      node.parent = none;
+      program_.body.operations.add({node, to});
+    };
+    std::vector<Link> others;
+    for (const Link &link : pending.links) {
+      const auto buffer = std::ranges::find(offer.buffers, facts_.slots[program_.base[link.proxy]].proxied,
+                                            &CopyOffer::Buffer::parameter);
+      if (buffer == offer.buffers.end() || buffer->copy == none) {
+        others.push_back(link);
+        continue;
+      }
+      convert(buffer->copy, link.proxy);
+      if (buffer->extent.written) convert(link.proxy, buffer->copy);
+    }
+    return others;
   }
 
   SlotId copy_slots(const FunctionFacts &function, InstanceId instance) {
@@ -242,6 +325,7 @@ private:
     extend(all.memory.measures, body.memory.measures);
     extend(all.memory.flows, body.memory.flows);
     extend(all.memory.size_uses, body.memory.size_uses);
+    extend(all.memory.copies, body.memory.copies);
     extend(all.memory.agreements, body.memory.agreements);
     extend(all.memory.observations, body.memory.observations);
     extend(all.memory.addresses, body.memory.addresses);
@@ -249,6 +333,7 @@ private:
     extend(all.operations, body.operations);
     extend(all.loops, body.loops);
     extend(all.transfers, body.transfers);
+    extend(all.routines, body.routines);
     extend(all.sites, body.sites);
   }
 
@@ -281,6 +366,7 @@ private:
       shift(loop.parent, first_loop);
       loop.instance = at.instance;
     }
+    for (RoutineFact &routine : body.routines) shift(routine.call.node, program_.body.operations.size());
     for (TransferFact &transfer : body.transfers) {
       transfer.instance = at.instance;
       shift(transfer.loop, first_loop);

@@ -23,6 +23,12 @@ void tie_downcasts(Program &program);
 /// views.cpp: ties what one table of pointers leads to.
 void tie_tables(Program &program);
 
+/// routines.cpp: ties all the calls of a library that keeps a state for each format.
+void tie_routines(Program &program);
+
+/// byte_copies.cpp: ties the two ends of each memcpy that may not convert.
+void tie_byte_copies(const Facts &facts, Program &program);
+
 /// sizes.cpp: ties each sizeof to the buffer that it is proved to size, and keeps the value of every other.
 void tie_sizes(const Facts &facts, Program &program);
 
@@ -39,18 +45,7 @@ void pin_precautions(const Facts &facts, Program &program);
 /// units.cpp: turns classes of slots into units.
 Model make_model(const Facts &facts, Program program);
 
-inline Model link(Facts facts) {
-  pin_seen_outside(facts);
-  Program program = instantiate(facts);
-  tie_shared_text(facts, program);
-  follow_addresses(facts, program);
-  tie_downcasts(program);
-  tie_tables(program);
-  tie_sizes(facts, program);
-  tie_views(facts, program);
-  tie_equalities(facts, program);
-  pin_precautions(facts, program);
-  return make_model(facts, std::move(program));
-}
+/// link.cpp: runs the stages, and runs them again if some function can be given working copies.
+Model link(Facts facts);
 
 } // namespace mixtune::analyze

@@ -13,16 +13,16 @@ Body &home_of(Facts &facts, SlotId slot) {
   return owner == none ? facts.outside : facts.functions[owner].body;
 }
 
-void pin_everywhere(Facts &facts, SlotId slot, const Pin &pin) {
+void pin_everywhere(Facts &facts, SlotId slot, const Pin &pin, bool of_signature = false) {
   if (slot == none) return;
   Body &body = home_of(facts, slot);
-  if (facts.slots[slot].kind != SlotKind::count) return body.pins.push_back({slot, pin});
+  if (facts.slots[slot].kind != SlotKind::count) return body.pins.push_back({slot, pin, of_signature});
   body.memory.flows.push_back({{}, slot});
   if (facts.slots[slot].owner == none) body.memory.observations.push_back({slot, pin});
 }
 
 void pin_symbol(Facts &facts, const Symbol &symbol, const Pin &pin) {
-  for (const Symbol::Part &part : symbol.parts) pin_everywhere(facts, part.slot, pin);
+  for (const Symbol::Part &part : symbol.parts) pin_everywhere(facts, part.slot, pin, true);
   for (const SlotId field : symbol.reachable) pin_everywhere(facts, field, pin);
 }
 
@@ -79,7 +79,7 @@ void keep_text(Facts &facts, Body &body, FileId file, const SeenOutside &use) {
     for (const SubjectFact &subject : {site.subject, site.other}) {
       const auto node = id_in<NodeId>(subject);
       if (const SlotId slot = node == none ? id_in<SlotId>(subject) : body.operations[node].slot; slot != none)
-        body.pins.push_back({slot, pin});
+        body.pins.push_back({slot, pin, true});
     }
     return false;
   });

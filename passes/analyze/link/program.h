@@ -15,6 +15,12 @@ struct InstanceFacts {
   std::vector<SlotId> buffers;
 };
 
+/// A function with working copies, whose buffers are still slots.
+struct WorkerFacts {
+  CopyOffer offer;                       ///< With the slots of the entry's instance.
+  std::vector<SlotId> copied_parameters; ///< The worker's own.
+};
+
 /// The facts of every instance in one list. The slots of the facts keep their numbers; copies follow them.
 struct Program {
   Body body;
@@ -23,6 +29,7 @@ struct Program {
   List<FunctionId, BodyId> function_of;
   List<Function> functions;
   List<InstanceFacts, InstanceId> instances;
+  std::vector<WorkerFacts> workers;
   List<Call> calls;
   std::vector<SlotId> call_computes; ///< By call.
   std::map<SlotId, CallId> call_of;  ///< By proxy.

@@ -90,6 +90,7 @@ private:
   /// False unless the measure is of what the buffer holds.
   bool claim(const Measure &measure, const SizeUse &use, const Uses &buffer) {
     if (const auto *id = std::get_if<RecordId>(&measure.element)) {
+      claimed_.insert(&measure);
       new_views_.push_back({use.buffer, *id, none, {"its size is written with the sizeof of a struct", use.pin.place}});
       const Record &measured = facts_.records[*id];
       return std::ranges::all_of(buffer.records, [&](const auto &seen) {
@@ -130,8 +131,10 @@ private:
     const Measure &first = *both.measures.front();
     if (!both.plain && !right.plain &&
         std::ranges::all_of(both.measures, [&](const Measure *each) { return each->element == first.element; })) {
-      for (const Measure *measure : both.measures)
+      for (const Measure *measure : both.measures) {
+        if (std::holds_alternative<RecordId>(measure->element)) claimed_.insert(measure);
         if (first.format != none && !measures_pointers(measure)) tie(*measure, first.format, agreement.place);
+      }
     } else if (!both.plain && !right.plain &&
                std::ranges::all_of(both.measures, [&](const Measure *each) { return scales(*each); })) {
       const SlotId anchor = formats_of(first).front();
@@ -179,12 +182,21 @@ private:
   }
 
   void hold(const Measure &measure, const Pin &pin) {
-    if (measure.keep_value && !claimed_.contains(&measure) && facts_.files[measure.keep_value->range.file].editable &&
-        facts_.slots[program_.base[measure.format]].kind == SlotKind::number && !differs_between_instances(measure)) {
-      program_.body.sites.push_back(*measure.keep_value);
-      program_.body.unpacked.push_back(measure.format);
-    } else {
-      for (const SlotId format : formats_of(measure)) program_.pin(format, pin);
+    const std::vector<SlotId> formats = formats_of(measure);
+    const auto slot = [&](SlotId format) -> const Slot & { return facts_.slots[program_.base[format]]; };
+    const bool can_keep =
+        measure.keep_value && !claimed_.contains(&measure) && facts_.files[measure.keep_value->range.file].editable &&
+        !differs_between_instances(measure) &&
+        std::ranges::all_of(formats, [&](SlotId each) { return slot(each).kind == SlotKind::number; });
+    for (const SlotId format : formats) {
+      if (!can_keep) {
+        program_.pin(format, pin);
+        continue;
+      }
+      SiteFact &site = program_.body.sites.emplace_back(*measure.keep_value);
+      site.subject = format;
+      site.original = slot(format).format;
+      program_.body.unpacked.push_back(format);
     }
   }
 

@@ -33,6 +33,8 @@ public:
     export_variables();
     model_.ties = find_tie_chains(facts_, program_, unit_of_, pinned_at_);
     export_code();
+    export_routines();
+    export_working_copies();
     export_packing(packing);
     std::vector<std::string> signatures(facts_.functions.size());
     for (std::size_t f = 0; f < signatures.size(); ++f)
@@ -87,8 +89,14 @@ private:
       kept->second = pin.pin;
       pinned_at_[kept->first] = pin.slot;
     }
+    // A working copy has a variable of its own, so the parameter stands for what callers pass.
+    std::set<SlotId> copied;
+    for (const WorkerFacts &worker : program_.workers)
+      copied.insert(worker.copied_parameters.begin(), worker.copied_parameters.end());
     for (const SlotId s : program_.base.ids()) {
-      if (program_.instance_of[s] == none || slot(s).variable == none || followed_.contains(program_.base[s])) continue;
+      if (program_.instance_of[s] == none || slot(s).variable == none || followed_.contains(program_.base[s]) ||
+          copied.contains(s))
+        continue;
       const auto local = locals_.find(program_.find(s));
       const SlotId listed = local == locals_.end() ? s : local->second.original;
       SlotId &chosen = listed_with_.try_emplace(program_.base[s], listed).first->second;
@@ -179,7 +187,25 @@ private:
       model_.sites.push_back({site.kind, site.range, export_subject(site.subject, site.original),
                               export_subject(site.other, site.original), site.original, std::move(site.text),
                               site.alias, site.instance, site.callee, site.specifiers, site.parentheses, site.exact,
-                              site.helper});
+                              site.helper, std::move(site.definitions)});
+  }
+
+  void export_routines() {
+    for (RoutineFact &routine : program_.body.routines)
+      if (routine.call.node != none && model_.nodes[routine.call.node].op == Op::library)
+        model_.routine_calls.push_back(std::move(routine.call));
+  }
+
+  void export_working_copies() {
+    for (const WorkerFacts &worker : program_.workers) {
+      WorkingCopy &function = model_.working_copies.emplace_back(worker.offer.text);
+      function.result = unit(worker.offer.result);
+      for (const CopyOffer::Buffer &buffer : worker.offer.buffers) {
+        Extent &extent = function.extents.emplace_back(buffer.extent);
+        extent.source = unit(buffer.parameter);
+        extent.copy = unit(buffer.copy);
+      }
+    }
   }
 
   /// Until here, what is stored in 16 bits has passed for fp32.

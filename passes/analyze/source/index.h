@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/analyze/facts.h"
+#include "passes/analyze/source/libraries.h"
 
 #include <filesystem>
 #include <llvm/ADT/StringMap.h>
@@ -96,6 +97,8 @@ enum class Walked : std::uint8_t { declaration, signature, body, device_body };
 struct Index {
   std::filesystem::path root;
   std::filesystem::path sources;
+  Libraries libraries;
+  std::set<std::string> own_routines; ///< The names of libraries' routines that the program defines itself.
   Facts facts;
   llvm::StringMap<FileId> files;
   std::map<shared::Key, SlotId> slots;

@@ -114,6 +114,18 @@ std::optional<Located> SourceText::range(clang::SourceRange tokens) {
   return found;
 }
 
+llvm::StringRef SourceText::library_macro(clang::SourceRange tokens) {
+  const auto outermost = [&](SourceLocation at) {
+    llvm::StringRef found;
+    for (; at.isMacroID(); at = sources_.getImmediateMacroCallerLoc(at))
+      if (!sources_.isMacroArgExpansion(at) && file(sources_.getFileID(sources_.getSpellingLoc(at))) == none)
+        found = clang::Lexer::getImmediateMacroName(at, sources_, language_);
+    return found;
+  };
+  const llvm::StringRef first = outermost(tokens.getBegin());
+  return first == outermost(tokens.getEnd()) ? first : "";
+}
+
 std::optional<Located> SourceText::next_token(SourceLocation location) {
   const std::optional<clang::Token> next =
       clang::Lexer::findNextToken(sources_.getExpansionRange(location).getEnd(), sources_, language_);

@@ -44,6 +44,11 @@ public:
   /// The token after the one at `location`, or after the macro expansion that holds it.
   std::optional<Located> next_token(clang::SourceLocation location);
 
+  /// The name of the library's macro that these tokens come from, also behind macros of the program. Empty if none.
+  llvm::StringRef library_macro(clang::SourceRange tokens);
+
+  [[nodiscard]] const Libraries &libraries() const { return index_.libraries; }
+
   /// Marks a token that a macro pastes or turns into a string.
   void freeze(clang::SourceLocation location) { frozen_.insert(sources_.getSpellingLoc(location)); }
 

@@ -7,10 +7,29 @@ namespace mixtune::analyze {
 
 using namespace clang;
 
+namespace {
+
+/// Only these templates of Kokkos are known to work alike for every format.
+const char *kokkos_problem(const ClassTemplateSpecializationDecl *type) {
+  if (StringRef(QualType(type->getTypeForDecl(), 0).getCanonicalType().getAsString()).contains("ScratchMemorySpace"))
+    return "it lies in a team's scratch memory, whose size is counted elsewhere";
+  return llvm::is_contained(
+             {"View",        "ViewTraits",    "DualView",     "DynRankView",  "OffsetView",     "AtomicDataElement",
+              "ScatterView", "ScatterAccess", "ScatterValue", "Array",        "complex",        "pair",
+              "Sum",         "Prod",          "Min",          "Max",          "MinMax",         "MinLoc",
+              "MaxLoc",      "MinMaxLoc",     "MinMaxScalar", "ValLocScalar", "MinMaxLocScalar"},
+             type->getName())
+             ? nullptr
+             : "its type is a library's template";
+}
+
+} // namespace
+
 void Shape::merge(const Shape &other) {
   if (problem == nullptr) problem = other.problem;
   if (has_numbers() && other.has_numbers() && format != other.format) problem = "its type mixes float and double";
   format = std::max(format, other.format);
+  complex |= other.complex;
   opaque = (opaque || other.opaque) && !has_numbers();
 }
 
@@ -25,6 +44,7 @@ Shape Shapes::of(QualType type) {
 Shape Shapes::compute(const Type *type) {
   if (type->isVoidPointerType()) return {.opaque = true};
   if (type->isBuiltinType()) return {.format = scalar_format(QualType(type, 0))};
+  if (type->isAnyComplexType()) return {.format = scalar_format(QualType(type, 0)), .complex = true};
   if (type->isArrayType()) return of(cast<ArrayType>(type)->getElementType());
   if (const auto *member = dyn_cast<MemberPointerType>(type)) {
     Shape shape = of(member->getPointeeType());
@@ -43,6 +63,8 @@ Shape Shapes::compute(const Type *type) {
   const TagDecl *tag = type->getAsTagDecl();
   if (vector_spelling(QualType(type, 0)))
     return {.format = tag->getName().starts_with("double") ? Format::fp64 : Format::fp32};
+  if (const std::optional<Twins> handle = tag == nullptr ? std::nullopt : text_.libraries().handle(plain_name(tag)))
+    return {.format = handle->format};
   const bool closure = tag != nullptr && isa<CXXRecordDecl>(tag) && cast<CXXRecordDecl>(tag)->isLambda();
   return tag == nullptr || closure ? Shape{} : of_arguments(tag);
 }
@@ -105,6 +127,7 @@ const char *Shapes::template_problem(const ClassTemplateSpecializationDecl *type
   }
   const StringRef name = type->getName();
   if (!is_parametric(primary) || name == "simd") return "its type is a library's template";
+  if (top_namespace(primary) == "Kokkos") return kokkos_problem(type);
   if (name == "variant") return "a variant tells its alternatives apart by their types";
   if (name.ends_with("_distribution")) return "a random distribution draws other numbers in another format";
   return name == "duration" ? "it holds a clock's value" : nullptr;
@@ -113,6 +136,7 @@ const char *Shapes::template_problem(const ClassTemplateSpecializationDecl *type
 Format scalar_format(QualType type) {
   if (type.isNull()) return Format::follow;
   type = type.getNonReferenceType();
+  if (const auto *complex = type->getAs<ComplexType>()) type = complex->getElementType();
   if (type->isSpecificBuiltinType(BuiltinType::Double)) return Format::fp64;
   return type->isSpecificBuiltinType(BuiltinType::Float) ? Format::fp32 : Format::follow;
 }
@@ -132,7 +156,7 @@ bool is_count(QualType type) {
 }
 
 bool is_parametric(const Decl *decl) {
-  return llvm::is_contained({"std", "__gnu_cxx", "Eigen", "thrust", "cuda"}, top_namespace(decl));
+  return llvm::is_contained({"std", "__gnu_cxx", "Eigen", "thrust", "cuda", "Kokkos"}, top_namespace(decl));
 }
 
 QualType element_type(QualType type) {

@@ -13,6 +13,7 @@ struct Shape {
   Format format = Format::follow;
   bool opaque = false;           ///< It has void pointers and no numbers.
   const char *problem = nullptr; ///< Why its format cannot change.
+  bool complex = false;          ///< Its numbers are C's complex ones, which have no 16-bit form.
 
   [[nodiscard]] bool has_numbers() const { return format != Format::follow; }
   [[nodiscard]] bool has_slot() const { return has_numbers() || opaque; }
@@ -47,7 +48,8 @@ private:
   llvm::DenseSet<const clang::Decl *> asking_;
 };
 
-/// fp64 for double, fp32 for float, and `follow` for every other type. References are looked through.
+/// fp64 for double, fp32 for float, the same for their complex types in C, and `follow` for every other type.
+/// References are looked through.
 Format scalar_format(clang::QualType type);
 inline bool is_number(clang::QualType type) { return scalar_format(type) != Format::follow; }
 

@@ -8,15 +8,6 @@ namespace {
 
 using namespace clang;
 
-/// The text with each of its leaves in one format.
-std::string respell(const Located &whole, std::vector<Leaf> leaves, Format format) {
-  llvm::sort(leaves, [](const Leaf &a, const Leaf &b) { return b.range < a.range; });
-  std::string text = whole.text;
-  for (const Leaf &leaf : leaves)
-    text.replace(leaf.range.begin - whole.range.begin, leaf.range.end - leaf.range.begin, leaf.text.in(format));
-  return text;
-}
-
 bool can_respell(const Facts &facts, const std::optional<Located> &whole, const Spelled &spelled) {
   return whole && whole->is_plain() && spelled.is_simple() && llvm::all_of(spelled.leaves, [&](const Leaf &leaf) {
            return whole->range.contains(leaf.range) &&

@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/calls.h"
 
+#include "passes/analyze/walk/byte_copies.h"
 #include "passes/analyze/walk/compute.h"
 #include "passes/analyze/walk/cuda.h"
 #include "passes/analyze/walk/declarations.h"
@@ -16,6 +17,7 @@
 #include "passes/analyze/walk/pitched.h"
 #include "passes/analyze/walk/pointers.h"
 #include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/routines.h"
 #include "passes/analyze/walk/spelling.h"
 #include "passes/analyze/walk/statements.h"
 #include "passes/analyze/walk/templates.h"
@@ -110,10 +112,12 @@ private:
 
   void pass(unsigned position, const Expr *argument) {
     if (position >= callee_->getNumParams()) {
+      if (argument->getType()->isAnyComplexType()) return void(escape(scope_, argument, "it is a variadic argument"));
       if (is_number(argument->getType()) || is_count(argument->getType())) return walk(scope_, argument);
       if (!callee_->hasPrototype() && !scope_.shape(argument->getType()).opaque)
         return pass_blindly(position, argument);
-      return escape(scope_, argument, fmt::format("it is a variadic argument of {}()", callee_->getNameAsString()));
+      return void(
+          escape(scope_, argument, fmt::format("it is a variadic argument of {}()", callee_->getNameAsString())));
     }
     const QualType type = callee_->getParamDecl(position)->getType();
     const bool number = is_number(type);
@@ -207,6 +211,7 @@ Result indirect_call(Scope &scope, const CallExpr *expr) {
 Result direct_call(Scope &scope, const CallSite &site) {
   const FunctionDecl *callee = site.callee;
   if (const std::optional<Result> result = math_call(scope, site)) return *result;
+  if (const std::optional<Result> result = routine_call(scope, site)) return *result;
   if (is_lambda(callee) && isa<CXXConversionDecl>(callee)) {
     walk(scope, site.object);
     SlotId slot;
@@ -234,7 +239,7 @@ Result direct_call(Scope &scope, const CallSite &site) {
     }
   }
   if (own) return ProjectCall(scope, site).run();
-  for (const auto family : {memory_call, io_call, mpi_call, pitched_call, cuda_call})
+  for (const auto family : {byte_copy_call, memory_call, io_call, mpi_call, pitched_call, cuda_call})
     if (const std::optional<Result> result = family(scope, site)) return *result;
   return library_call(scope, site);
 }

@@ -113,7 +113,11 @@ SlotId add_view(Scope &scope, SlotId memory, QualType pointee) {
   Element element = element_of(scope, pointee);
   // Pointers to structs lead to nothing that has a slot.
   if (std::holds_alternative<element::Pointers>(element)) element = element::Foreign{};
-  scope.memory().views.push_back({memory, std::move(element), none, {reason, scope.place(scope.here)}});
+  scope.memory().views.push_back(
+      {memory,
+       std::move(element),
+       none,
+       {reason, scope.place(scope.here), PinKind::necessary, "use the bytes of a copy there"}});
   return memory;
 }
 

@@ -5,6 +5,7 @@
 #include "passes/model/files.h"
 #include "passes/model/resolve.h"
 
+#include <fmt/core.h>
 #include <set>
 
 namespace mixtune::analyze {
@@ -26,7 +27,7 @@ std::optional<SiteFact> cast_site(Scope &scope, SiteKind kind, NodeId operand) {
                   .subject = parent.op == Op::sink ? SubjectFact() : SubjectFact(scope.node(operand).parent),
                   .other = operand,
                   .original = parent.op == Op::sink ? scalar_format(expr->getType()) : parent.original,
-                  .text = cast_text(scope),
+                  .text = cast_text(scope, expr->IgnoreParenImpCasts()->getType()),
                   .parentheses = scope.unit.ast.getLangOpts().CPlusPlus || !tight};
 }
 
@@ -45,9 +46,13 @@ void gather_names(const Stmt *part, std::set<std::string> &names) {
 
 } // namespace
 
-Spelling cast_text(const Scope &scope) {
-  if (scope.unit.ast.getLangOpts().CPlusPlus) return {"static_cast<float>", "static_cast<double>"};
-  return {"(float)", "(double)"};
+Spelling cast_text(const Scope &scope, QualType operand) {
+  const bool complex = !operand.isNull() && operand->isAnyComplexType();
+  const auto cast_to = [&](const char *type) {
+    return fmt::format(fmt::runtime(scope.unit.ast.getLangOpts().CPlusPlus ? "static_cast<{}{}>" : "({}{})"), type,
+                       complex ? " _Complex" : "");
+  };
+  return {cast_to("float"), cast_to("double")};
 }
 
 std::string hashed_name(StringRef prefix, const Expr *expr) {

@@ -131,7 +131,7 @@ NodeId literal_constant(Scope &scope, const Expr *expr) {
 
 bool is_literal(Scope &scope, const Expr *expr) {
   expr = expr->IgnoreParenImpCasts();
-  if (expr->isValueDependent()) return false;
+  if (expr->isValueDependent() || expr->getType()->isAnyComplexType()) return false;
   if (isa<FloatingLiteral>(expr)) return !limit_macro(scope, expr);
   if (isa<IntegerLiteral>(expr) || is_library_constant(scope, expr)) return true;
   if (const auto *binary = dyn_cast<BinaryOperator>(expr))
@@ -158,6 +158,11 @@ NodeId constant(Scope &scope, const Expr *expr) {
     const NodeId node = typed_constant(scope, inner, spell(scope, zero->getTypeSourceInfo()));
     return node != none ? node : scope.add_access(Op::load, written_slot(scope, zero->getTypeSourceInfo()), inner);
   }
+  // `I` is a float, so it takes the format of what it meets. GNU's `2.0i` is a double.
+  if (isa<ImaginaryLiteral>(inner) && is_number(inner->getType()))
+    return scalar_format(inner->getType()) == Format::fp32
+               ? scope.add_node(Op::constant, scalar_format(expr->getType()), expr)
+               : scope.add_node(Op::fixed, Format::fp64, expr);
   if (names_shifter(scope, inner)) {
     const NodeId node = scope.add_node(Op::fixed, Format::fp64, expr);
     scope.node(node).rigid = true;

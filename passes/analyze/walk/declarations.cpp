@@ -61,6 +61,7 @@ SlotId make_slot(Scope &scope, const ValueDecl *decl) {
   if (key) scope.unit.index.slots[*key] = slot;
   scope.facts().slots[slot].indirect = !type->getPointeeType().isNull() && element_type(type)->isPointerType();
   if (shape.problem != nullptr) home.pin(slot, shape.problem, decl->getLocation());
+  if (shape.complex) home.body().unpacked.push_back(slot);
   if (!scope.unit.text.is_project(decl) && !decl->isImplicit())
     home.pin(slot, fmt::format("it shares storage with '{}', which a library declares", decl->getNameAsString()), {});
   if (scope.unit.shapes.has_twin(decl->getDeclContext()))
@@ -77,9 +78,14 @@ std::optional<Range> repeatable_specifiers(Scope &scope, const DeclaratorDecl *d
   if (!text || !text->is_plain()) return std::nullopt;
   for (std::optional<Located> next = scope.unit.text.next_token(type.getEndLoc());
        next &&
-       llvm::is_contained({"const", "volatile", "static", "extern", "constexpr", "register"}, StringRef(next->text));
+       llvm::is_contained({"const", "volatile", "static", "extern", "constexpr", "register", "complex", "_Complex"},
+                          StringRef(next->text));
        next = scope.unit.text.next_token(next->start))
     text->range.end = next->range.end;
+  // The word that makes it complex may hide in a macro after the type's name.
+  const StringRef words(scope.unit.ast.getSourceManager().getCharacterData(text->start),
+                        text->range.end - text->range.begin);
+  if (type.getAs<ComplexTypeLoc>() && !words.contains("omplex")) return std::nullopt;
   const bool complete =
       llvm::all_of(spelled.leaves, [&](const Leaf &leaf) { return text->range.contains(leaf.range); });
   return complete ? std::optional(text->range) : std::nullopt;
@@ -188,7 +194,8 @@ SlotId base_slot(Scope &scope, const CXXBaseSpecifier &base, SlotId object) {
 
 void apply_marks(Scope &scope, const Decl *decl, SlotId slot) {
   for (const auto *mark : decl->specific_attrs<AnnotateAttr>())
-    if (mark->getAnnotation() == "mixtune_keep") scope.pin(slot, "it is marked MIXTUNE_KEEP", decl->getLocation());
+    if (mark->getAnnotation() == "mixtune_keep")
+      scope.pin(slot, "it is marked MIXTUNE_KEEP", decl->getLocation(), "remove the mark");
   if (decl->hasAttr<AlignValueAttr>() || decl->hasAttr<AssumeAlignedAttr>())
     scope.note_address(slot, AddressUse::promised);
   if (const auto *cleanup = decl->getAttr<CleanupAttr>()) {

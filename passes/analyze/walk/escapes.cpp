@@ -43,14 +43,22 @@ void add_part(Scope &scope, const ValueDecl *part, QualType type, Symbol &symbol
 
 } // namespace
 
-void escape(Scope &scope, const Expr *expr, const std::string &reason) {
+SlotId escape(Scope &scope, const Expr *expr, const std::string &reason, const std::string &remedy) {
   const SourceLocation at = expr->getExprLoc();
-  if (is_count(expr->getType()) && expr->isGLValue()) return expose_count(scope, expr);
-  if (is_count(expr->getType())) return observe(scope, counts(scope, expr), at, reason);
-  if (is_number(expr->getType()) && expr->isPRValue()) return sink(scope, expr, Fit::exact);
-  expr = without_byte_casts(expr);
-  scope.pin(storage(scope, expr), reason, at);
-  for (const SlotId field : reachable_fields(scope, expr->getType())) scope.pin(field, reason, at);
+  SlotId slot;
+  if (is_count(expr->getType()) && expr->isGLValue()) {
+    expose_count(scope, expr);
+  } else if (is_count(expr->getType())) {
+    observe(scope, counts(scope, expr), at, reason);
+  } else if (is_number(expr->getType()) && expr->isPRValue()) {
+    sink(scope, expr, Fit::exact);
+  } else {
+    expr = without_byte_casts(expr);
+    slot = storage(scope, expr);
+    scope.pin(slot, reason, at, remedy);
+    for (const SlotId field : reachable_fields(scope, expr->getType())) scope.pin(field, reason, at, remedy);
+  }
+  return slot;
 }
 
 void escape_operands(Scope &scope, const Stmt *unknown, const std::string &reason) {

@@ -5,8 +5,8 @@
 
 namespace mixtune::analyze {
 
-/// Walks an expression whose storage or value goes to code that cannot be seen.
-void escape(Scope &scope, const Expr *expr, const std::string &reason);
+/// Walks an expression whose storage or value goes to code that cannot be seen. Gives the slot that it has pinned.
+SlotId escape(Scope &scope, const Expr *expr, const std::string &reason, const std::string &remedy = {});
 /// The same for each operand of a construct that the walk has no rule for.
 void escape_operands(Scope &scope, const clang::Stmt *unknown, const std::string &reason = {});
 

@@ -8,10 +8,12 @@
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
 #include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/routines.h"
 #include "passes/analyze/walk/spelling.h"
 #include "passes/analyze/walk/statements.h"
 #include "passes/analyze/walk/templates.h"
 #include "passes/analyze/walk/values.h"
+#include "passes/analyze/walk/working_copies.h"
 
 #include <clang/AST/Attr.h>
 #include <fmt/core.h>
@@ -129,6 +131,9 @@ void describe_function(Scope &scope, const FunctionDecl *decl, bool in_list) {
   facts.templated = scope.is_template();
   facts.clonable &= text.has_value() && (buffers || opaque || takes_only_numbers(decl));
   if (text) facts.function.declarations.push_back(*text);
+  if (const std::optional<Located> written = scope.unit.text.range(decl->getSourceRange());
+      written && !decl->doesThisDeclarationHaveABody())
+    facts.prototypes.push_back(written->range);
   if (const auto *method = dyn_cast<CXXMethodDecl>(decl); method != nullptr && method->isVirtual())
     facts.polymorphic = false;
   facts.defined |= decl->isPureVirtual() || decl->isDefaulted() || decl->isDeleted();
@@ -175,7 +180,8 @@ std::vector<SlotId> signature_slots(Scope &scope, const FunctionDecl *decl) {
 }
 
 void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &previous) {
-  if (is_lambda(decl) || isa<CXXDeductionGuideDecl>(decl) || decl->getBuiltinID() != 0 || !packing_verb(decl).empty()) {
+  if (is_lambda(decl) || isa<CXXDeductionGuideDecl>(decl) || decl->getBuiltinID() != 0 || !packing_verb(decl).empty() ||
+      is_routine(unit, decl)) {
     if (!is_lambda(decl)) unit.passed_over.insert(decl);
     return;
   }
@@ -229,6 +235,8 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   if (scope.text_use == TextUse::formats) scope.type_parameter = number_parameter(decl);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(decl)) walk_member_initializers(scope, constructor);
   walk(scope, decl->getBody());
+  if (const std::optional<Declaration> text = in_list ? std::nullopt : copyable_text(scope, decl))
+    offer_working_copies(scope, decl, *text);
 }
 
 std::vector<const FunctionDecl *> call_operators(const CXXRecordDecl *type) {

@@ -34,7 +34,7 @@ void initialize_parts(Scope &scope, QualType type, SlotId slot, llvm::ArrayRef<E
   const ArrayType *array = type->getAsArrayTypeUnsafe();
   for (const Expr *part : parts) {
     if (part == nullptr) continue;
-    // The lanes of a SIMD vector or the parts of a C complex number.
+    // The lanes of a SIMD vector.
     if (array == nullptr && !type->isScalarType() && is_number(part->getType()))
       sink(scope, part, fit);
     else
@@ -49,7 +49,9 @@ bool initialize_auto(Scope &scope, const VarDecl *variable, SlotId slot) {
   const std::optional<Located> keyword = scope.unit.text.token(type.getNameLoc());
   const Expr *init = unwrap(variable->getInit());
   const bool by_value = !variable->getType()->isReferenceType() || init->isPRValue();
-  if (!keyword || !keyword->is_plain() || !scope.owns_text() || !by_value || isa<InitListExpr>(init)) return false;
+  if (!keyword || !keyword->is_plain() || !scope.owns_text() || !by_value || isa<InitListExpr>(init) ||
+      init->getType()->isAnyComplexType())
+    return false;
   const NodeId root = store(scope, variable->getInit(), slot, Fit::deduced);
   scope.add_site({.kind = SiteKind::deduced,
                   .range = keyword->range,

@@ -3,9 +3,13 @@
 #include "passes/analyze/walk/calls.h"
 #include "passes/analyze/walk/casts.h"
 #include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/definitions.h"
 #include "passes/analyze/walk/escapes.h"
 #include "passes/analyze/walk/memory.h"
+#include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/record_files.h"
+#include "passes/analyze/walk/records.h"
 #include "passes/analyze/walk/sizes.h"
 #include "passes/analyze/walk/statements.h"
 #include "passes/analyze/walk/values.h"
@@ -59,28 +63,6 @@ Result scan_call(Scope &scope, const CallSite &site) {
   return {};
 }
 
-/// Where a helper can be defined: before the declaration at file scope that holds this function, and its comment.
-std::optional<Range> helper_place(Scope &scope) {
-  const Decl *outer = scope.current;
-  while (outer != nullptr && !isa<TranslationUnitDecl>(outer->getLexicalDeclContext()))
-    outer = cast<Decl>(outer->getLexicalDeclContext());
-  if (outer == nullptr || scope.is_template()) return std::nullopt;
-  const SourceManager &sources = scope.unit.ast.getSourceManager();
-  const std::optional<Located> start = scope.unit.text.bytes(sources.getExpansionLoc(outer->getBeginLoc()), 0);
-  if (!start) return std::nullopt;
-  StringRef before = sources.getBufferData(sources.getFileID(start->start)).take_front(start->range.begin).rtrim(" \t");
-  if (!before.ends_with("\n")) return std::nullopt;
-  while (!before.empty()) {
-    const std::size_t line_start = before.drop_back().rfind('\n') + 1;
-    const StringRef line = before.substr(line_start).trim();
-    if (!line.starts_with("//") && !line.starts_with("#pragma omp") &&
-        !(line.starts_with("/*") && line.ends_with("*/")))
-      break;
-    before = before.take_front(line_start);
-  }
-  return Range{start->range.file, static_cast<int>(before.size()), static_cast<int>(before.size())};
-}
-
 /// The sites that turn `fread(` or `in.read(` into a call of the helper, in the format that the program does not have.
 std::vector<std::pair<Range, std::string>> helper_call(Scope &scope, const CallSite &site, const std::string &helper) {
   const auto *member = dyn_cast<MemberExpr>(site.name);
@@ -95,24 +77,32 @@ std::vector<std::pair<Range, std::string>> helper_call(Scope &scope, const CallS
           {{file, dot->range.begin, parenthesis->range.end}, ", "}};
 }
 
-/// fread, fwrite, and the read and write of a stream. Their sizes go on counting bytes in memory.
-std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper helper) {
-  const Expr *buffer = without_byte_casts(site.arguments.front());
-  const Format original = scalar_format(element_type(buffer->getType()));
-  if (original == Format::follow || site.arguments.size() != (site.object == nullptr ? 4 : 2)) return std::nullopt;
-  const std::string name = helper_name(helper, original == Format::fp64 ? Format::fp32 : Format::fp64);
-  const std::optional<Range> place = helper_place(scope);
-  const std::vector<std::pair<Range, std::string>> edits = helper_call(scope, site, name);
-  if (!place || edits.empty()) return std::nullopt;
+/// The arguments that give the size of fread, fwrite, or the read or write of a stream.
+llvm::ArrayRef<const Expr *> size_arguments(const CallSite &site) {
+  return site.arguments.slice(1, site.object == nullptr ? 2 : 1);
+}
 
+/// Walks such a call, and gives the slot of its memory beside its result. Sizes go on counting bytes in memory.
+std::pair<SlotId, Result> walk_transfer(Scope &scope, const CallSite &site) {
   walk(scope, site.object);
-  // The last argument of fread and fwrite is the file.
-  const llvm::ArrayRef<const Expr *> sizes = site.arguments.slice(1, site.object == nullptr ? 2 : 1);
-  const SlotId slot = accessed_memory(scope, buffer, sizes);
+  const llvm::ArrayRef<const Expr *> sizes = size_arguments(site);
+  const SlotId slot = accessed_memory(scope, without_byte_casts(site.arguments.front()), sizes);
   const Counts each = size_from(scope, sizes.drop_back());
   const Counts items = counts(scope, sizes.back());
   use_size(scope, slot, product(scope, each, items), Purpose::access, site.location());
-  if (site.object == nullptr) walk(scope, site.arguments.back());
+  if (site.object != nullptr) return {slot, {}};
+  walk(scope, site.arguments.back());
+  const SlotId done = scope.add_slot(SlotKind::count, Format::follow, scope.function);
+  flow(scope, items, done);
+  return {slot, {.slot = done}};
+}
+
+std::optional<Result> transfer_numbers(Scope &scope, const CallSite &site, Helper helper, Format original) {
+  const std::string name = helper_name(helper, original == Format::fp64 ? Format::fp32 : Format::fp64);
+  const std::optional<Range> place = definition_place(scope);
+  const std::vector<std::pair<Range, std::string>> edits = helper_call(scope, site, name);
+  if (!place || edits.empty()) return std::nullopt;
+  const auto [slot, result] = walk_transfer(scope, site);
   for (const auto &[range, text] : edits)
     scope.add_site({.range = range, .subject = slot, .original = original, .text = {text, text}});
   scope.add_site({.kind = SiteKind::helper,
@@ -121,10 +111,42 @@ std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper hel
                   .original = original,
                   .text = {name, name},
                   .helper = helper});
-  if (site.object != nullptr) return Result{};
-  const SlotId done = scope.add_slot(SlotKind::count, Format::follow, scope.function);
-  flow(scope, items, done);
-  return Result{.slot = done};
+  return result;
+}
+
+/// What a struct only points at is no part of the file, and is left free.
+std::optional<Result> transfer_records(Scope &scope, const CallSite &site, Helper helper, QualType type) {
+  const RecordId record = scope.shape(type).has_slot() ? none : record_id(scope, type);
+  if (record == none || !scope.facts().records[record].defined || !counts_records(scope, size_arguments(site), type))
+    return std::nullopt;
+  const std::vector<SlotId> fields = scope.facts().records[record].fields;
+  if (fields.empty()) {
+    walk(scope, site.object);
+    for (const Expr *argument : site.arguments) walk(scope, without_byte_casts(argument));
+    return Result{};
+  }
+  const std::optional<RecordHelper> made = record_helper(scope, type, helper);
+  const auto edits = made ? helper_call(scope, site, made->name) : std::vector<std::pair<Range, std::string>>();
+  if (edits.empty() || edits.front().first.file != made->place.file) return std::nullopt;
+  for (const SlotId field : fields) {
+    keep_unpacked(scope, field);
+    for (const auto &[range, text] : edits)
+      scope.add_site({.kind = SiteKind::replacement,
+                      .range = range,
+                      .subject = field,
+                      .original = scope.facts().slots[field].format,
+                      .text = {text, text},
+                      .specifiers = made->place,
+                      .definitions = made->definitions});
+  }
+  return walk_transfer(scope, site).second;
+}
+
+std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper helper) {
+  if (site.arguments.size() != (site.object == nullptr ? 4 : 2)) return std::nullopt;
+  const QualType element = element_type(without_byte_casts(site.arguments.front())->getType());
+  return is_number(element) ? transfer_numbers(scope, site, helper, scalar_format(element))
+                            : transfer_records(scope, site, helper, element);
 }
 
 /// A size that is shown to the user may change with its buffer. One that goes into a file or a string may be read back.
@@ -156,10 +178,8 @@ bool is_console(const Expr *stream) {
 } // namespace
 
 bool is_file_helper(const FunctionDecl *decl) {
-  for (const Helper helper : {Helper::fread, Helper::fwrite})
-    for (const Format memory : {Format::fp32, Format::fp64})
-      if (decl != nullptr && plain_name(decl) == helper_name(helper, memory)) return true;
-  return false;
+  return decl != nullptr &&
+         (plain_name(decl).starts_with("mixtune_fread_") || plain_name(decl).starts_with("mixtune_fwrite_"));
 }
 
 std::optional<Result> io_call(Scope &scope, const CallSite &site) {
@@ -182,7 +202,8 @@ std::optional<Result> io_call(Scope &scope, const CallSite &site) {
     return converted;
   walk(scope, site.object);
   for (const Expr *argument : site.arguments)
-    escape(scope, argument, fmt::format("its bytes are passed to {}()", name.str()));
+    escape(scope, argument, fmt::format("its bytes are passed to {}()", name.str()),
+           "pass a typed array of numbers or of plain structs, with its size written as a count times sizeof");
   return Result{};
 }
 

@@ -54,7 +54,7 @@ bool depends_on_identity(const CallSite &site) {
   const auto *method = dyn_cast<CXXMethodDecl>(site.callee);
   if (method != nullptr) return llvm::is_contained({"any", "variant", "hash"}, plain_name(method->getParent()));
   return llvm::is_contained({"any_cast", "make_any", "bit_cast", "as_bytes", "as_writable_bytes",
-                             "reinterpret_pointer_cast", "generate_canonical", "make_exception_ptr",
+                             "reinterpret_pointer_cast", "generate_canonical", "fill_random", "make_exception_ptr",
                              "throw_with_nested"},
                             site.function_name());
 }
@@ -72,13 +72,22 @@ void pass_fixed(Scope &scope, const CallSite &site, unsigned position) {
   if (is_number(type) && (!type->isReferenceType() || type.getNonReferenceType().isConstQualified())) {
     const bool overloaded = !standard && position < site.callee->getNumParams() &&
                             competition_for(site.callee, position) == Competition::any;
-    return initialize(scope, type.getNonReferenceType(), none, argument, overloaded ? Fit::exact : site.fit);
+    const bool variadic_complex = position >= site.callee->getNumParams() && type->isAnyComplexType();
+    return initialize(scope, type.getNonReferenceType(), none, argument,
+                      overloaded || variadic_complex ? Fit::exact : site.fit);
   }
   // Streams have an overload for each format.
   const bool streams = standard && site.callee->getOverloadedOperator() == OO_GreaterGreater;
   if (streams && is_number(type)) return keep_unpacked(scope, storage(scope, argument));
   if (streams || (standard && !scope.shape(type).has_numbers() && !type->isPointerType())) return walk(scope, argument);
-  escape(scope, argument, passed_to(site));
+  const std::string name = site.callee->getNameAsString();
+  const SlotId slot = escape(
+      scope, argument, passed_to(site),
+      fmt::format("pass {}() a copy that memcpy makes, or describe its float version in a file under 'libraries'",
+                  name));
+  // The library's time then counts as that of the pinned buffer.
+  if (slot != none && scope.kind(slot) == SlotKind::number && type->isPointerType())
+    scope.node(scope.add_access(Op::library, slot, site.expr)).name = name;
 }
 
 Result fixed_result(Scope &scope, const CallSite &site) {
@@ -89,7 +98,8 @@ Result fixed_result(Scope &scope, const CallSite &site) {
     return {.node = node};
   }
   const SlotId slot = scope.fresh(scope.shape(type), site.location());
-  scope.pin(slot, fmt::format("it comes from the library's {}()", site.callee->getNameAsString()), site.location());
+  scope.pin(slot, fmt::format("it comes from the library's {}()", site.callee->getNameAsString()), site.location(),
+            "memcpy it into a buffer of the program's own, and work on that");
   return {.slot = slot};
 }
 

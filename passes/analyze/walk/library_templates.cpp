@@ -7,6 +7,7 @@
 #include "passes/analyze/walk/functions.h"
 #include "passes/analyze/walk/identity.h"
 #include "passes/analyze/walk/initializers.h"
+#include "passes/analyze/walk/kokkos.h"
 #include "passes/analyze/walk/library.h"
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
@@ -162,7 +163,8 @@ private:
         site_.object == nullptr ? nullptr : dyn_cast<DeclRefExpr>(site_.object->IgnoreParenImpCasts());
     const bool is_object = algorithm != nullptr && is_parametric(algorithm->getDecl());
     if (parameter == nullptr || position == 0 || slot_ == none || (isa<CXXMethodDecl>(callee_) && !is_object) ||
-        top_namespace(callee_) == "Eigen")
+        top_namespace(callee_) == "Eigen" ||
+        (top_namespace(callee_) == "Kokkos" && !site_.function_name().contains("compare")))
       return false;
     const StringRef name = is_object ? plain_name(algorithm->getDecl()) : site_.function_name();
     if (name.empty())
@@ -219,6 +221,7 @@ private:
         (!pattern.isNull() && !pattern->isDependentType() && !type.getNonReferenceType()->isRecordType()))
       return pass_fixed(scope_, site_, position);
     if (isa<CXXDefaultArgExpr>(argument)) return;
+    if (const CXXRecordDecl *functor = kokkos_functor(scope_, site_, argument)) return run_functor(argument, functor);
     const Shape shape = scope_.shape(type);
     if (!shape.has_slot()) {
       walk(scope_, argument);
@@ -278,6 +281,19 @@ private:
         scope_.tie(slot_for(scope_.shape(function->getReturnType())), use_slot(scope_, function),
                    TieReason::library_call);
     }
+  }
+
+  /// Only what a functor reduces belongs to the call. Its template arguments stay its own.
+  void run_functor(const Expr *argument, const CXXRecordDecl *functor) {
+    const SlotId object = storage(scope_, argument);
+    for (const FunctionDecl *method : methods_that_kokkos_calls(functor)) {
+      tie_signature(method, false);
+      if (const SlotId self = is_lambda(method) ? none : self_slot(scope_, method); self != none) {
+        scope_.facts().slots[self].leaked = true;
+        scope_.tie(object, self, TieReason::template_argument);
+      }
+    }
+    follow_value_type(scope_, functor, object, [&](const Shape &shape) { return slot_for(shape); });
   }
 
   /// make_unique and emplace forward their arguments to a constructor of the project's.

@@ -30,6 +30,10 @@ std::optional<Op> math_op(StringRef name) {
       .Cases("exp", "exp2", "exp10", "expm1", "log", "log2", "log10", "log1p", "logb", Op::math)
       .Cases("pow", "cbrt", "hypot", "erf", "erfc", "tgamma", "lgamma", Op::math)
       .Cases("fmod", "remainder", "modf", "frexp", "ldexp", "scalbn", "nextafter", Op::math)
+      .Cases("creal", "cimag", "conj", "cproj", Op::cheap)
+      .Cases("cabs", "carg", "csqrt", "cexp", "clog", "cpow", Op::math)
+      .Cases("csin", "ccos", "ctan", "casin", "cacos", "catan", Op::math)
+      .Cases("csinh", "ccosh", "ctanh", "casinh", "cacosh", "catanh", Op::math)
       .Default(std::nullopt);
 }
 
@@ -41,7 +45,7 @@ StringRef math_name(Scope &scope, const FunctionDecl *function) {
       function->getNumParams() > 0 && function->getParamDecl(0)->getType()->isArithmeticType() &&
       (is_number(function->getReturnType()) || (function->getReturnType()->isVoidType() && name.starts_with("sincos")));
   if (!library || !on_numbers || isa<CXXMethodDecl>(function) ||
-      !(top_namespace(function).empty() || top_namespace(function) == "std"))
+      !llvm::is_contained({"", "std", "Kokkos"}, top_namespace(function)))
     return "";
   name.consume_front("__builtin_") || name.consume_front("__tg_");
   if (math_op(name)) return name;

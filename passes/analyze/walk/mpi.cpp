@@ -43,23 +43,8 @@ std::optional<Exchange> exchange_of(StringRef name) {
 
 /// The name of MPI's own macro that the expression is, also behind macros of the program.
 StringRef mpi_macro(Scope &scope, const Expr *expr) {
-  const SourceManager &sources = scope.unit.ast.getSourceManager();
-  const auto outermost = [&](SourceLocation at) {
-    std::pair<StringRef, SourceLocation> found;
-    for (; at.isMacroID(); at = sources.getImmediateMacroCallerLoc(at)) {
-      if (sources.isMacroArgExpansion(at) ||
-          scope.unit.text.file(sources.getFileID(sources.getSpellingLoc(at))) != none)
-        continue;
-      found = {Lexer::getImmediateMacroName(at, sources, scope.unit.ast.getLangOpts()),
-               sources.getImmediateMacroCallerLoc(at)};
-    }
-    return found;
-  };
   expr = expr->IgnoreParenImpCasts();
-  const auto first = outermost(expr->getBeginLoc());
-  return first.first == outermost(expr->getEndLoc()).first && isa<CastExpr, IntegerLiteral, GNUNullExpr>(expr)
-             ? first.first
-             : "";
+  return isa<CastExpr, IntegerLiteral, GNUNullExpr>(expr) ? scope.unit.text.library_macro(expr->getSourceRange()) : "";
 }
 
 Reduction reduction_of(Scope &scope, const Expr *operation) {

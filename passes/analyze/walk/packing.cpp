@@ -171,7 +171,7 @@ NodeId packed_value(Scope &scope, const CallExpr *call) {
 
 bool handles_packed(const FunctionDecl *callee, bool has_numbers) {
   // Thrust and libcu++ use the standard's names, but pick their algorithms by the type of number.
-  if (llvm::is_contained({"thrust", "cuda"}, top_namespace(callee))) return false;
+  if (llvm::is_contained({"thrust", "cuda", "Kokkos"}, top_namespace(callee))) return false;
   const StringRef name = plain_name(callee);
   if (llvm::is_contained({"fill", "fill_n", "accumulate", "inner_product"}, name)) return true;
   // What is forwarded to a constructor would become the bits.

@@ -12,6 +12,7 @@
 #include "passes/analyze/walk/math.h"
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/routines.h"
 #include "passes/analyze/walk/sizes.h"
 #include "passes/analyze/walk/spelling.h"
 #include "passes/analyze/walk/statements.h"
@@ -329,7 +330,8 @@ SlotId function_pointer(Scope &scope, const FunctionDecl *target, const Expr *na
   const SlotId slot = scope.fresh(scope.shape(target->getType()), name->getExprLoc());
   const std::string reason =
       fmt::format("it may reach the library's {}() through a function pointer", target->getNameAsString());
-  if (!is_lambda(target) && (!scope.unit.text.is_project(target) || target->getBuiltinID() != 0)) {
+  if (!is_lambda(target) &&
+      (!scope.unit.text.is_project(target) || target->getBuiltinID() != 0 || is_routine(scope.unit, target))) {
     if (!bind_math_name(scope, target, name, slot)) scope.pin(slot, reason, name->getExprLoc());
     const auto opaque = [&](const ParmVarDecl *parameter) { return scope.shape(parameter->getType()).opaque; };
     if (plain_name(target) != "free" &&
@@ -361,7 +363,7 @@ SlotId storage(Scope &scope, const Expr *expr) {
   expr = unwrap(expr);
   const Setting<SourceLocation> here(scope.here, expr->getExprLoc().isValid() ? expr->getExprLoc() : scope.here);
   const SlotId slot = storage_by_kind(scope, expr);
-  // Such as a part of a C complex number. Whatever points at it must keep its type.
+  // Such as a lane of a SIMD vector. Whatever points at it must keep its type.
   if (slot == none && expr->isGLValue() && !isa<CXXDefaultArgExpr, CXXDefaultInitExpr>(expr) &&
       scope.shape(expr->getType()).has_numbers())
     return pinned_slot(scope, expr, "it refers to storage that mixtune does not rewrite");

@@ -64,7 +64,7 @@ void gather_field(Scope &scope, const FieldDecl *field, std::int64_t copies, Rec
   if (const RecordDecl *inner = shape.has_slot() ? nullptr : defined_record(type))
     return gather_layout(scope, inner, copies, layout);
   const SlotId slot = shape.has_slot() ? slot_of(scope, field) : none;
-  const bool by_value = shape.has_numbers() && (type->isBuiltinType() || type->isRecordType());
+  const bool by_value = shape.has_numbers() && (type->isArithmeticType() || type->isRecordType());
   if (by_value) layout.fields.push_back(slot);
   layout.homogeneous &= by_value && is_all_numbers(scope, type);
   // Pointers to different structs take the same room, and so do integers of one size.

@@ -15,6 +15,7 @@ SlotId Scope::fresh(const Shape &shape, SourceLocation at) const {
   if (!shape.has_slot()) return none;
   const SlotId slot = add_slot(shape.opaque ? SlotKind::opaque : SlotKind::number, shape.format, function);
   if (shape.problem != nullptr) pin(slot, shape.problem, at);
+  if (shape.complex) body().unpacked.push_back(slot);
   return slot;
 }
 
@@ -40,6 +41,11 @@ SlotId Scope::tie(SlotId to, SlotId from, TieReason reason) const {
 
 void Scope::pin(SlotId slot, const std::string &reason, SourceLocation at, PinKind pin_kind) const {
   if (slot != none && kind(slot) != SlotKind::count) body().pins.push_back({slot, {reason, place(at), pin_kind}});
+}
+
+void Scope::pin(SlotId slot, const std::string &reason, SourceLocation at, const std::string &remedy) const {
+  if (slot != none && kind(slot) != SlotKind::count)
+    body().pins.push_back({slot, {reason, place(at), PinKind::necessary, remedy}});
 }
 
 void Scope::note_address(SlotId slot, AddressUse use) const {

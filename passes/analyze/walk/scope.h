@@ -134,6 +134,8 @@ public:
   /// Ties two slots, either of which may be `none`, and gives the first that is not.
   SlotId tie(SlotId to, SlotId from, TieReason reason) const;
   void pin(SlotId slot, const std::string &reason, SourceLocation at, PinKind pin_kind = PinKind::necessary) const;
+  /// A necessary pin, with the edit that would lift it.
+  void pin(SlotId slot, const std::string &reason, SourceLocation at, const std::string &remedy) const;
   void note_address(SlotId slot, AddressUse use) const;
   /// Tells the last pass, which pins whatever nothing has followed, that this name or sizeof is dealt with.
   void followed(const Expr *expr) const { unit.followed.insert(expr->getExprLoc()); }

@@ -4,6 +4,7 @@
 #include "passes/analyze/walk/counts.h"
 #include "passes/analyze/walk/declarations.h"
 #include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/record_files.h"
 #include "passes/analyze/walk/records.h"
 #include "passes/analyze/walk/spelling.h"
 #include "passes/analyze/walk/statements.h"
@@ -22,7 +23,7 @@ std::optional<SiteFact> value_keeping_site(Scope &scope, const UnaryExprOrTypeTr
   const Format original = scope.facts().slots[operand].format;
   const Spelling type{"float", "double"};
   const std::string kept =
-      is_number(size->getTypeOfArgument())
+      size->getTypeOfArgument().getNonReferenceType()->isRealFloatingType()
           ? fmt::format("sizeof({})", type.in(original))
           : fmt::format("({} / sizeof({}) * sizeof({}))", text->text,
                         type.in(original == Format::fp64 ? Format::fp32 : Format::fp64), type.in(original));
@@ -69,6 +70,9 @@ Counts measure_size(Scope &scope, const UnaryExprOrTypeTraitExpr *size) {
   Counts value = add_measure(scope, std::move(element), format);
   if (scales && !of_type && format != none && scope.body().sites.size() == sites_before)
     scope.memory().measures.back().keep_value = value_keeping_site(scope, size, format);
+  const std::optional<Located> text = scope.unit.text.range(size->getSourceRange());
+  if (type->isRecordType() && format == none && text && text->is_plain() && scope.body().sites.size() == sites_before)
+    scope.memory().measures.back().keep_value = record_size_site(scope, type, *text);
   return value;
 }
 
@@ -91,8 +95,11 @@ Counts measure_offset(Scope &scope, const OffsetOfExpr *offset) {
 
 void use_size(Scope &scope, SlotId buffer, Counts size, Purpose purpose, SourceLocation at) {
   if (buffer == none) return observe(scope, size, at);
-  scope.memory().size_uses.push_back(
-      {buffer, std::move(size), purpose, {"its size in bytes is not written with its own sizeof", scope.place(at)}});
+  scope.memory().size_uses.push_back({buffer,
+                                      std::move(size),
+                                      purpose,
+                                      {"its size in bytes is not written with its own sizeof", scope.place(at),
+                                       PinKind::necessary, "write that size as a count times sizeof of the element"}});
 }
 
 Counts size_from(Scope &scope, llvm::ArrayRef<const Expr *> parts) {

@@ -23,6 +23,8 @@ public:
     if (type.isNull() || !scope_.shape(type.getType()).has_numbers()) return;
     if (const auto builtin = type.getAs<BuiltinTypeLoc>())
       return add_keyword(builtin.getBuiltinLoc(), scalar_format(type.getType()));
+    if (const auto complex = type.getAs<ComplexTypeLoc>())
+      return add_complex(complex.getNameLoc(), scalar_format(type.getType()));
     if (const auto elaborated = type.getAs<ElaboratedTypeLoc>())
       return add_name(elaborated.getQualifierLoc(), elaborated.getNamedTypeLoc(), elaborated.getSourceRange());
     if (const auto function = type.getAs<FunctionTypeLoc>()) return add_function(function);
@@ -69,6 +71,22 @@ private:
         {token->range, format, std::move(text), macro == scope_.unit.macro_aliases.end() ? none : macro->second});
   }
 
+  /// Clang has only the place of `double` in `double complex`, and a library may hide both words in a macro.
+  void add_complex(SourceLocation keyword, Format format) {
+    const SourceManager &sources = scope_.unit.ast.getSourceManager();
+    for (SourceLocation at = keyword; at.isMacroID();) {
+      at = sources.getImmediateMacroCallerLoc(at);
+      const std::optional<Located> macro = scope_.unit.text.token(at);
+      if (const std::optional<Twins> twins = macro ? scope_.unit.text.libraries().type(macro->text) : std::nullopt)
+        return add_keyword(at, format, twins->names);
+    }
+    const StringRef word = traits(format).type;
+    if (keyword.isValid() && StringRef(sources.getCharacterData(keyword), word.size()) == word)
+      add_keyword(keyword, format);
+    else
+      result.problem = "its type is written in a form that mixtune does not rewrite";
+  }
+
   void add_function(FunctionTypeLoc function) {
     add(function.getReturnLoc());
     for (const ParmVarDecl *parameter : function.getParams())
@@ -86,9 +104,13 @@ private:
     const Type *type = name.getTypePtr();
     if (const auto *imported = dyn_cast<UsingType>(type)) type = imported->getUnderlyingType().getTypePtr();
     const auto *named = dyn_cast<TypedefType>(type);
-    if (const std::optional<Spelling> vector = vector_spelling(QualType(type, 0));
-        vector &&
-        (isa<TagType>(type) || (named != nullptr && named->getDecl()->getName() == type->getAsTagDecl()->getName()))) {
+    const std::optional<Twins> twins =
+        named == nullptr ? std::nullopt : scope_.unit.text.libraries().type(named->getDecl()->getName());
+    if (twins) {
+      add_keyword(name.getEndLoc(), twins->format, twins->names);
+    } else if (const std::optional<Spelling> vector = vector_spelling(QualType(type, 0));
+               vector && (isa<TagType>(type) ||
+                          (named != nullptr && named->getDecl()->getName() == type->getAsTagDecl()->getName()))) {
       add_keyword(name.getEndLoc(), scope_.shape(name.getType()).format, *vector);
     } else if (const auto specialization = name.getAs<TemplateSpecializationTypeLoc>()) {
       const auto before = std::tuple(result.leaves.size(), result.ties.size());
@@ -141,6 +163,14 @@ Spelled spell_name(Scope &scope, const Expr *name) {
   if (const auto *reference = dyn_cast_or_null<DeclRefExpr>(name)) add(reference);
   if (const auto *member = dyn_cast_or_null<MemberExpr>(name)) add(member);
   return std::move(speller.result);
+}
+
+std::string respell(const Located &whole, std::vector<Leaf> leaves, Format format) {
+  llvm::sort(leaves, [](const Leaf &a, const Leaf &b) { return b.range < a.range; });
+  std::string text = whole.text;
+  for (const Leaf &leaf : leaves)
+    text.replace(leaf.range.begin - whole.range.begin, leaf.range.end - leaf.range.begin, leaf.text.in(format));
+  return text;
 }
 
 void add_sites(Scope &scope, const Spelled &spelled, SubjectFact subject) {

@@ -24,6 +24,9 @@ Spelled spell(Scope &scope, clang::TypeLoc type);
 Spelled spell(Scope &scope, const clang::TypeSourceInfo *type);
 /// The types written in a name such as `Grid<double>::make<double>`.
 Spelled spell_name(Scope &scope, const Expr *name);
+/// The text with each of its leaves in one format.
+std::string respell(const Located &whole, std::vector<Leaf> leaves, Format format);
+
 void add_sites(Scope &scope, const Spelled &spelled, SubjectFact subject);
 /// Makes the text follow the slot.
 void bind(Scope &scope, const Spelled &spelled, SlotId slot, SourceLocation at);

@@ -98,7 +98,7 @@ NodeId unwrapped_value(Scope &scope, const Expr *expr) {
   if (const auto *written = dyn_cast<ExplicitCastExpr>(expr)) return cast_value(scope, written);
   if (const auto *implied = dyn_cast<CastExpr>(expr)) return conversion(scope, implied);
   if (const auto *binary = dyn_cast<BinaryOperator>(expr)) return binary_value(scope, binary);
-  if (const auto *unary = dyn_cast<UnaryOperator>(expr); unary != nullptr && unary->isArithmeticOp())
+  if (const auto *unary = dyn_cast<UnaryOperator>(expr); unary != nullptr && !names_storage(unary))
     return scope.add_node(Op::cheap, format, expr, {value(scope, unary->getSubExpr())});
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr)) {
     walk_condition(scope, choice->getCond());
@@ -178,6 +178,7 @@ const Expr *unwrap(const Expr *expr) {
 
 bool names_storage(const Expr *expr) {
   const auto *unary = dyn_cast<UnaryOperator>(expr);
+  if (unary != nullptr && (unary->getOpcode() == UO_Real || unary->getOpcode() == UO_Imag)) return expr->isGLValue();
   return isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CompoundLiteralExpr>(expr) ||
          (unary != nullptr && !unary->isArithmeticOp());
 }
@@ -190,7 +191,9 @@ NodeId value(Scope &scope, const Expr *expr) {
 }
 
 NodeId store(Scope &scope, const Expr *expr, SlotId slot, Fit fit, Role role) {
-  if (scope.type_from == TypeFrom::arguments) fit = Fit::exact;
+  // Unlike a float, a complex one is not widened when it is a variadic argument.
+  if (scope.type_from == TypeFrom::arguments || (role == Role::printed && expr->getType()->isAnyComplexType()))
+    fit = Fit::exact;
   expr = without_packing(scope, expr, slot);
   const std::size_t first_site = scope.body().sites.size();
   const NodeId operand = value(scope, expr);

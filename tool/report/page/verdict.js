@@ -53,10 +53,13 @@ function showVerdict() {
       html('ul', {class: 'quiet'}, data.reach.map(text => html('li', {}, text))));
   const risks = report.risks.map(({file, line, text, remedy}) =>
     html('div', {class: 'warning'}, html('b', {}, `Risk at ${file}:${line}: `), `${text}. Remedy: ${remedy}.`));
+  const pins = report.costly_pins.map(({variable, file, line, reason, predicted, remedy}) =>
+    html('div', {class: 'warning'}, html('b', {}, `Pin at ${file}:${line}: `),
+      `'${variable}' stays fp64: ${reason}. Without this pin, ${predicted.toFixed(2)}x is predicted. To lift it: ${remedy}.`));
   const warnings = report.warnings.map(({text, configuration}) =>
     html('div', {class: 'warning'}, html('b', {}, 'Warning: '), text, configuration && html('pre', {}, configuration)));
   const leftOut = report.left_out.reduce((sum, entry) => sum + entry.count, 0);
-  fill('notes', risks, warnings, leftOut > 0 && html('details', {},
+  fill('notes', risks, pins, warnings, leftOut > 0 && html('details', {},
     html('summary', {}, `${counted(leftOut, 'number')} left out of the comparison`),
     html('ul', {}, data.left_out.map(text => html('li', {}, text)))));
 }

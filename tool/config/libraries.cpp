@@ -1,0 +1,101 @@
+#include "tool/config/libraries.h"
+
+#include "tool/config/table.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace mixtune {
+namespace {
+
+constexpr int library_format = 1;
+
+bool is_name_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
+
+/// Names go into users' source, so they must be identifiers.
+bool is_name(std::string text) {
+  if (const std::size_t stem = text.find("{}"); stem != std::string::npos) text.replace(stem, 2, "_");
+  return !text.empty() && std::ranges::all_of(text, is_name_character);
+}
+
+bool is_link_flag(std::string text) { return text.starts_with("-l") && text.size() > 2; }
+
+std::vector<Spelling> read_pairs(const Table &table, std::string_view key, bool (*is_valid)(std::string) = is_name) {
+  if (table.node(key) == nullptr) return {};
+  const auto wrong = [&] {
+    return table.error(key, fmt::format("be a list of pairs of {}", key == "link" ? "-l flags" : "names"),
+                       fmt::format(R"(write {} = [["for float", "for double"]])", key));
+  };
+  if (!table.node(key)->is_array()) throw wrong();
+  std::vector<Spelling> pairs;
+  for (const toml::node &element : *table.node(key)->as_array()) {
+    const toml::array *pair = element.as_array();
+    if (pair == nullptr || pair->size() != 2 || !pair->is_homogeneous<std::string>()) throw wrong();
+    pairs.push_back({(*pair)[0].value_or(std::string()), (*pair)[1].value_or(std::string())});
+    if (!is_valid(pairs.back().fp32) || !is_valid(pairs.back().fp64)) throw wrong();
+  }
+  return pairs;
+}
+
+std::vector<ArgumentRole> read_roles(const Table &table) {
+  const std::vector<std::string> names{"typed", "numbers", "bytes", "format"};
+  std::vector<ArgumentRole> roles;
+  for (const std::string &word : table.words("arguments")) {
+    const auto role = std::ranges::find(names, word);
+    if (role == names.end())
+      throw table.error("arguments",
+                        fmt::format(R"(hold "typed", "numbers", "bytes" or "format", and has "{}")", word));
+    roles.push_back(static_cast<ArgumentRole>(role - names.begin()));
+  }
+  return roles;
+}
+
+RoutineFamily read_family(const toml::table &values, const std::string &file) {
+  const Table table(values, file, {"names", "stems", "arguments", "untyped", "aligned", "order", "scope"});
+  RoutineFamily family{.names = read_pairs(table, "names"),
+                       .stems = table.words("stems"),
+                       .arguments = read_roles(table),
+                       .untyped = table.flag("untyped").value_or(false),
+                       .aligned = table.flag("aligned").value_or(false),
+                       .order = table.number("order", 0).value_or(0),
+                       .scope =
+                           static_cast<RoutineScope>(table.one_of("scope", {"call", "library", "fixed"}).value_or(0))};
+  if (family.names.empty()) throw table.error("names", "name a routine for float, and its twin for double");
+  for (const Spelling &name : family.names)
+    for (const std::string &each : {name.fp32, name.fp64})
+      if ((each.find("{}") == std::string::npos) != family.stems.empty())
+        throw table.error("names", "have {} exactly when there are 'stems' to put there");
+  if (!std::ranges::all_of(family.stems, [](const std::string &stem) {
+        return !stem.empty() && std::ranges::all_of(stem, is_name_character);
+      }))
+    throw table.error("stems", "be parts of names");
+  return family;
+}
+
+} // namespace
+
+Library parse_library(std::string_view text, const std::string &file) {
+  const toml::table values = parse_toml(text, file, "docs/libraries.md shows how to describe a library");
+  if (const Table unchecked(values, file); unchecked.integer("format", 1, INT_MAX) != library_format)
+    throw unchecked.error("format", fmt::format("be {}, which is the format that this mixtune reads", library_format));
+  const Table table(values, file, {"format", "name", "headers", "link", "types", "handles", "constants", "routines"});
+  Library library{.name = table.text("name").value_or(""),
+                  .headers = table.words("headers"),
+                  .link = read_pairs(table, "link", is_link_flag),
+                  .types = read_pairs(table, "types"),
+                  .handles = read_pairs(table, "handles"),
+                  .constants = read_pairs(table, "constants")};
+  if (library.name.empty()) throw table.error("name", "give the library's name");
+  for (const toml::table *family : table.tables("routines")) library.routines.push_back(read_family(*family, file));
+  if (library.routines.empty()) throw table.error("routines", "list at least one routine, under [[routines]]");
+  return library;
+}
+
+const std::vector<Library> &shipped_libraries() {
+  static const std::vector<Library> libraries{
+#include "shipped_libraries.inc"
+  };
+  return libraries;
+}
+
+} // namespace mixtune
