@@ -1,9 +1,9 @@
 if(MIXTUNE_WITH_CLANG)
-  mixtune_test(passes_test SOURCES conversions_test.cpp cuda_test.cpp meaning_test.cpp model_test.cpp property_test.cpp
-                                   rewrite_test.cpp
-               LIBRARIES mixtune_rewrite mixtune_system PkgConfig::re2)
+  mixtune_test(passes_test SOURCES conversions_test.cpp copies_test.cpp cuda_test.cpp libraries_test.cpp meaning_test.cpp
+                                   model_test.cpp property_test.cpp rewrite_test.cpp
+               LIBRARIES mixtune_config mixtune_rewrite mixtune_system PkgConfig::re2)
   add_dependencies(passes_test mixtune mixtune-analyze)
-  mixtune_test(emulation_test SOURCES emulation_test.cpp LIBRARIES mixtune_ga mixtune_profile mixtune_rewrite mixtune_system)
+  mixtune_test(emulation_test SOURCES emulation_test.cpp LIBRARIES mixtune_ga mixtune_profile mixtune_config mixtune_rewrite mixtune_system)
   target_compile_definitions(emulation_test PRIVATE MIXTUNE_CLANG="${MIXTUNE_CLANG}")
   add_dependencies(emulation_test mixtune-analyze mixtune_profile_plugin mixtune_profile_runtime)
   add_subdirectory(profile)

@@ -109,8 +109,7 @@ TEST(Layouts, ThoseThatCannotFollowArePinned) {
   EXPECT_THAT(pin_in_c("union { struct { double x; }; long bits; } p;"), HasSubstr("union"));
   EXPECT_THAT(pin_in_c("void f(double *x, void *next) { void *p = x; *(void **)p = next; }"), HasSubstr("pointers"));
   EXPECT_THAT(pin_in_c("uintptr_t f(double *x) { return (uintptr_t)x; }"), HasSubstr("integer"));
-  EXPECT_THAT(pin_in_c("void g(double *x) {} void f(double _Complex z) { g(&__imag__ z); }"),
-              HasSubstr("does not rewrite"));
+  EXPECT_EQ(in_c("void g(double *x) {} void f(double _Complex y) { g(&__imag__ y); }"), "tied");
   EXPECT_THAT(pin_in_cpp("struct S { double x; static void *operator new(unsigned long); }; S *s = new S;"),
               HasSubstr("operator new"));
   cpp("void f([[double=>float]] *p) { ::operator delete(p, 4 * sizeof([[double=>float]])); }");
@@ -230,6 +229,13 @@ TEST(Ties, AConvertingCopyIsNone) {
   EXPECT_EQ(in_cpp(start + " y(x.begin(), x.end()); }"), "tied");
 }
 
+TEST(Ties, AMacroThatIsACastIsNone) {
+  c("#define FIXED (const double **)\nvoid f([[double=>float]] **a, double **b) {\n"
+    "const [[double=>float]] **c = [[FIXED=>(const float **)]] a; const double **d = FIXED b; }",
+    {"a"});
+  c("#define FIXED (const [[double=>float]] **)\nvoid f([[double=>float]] **a) { const [[double=>float]] **c = FIXED a; }");
+}
+
 TEST(Ties, AThreadsResultIsFollowed) {
   EXPECT_EQ(
       in_c(
@@ -260,6 +266,16 @@ TEST(UnanalysedCode, KeepsWhatItCanName) {
       pin_in_c(
           "void f(double *x, int n) {\n#if 0\nshow(x[0], n & x[1]); free(x);\n#endif\n}\nvoid g(int x) {\n#if 0\nsave(&x);\n#endif\n}"),
       "");
+}
+
+TEST(UnanalysedCode, MayAllocateAStructButNotStoreIt) {
+  const auto skipped = [](const char *use) {
+    return pin_in_c(
+        fmt::format("struct P {{ double x; }};\nvoid f(struct P *p, int n) {{\n#if 0\n{};\n#endif\n}}", use));
+  };
+  EXPECT_EQ(skipped("p = _mm_malloc(n * sizeof(*p), 64)"), "");
+  for (const char *use : {"write(1, p, n * sizeof *p)", "lseek(1, n * sizeof *p, 0)", "type_create(sizeof *p)"})
+    EXPECT_THAT(skipped(use), HasSubstr("#if")) << use;
 }
 
 TEST(UnanalysedCode, AHeaderOutsideTheProjectIsALibrarys) {

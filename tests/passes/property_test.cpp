@@ -14,6 +14,7 @@ struct Case {
   std::string name;
   int vectors; ///< Fewer for those that are slow to compile.
   std::string flags;
+  std::string libraries;
 };
 
 void PrintTo(const Case &each, std::ostream *out) { *out << each.name; }
@@ -55,7 +56,9 @@ protected:
     const bool c = files.contains("main.c");
     const std::string common = (c ? " *.c " : " *.cpp ") + flags + " -Wall -Werror";
     shell((c ? "clang-19" : "clang++-19") + common + " -fsyntax-only", folder.path());
-    shell((c ? "gcc" : "g++") + common + " -fsanitize=address,undefined -fno-sanitize-recover=all -lm", folder.path());
+    shell((c ? "gcc" : "g++") + common + " -fsanitize=address,undefined -fno-sanitize-recover=all -lm " +
+              GetParam().libraries,
+          folder.path());
     // Open MPI opens sockets, so it gets a network of its own. It does not free all that it allocates.
     const std::string mpi = "OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_btl=self OMPI_MCA_pml=ob1 HWLOC_COMPONENTS=-gl "
                             "ASAN_OPTIONS=detect_leaks=0 unshare -rn ";
@@ -110,13 +113,15 @@ TEST_P(RandomVectors, PatchedProgramsWidenAgain) {
   expect_alike(program.patch(uniform_vector(program.model, Format::fp64)), expected, 1e-4);
 }
 
-INSTANTIATE_TEST_SUITE_P(Programs, RandomVectors,
-                         testing::Values(Case{"buffers", 12}, Case{"macros", 12}, Case{"parts", 12},
-                                         Case{"threads", 8, "-fopenmp"}, Case{"messages", 4}, Case{"files", 5},
-                                         Case{"classes", 5}, Case{"templates", 5, "-std=c++17"},
-                                         Case{"containers", 3, "-std=c++20"},
-                                         Case{"matrices", 1, "-isystem/usr/include/eigen3"}),
-                         testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(
+    Programs, RandomVectors,
+    testing::Values(Case{"buffers", 12}, Case{"macros", 12}, Case{"parts", 12}, Case{"threads", 8, "-fopenmp"},
+                    Case{"messages", 4}, Case{"files", 5}, Case{"classes", 5}, Case{"templates", 5, "-std=c++17"},
+                    Case{"containers", 3, "-std=c++20"}, Case{"matrices", 1, "-isystem/usr/include/eigen3"},
+                    Case{"routines", 6, "", "-llapacke -lopenblas -lfftw3 -lfftw3f"},
+                    Case{"datasets", 2, "-isystem/usr/include/hdf5/serial", "-lhdf5_serial -lnetcdf"},
+                    Case{"views", 1, "-isystem/usr/include/trilinos", "-ltrilinos_kokkoscore"}),
+    testing::PrintToStringParamName());
 
 } // namespace
 } // namespace mixtune

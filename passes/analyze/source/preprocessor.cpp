@@ -7,6 +7,20 @@ namespace {
 
 using clang::SourceLocation;
 
+bool is_format_keyword(const clang::Token &token) { return token.isOneOf(clang::tok::kw_double, clang::tok::kw_float); }
+
+/// Such as `(const double (*)[3])`.
+bool is_pointer_cast(llvm::ArrayRef<clang::Token> body) {
+  using namespace clang::tok;
+  const auto is_part = [](const clang::Token &token) {
+    return is_format_keyword(token) ||
+           token.isOneOf(l_paren, r_paren, l_square, r_square, star, kw_const, numeric_constant);
+  };
+  return body.size() > 3 && body.front().is(l_paren) && body.back().is(r_paren) && llvm::all_of(body, is_part) &&
+         (is_format_keyword(body[1]) || body[1].is(kw_const)) && llvm::count_if(body, is_format_keyword) == 1 &&
+         llvm::any_of(body, [](const clang::Token &token) { return token.is(star); });
+}
+
 class Watcher : public clang::PPCallbacks {
 public:
   Watcher(clang::Preprocessor &preprocessor, const HostCompiler &host, Index &index, SourceText &text,
@@ -39,11 +53,15 @@ public:
     note_repeated_text(name.getLocation());
     if (arguments != nullptr) {
       if (text_.is_project(name.getLocation())) freeze_arguments(macro, *arguments);
-    } else if (macro.getNumTokens() == 1 && macro.tokens()[0].isOneOf(clang::tok::kw_double, clang::tok::kw_float)) {
-      uses_.push_back({name.getIdentifierInfo()->getName().str(),
-                       macro.tokens()[0].is(clang::tok::kw_double) ? Format::fp64 : Format::fp32,
-                       macro.tokens()[0].getLocation(), name.getLocation()});
+      return;
     }
+    const llvm::ArrayRef<clang::Token> body = macro.tokens();
+    const auto *keyword = llvm::find_if(body, is_format_keyword);
+    if (keyword == body.end() || (body.size() > 1 && !is_pointer_cast(body))) return;
+    uses_.push_back({name.getIdentifierInfo()->getName().str(),
+                     keyword->is(clang::tok::kw_double) ? Format::fp64 : Format::fp32, keyword->getLocation(),
+                     name.getLocation()});
+    if (body.size() > 1) uses_.back().cast = {body.front().getLocation(), body.back().getLocation()};
   }
 
   void SourceRangeSkipped(clang::SourceRange range, SourceLocation /*end*/) override {

@@ -8,12 +8,13 @@
 
 namespace mixtune::analyze {
 
-/// One expansion of a macro that is defined as just `double` or `float`.
+/// One expansion of a macro that is defined as just `double` or `float`, or as a cast to a pointer to them.
 struct TypeMacroUse {
   std::string name;
   Format format;
   clang::SourceLocation definition;
   clang::SourceLocation use;
+  clang::SourceRange cast; ///< The macro's body, if it is a cast.
 };
 
 /// Makes the project's own files see `host`'s identity macros in place of Clang's, and fills `uses`.

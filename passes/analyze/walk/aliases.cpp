@@ -156,12 +156,22 @@ void hold_unfollowed_aliases(TranslationUnit &unit) {
 
 void note_macro_use(TranslationUnit &unit, const TypeMacroUse &use) {
   const std::optional<Located> keyword = unit.text.token(use.definition);
-  if (!keyword) return;
+  const std::optional<Located> body = unit.text.range(use.cast);
+  if (!keyword || (use.cast.isValid() && !body)) return;
   Leaf leaf{keyword->range, use.format, {"float", "double"}};
   leaf.alias = add_alias(unit, unit.text.place(keyword->start), {use.name, use.format, true}, {.leaves = {leaf}});
   const SourceLocation name = unit.ast.getSourceManager().getSpellingLoc(use.use);
-  unit.macro_aliases[name] = leaf.alias;
-  keep_use(unit, leaf, unit.text.token(name));
+  const std::optional<Located> written = unit.text.token(name);
+  if (!body) {
+    unit.macro_aliases[name] = leaf.alias;
+  } else if (written) {
+    leaf.text = {respell(*body, {leaf}, Format::fp32), respell(*body, {leaf}, Format::fp64)};
+    leaf.range = written->range;
+    unit.cast_macros[name] = leaf;
+  } else {
+    unit.cast_macros[name] = std::nullopt;
+  }
+  keep_use(unit, leaf, written);
 }
 
 } // namespace mixtune::analyze

@@ -38,9 +38,11 @@ struct TranslationUnit {
   llvm::DenseMap<const FunctionDecl *, BodyId> functions;
   llvm::DenseMap<const clang::TypedefNameDecl *, std::optional<Leaf>> aliases;
   llvm::DenseMap<SourceLocation, AliasId> macro_aliases; ///< By the place where the macro's name is written.
-  std::map<Range, bool> argument_roles;                  ///< Whether a macro's argument is read, or used as a place.
-  llvm::DenseSet<SourceLocation> followed;               ///< Where the names and sizeofs stand that the walk has met.
-  llvm::DenseSet<const clang::Decl *> declared;          ///< The variables whose types it has found the text of.
+  /// The same for macros that are casts, whose name gives way to the whole cast. Empty where that cannot be edited.
+  std::map<SourceLocation, std::optional<Leaf>> cast_macros;
+  std::map<Range, bool> argument_roles;            ///< Whether a macro's argument is read, or used as a place.
+  llvm::DenseSet<SourceLocation> followed;         ///< Where the names and sizeofs stand that the walk has met.
+  llvm::DenseSet<const clang::Decl *> declared;    ///< The variables whose types it has found the text of.
   llvm::DenseSet<const clang::Decl *> passed_over; ///< What it left alone, or walked in an earlier translation unit.
 };
 

@@ -68,14 +68,29 @@ public:
       if (tokens_[at].is(tok::amp) && !after_operand)
         pin_operand(at + 1, Use::address);
       else if (word(tokens_[at]) == "sizeof")
-        pin_operand(at + 1, Use::size);
+        pin_operand(at + 1, allocates_elements(at) ? Use::allocation : Use::size);
       else if (!word(tokens_[at]).empty() && tokens_[at + 1].is(tok::l_paren))
         read_call(at);
     }
   }
 
 private:
-  enum class Use : std::uint8_t { address, size, argument };
+  enum class Use : std::uint8_t { address, size, allocation, argument };
+
+  /// Whether this `sizeof` stands as in `alloc(n * sizeof *p)`. A struct is written by its name, so such a size stays
+  /// right for it. Any other size of a struct may be that of a record in a file.
+  [[nodiscard]] bool allocates_elements(std::size_t size) const {
+    const auto *operand = std::find_if(tokens_.begin() + size + 1, tokens_.end(),
+                                       [](const Token &token) { return token.isNot(tok::l_paren); });
+    if (size == 0 || tokens_[size - 1].isNot(tok::star) || operand == tokens_.end() || operand->isNot(tok::star))
+      return false;
+    for (std::size_t open = size - 1; open > 0; --open) {
+      if (tokens_[open].isNot(tok::l_paren) || past_brackets(tokens_, open) <= size) continue;
+      const StringRef function = word(tokens_[open - 1]);
+      return function.contains_insensitive("alloc") || function.ends_with("_create");
+    }
+    return false;
+  }
 
   [[nodiscard]] bool is_library_function(StringRef name) const {
     const IdentifierInfo &identifier = scope_.unit.ast.Idents.get(name);

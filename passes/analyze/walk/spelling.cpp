@@ -60,7 +60,23 @@ public:
   }
 
 private:
+  /// False unless the keyword comes from a macro that is a cast.
+  bool add_cast_macro(SourceLocation keyword) {
+    const SourceManager &sources = scope_.unit.ast.getSourceManager();
+    while (sources.isMacroArgExpansion(keyword)) keyword = sources.getImmediateSpellingLoc(keyword);
+    if (!keyword.isMacroID()) return false;
+    const auto use =
+        scope_.unit.cast_macros.find(sources.getSpellingLoc(sources.getImmediateExpansionRange(keyword).getBegin()));
+    if (use == scope_.unit.cast_macros.end()) return false;
+    if (use->second)
+      result.leaves.push_back(*use->second);
+    else
+      result.problem = fixed_text;
+    return true;
+  }
+
   void add_keyword(SourceLocation location, Format format, Spelling text = {"float", "double"}) {
+    if (add_cast_macro(location)) return;
     const std::optional<Located> token = scope_.unit.text.token(location);
     if (!token) {
       result.problem = fixed_text;
