@@ -22,18 +22,7 @@ constexpr double repeated_cast = 0.5;
 /// A library's time in fp32 over that in fp64, until trials show better.
 constexpr double narrow_library_time = 0.6;
 
-/// The length of a buffer that only a library touches.
-constexpr double assumed_elements = 1024;
-
 constexpr double cycles_per_allocation = 100;
-
-/// The most elements that one access to the unit spans.
-double largest_extent(const Model &model, const Weights &weights, UnitId unit) {
-  double bytes = 0;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
-    if (model.nodes[n].unit == unit) bytes = std::max(bytes, weights.nodes[n].footprint);
-  return bytes / size_in_bytes(model.units[unit].original);
-}
 
 double cycles_per_byte(const std::vector<MemoryLevel> &levels, double bytes) {
   if (levels.empty()) return 0;
@@ -225,20 +214,16 @@ void CostModel::add_transfers(const Weights &weights, const Formats &original) {
   }
 }
 
-/// Without samples, a routine's work is guessed from the largest buffer of its unit.
 void CostModel::estimate_routines(const Weights &weights, const Formats &original) {
   for (const RoutineCall &call : model_.routine_calls) {
     const Node &node = model_.nodes[call.node];
-    if (call.order == 0 || weights.nodes[call.node].count == 0) continue;
-    const double elements = std::max(assumed_elements, largest_extent(model_, weights, node.unit));
+    const double work = estimate_work(model_, weights, call);
+    if (work == 0) continue;
     add_region({.loop = node.loop,
                 .instance = node.instance,
                 .library_call = Place{node.place.file, node.place.line},
                 .units = {leader(model_, node.unit)}},
-               {.library = {.unit = node.unit,
-                            .numbers = weights.nodes[call.node].count * std::pow(elements, call.order) *
-                                       hardware_.vector.multiply.fp64}},
-               original);
+               {.library = {.unit = node.unit, .numbers = work * hardware_.vector.multiply.fp64}}, original);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "ga/sampled_time.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace mixtune {
@@ -8,6 +9,9 @@ namespace {
 
 /// With this many samples in a loop, they and the model count alike.
 constexpr double trusted_samples = 10;
+
+/// The length of a buffer that only a library touches.
+constexpr double assumed_elements = 1024;
 
 /// The operations that ran on one line.
 struct LineWork {
@@ -43,7 +47,30 @@ Place place_of(const Model &model, const Region &region) {
   return region.instance == none ? Place{} : model.functions[model.instances[region.instance].function].place;
 }
 
+/// Assembly kernels have no unwind tables, and a library's own threads do not start in the program, so such samples
+/// show no caller. Each routine that ran gets a part of them, in proportion to its estimated work.
+void divide_stray_samples(const Model &model, const Weights &weights, double samples, SampledTime &time) {
+  double all_work = 0;
+  for (const RoutineCall &call : model.routine_calls) all_work += estimate_work(model, weights, call);
+  for (const RoutineCall &call : model.routine_calls)
+    if (const double work = estimate_work(model, weights, call); work > 0)
+      time.by_library_node[call.node] += samples * work / all_work;
+}
+
 } // namespace
+
+double largest_extent(const Model &model, const Weights &weights, UnitId unit) {
+  double bytes = 0;
+  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+    if (model.nodes[n].unit == unit) bytes = std::max(bytes, weights.nodes[n].footprint);
+  return bytes / size_in_bytes(model.units[unit].original);
+}
+
+double estimate_work(const Model &model, const Weights &weights, const RoutineCall &call) {
+  if (call.order == 0) return 0;
+  const double elements = std::max(assumed_elements, largest_extent(model, weights, model.nodes[call.node].unit));
+  return weights.nodes[call.node].count * std::pow(elements, call.order);
+}
 
 SampledTime divide_samples(const Model &model, const Weights &weights, std::span<const Region> regions,
                            std::span<const double> modelled) {
@@ -59,6 +86,10 @@ SampledTime divide_samples(const Model &model, const Weights &weights, std::span
   std::map<Place, LineWork> lines = work_by_line(model, weights);
   double own_samples = 0;
   for (const SampledLine &line : weights.samples) {
+    if (line.place.file == none) {
+      divide_stray_samples(model, weights, line.called, time);
+      continue;
+    }
     const LineWork &work = lines[line.place];
     for (const int n : work.library_nodes)
       time.by_library_node[n] += (line.own + line.called) / static_cast<double>(work.library_nodes.size());

@@ -11,6 +11,12 @@ struct SampledTime {
   std::map<int, double> by_library_node;
 };
 
+/// The most elements that one access to the unit spans.
+double largest_extent(const Model &model, const Weights &weights, UnitId unit);
+
+/// The operations of a routine, guessed from the largest buffer of its unit.
+double estimate_work(const Model &model, const Weights &weights, const RoutineCall &call);
+
 /// `modelled` has each region's cycles. They divide a loop's samples among its copies, and steady small counts.
 SampledTime divide_samples(const Model &model, const Weights &weights, std::span<const Region> regions,
                            std::span<const double> modelled);

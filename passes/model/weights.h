@@ -42,7 +42,8 @@ struct TimeScales {
   double fixed_share = 0; ///< Of the whole: time that no format changes.
 };
 
-/// How many samples of the user's own binary fell on one line.
+/// How many samples of the user's own binary fell on one line. Those whose stack does not reach the program have no
+/// place.
 struct SampledLine {
   Place place;
   double own = 0;    ///< In its code, or in library code that was inlined there.

@@ -5,6 +5,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
@@ -53,7 +54,7 @@ std::vector<Probe> find_probes(BasicBlock &block) {
       probes.push_back({mixtune_site_store, store->getValueOperand(), location});
     else if (is_real(&instruction) && !instruction.isTerminator())
       probes.push_back({kind_of(instruction), &instruction, location});
-    else if (isa<FCmpInst>(instruction) ||
+    else if (isa<FCmpInst, MemTransferInst>(instruction) ||
              (call != nullptr && (is_real(call) || !is_library(call->getCalledFunction()))))
       probes.push_back({mixtune_site_count, nullptr, location});
 

@@ -3,6 +3,7 @@
 #include "passes/model/files.h"
 #include "passes/profile/match.h"
 
+#include <algorithm>
 #include <cstring>
 #include <re2/re2.h>
 #include <set>
@@ -55,7 +56,8 @@ std::vector<SampledLine> charge_lines(const Model &model, const std::filesystem:
                                       std::span<const mixtune_sample> samples, const std::string &located) {
   const std::map<std::uint32_t, Place> places = own_lines(model, root, located);
   std::map<Place, SampledLine> by_place;
-  for (const mixtune_sample &sample : samples)
+  for (const mixtune_sample &sample : samples) {
+    if (std::ranges::count(sample.frames, 0) == mixtune_sample_depth) ++by_place[Place{}].called;
     for (int depth = 0; depth < mixtune_sample_depth; ++depth) {
       const auto found = places.find(sample.frames[depth]);
       if (found == places.end()) continue;
@@ -63,6 +65,7 @@ std::vector<SampledLine> charge_lines(const Model &model, const std::filesystem:
       ++(depth == 0 ? line.own : line.called);
       break;
     }
+  }
   std::vector<SampledLine> lines;
   lines.reserve(by_place.size());
   for (const auto &[place, line] : by_place) lines.push_back(line);

@@ -186,6 +186,12 @@ TEST(CostModel, SamplesChargeALibrarysTimeToItsDataAndLeaveTheRestFixed) {
   EXPECT_NEAR(verdict.hot_spots.at(0).time_share, 0.75, 0.01);
   EXPECT_NEAR(verdict.explained_share.value(), 0.8, 0.01);
   EXPECT_GT(verdict.best_speedup, 1.3);
+
+  // Samples with no caller belong to a routine only if one ran.
+  sketch.weights.samples = {{{FileId(0), 1}, 5}, {{}, 0, 95}};
+  EXPECT_NEAR(early_verdict(sketch.problem()).explained_share.value(), 0.05, 0.01);
+  sketch.model.routine_calls.push_back({.node = NodeId(&call - sketch.model.nodes.data()), .order = 1});
+  EXPECT_NEAR(early_verdict(sketch.problem()).hot_spots.at(0).time_share, 0.95, 0.01);
 }
 
 TEST(CostModel, TheAmptGaTableHalvesOperationsAndChargesFourForACast) {

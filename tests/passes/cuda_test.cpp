@@ -174,9 +174,30 @@ TEST_F(Cuda, TheExamplesNarrowWholly) {
     expect_no_fp64_left(analyse(path), 2);
 }
 
-TEST_F(Cuda, ThrustNarrowsAndCublasPins) {
+TEST_F(Cuda, ATransformNarrowsWithItsPlan) {
+  const TestProgram program({{"main.cu", R"(#include <cufft.h>
+void transform(cufftDoubleComplex *wave, int n) {
+  cufftHandle plan;
+  cufftPlan1d(&plan, n, CUFFT_Z2Z, 1);
+  cufftExecZ2Z(plan, wave, wave, CUFFT_FORWARD);
+  cufftDestroy(plan);
+}
+int main() {
+  cufftDoubleComplex *wave;
+  cudaMalloc(&wave, 64 * sizeof(cufftDoubleComplex));
+  transform(wave, 64);
+})"}},
+                            {}, "nvcc");
+  const Vector narrow = uniform_vector(program.model, Format::fp32);
+  compile(program, narrow);
+  EXPECT_THAT(program.patch(narrow),
+              testing::AllOf(HasSubstr("CUFFT_C2C"), HasSubstr("cufftExecC2C("), HasSubstr("sizeof(cufftComplex)")));
+}
+
+TEST_F(Cuda, ThrustAndCublasNarrow) {
   const TestProgram program = analyse("tests/passes/programs/thrust/main.cu");
-  EXPECT_THAT(pinned(program.model), testing::ElementsAre("given", "norm"));
+  EXPECT_THAT(pinned(program.model), testing::IsEmpty());
+  EXPECT_THAT(program.patch(uniform_vector(program.model, Format::fp32)), HasSubstr("cublasSnrm2("));
   for (const Format format : {Format::fp32, Format::fp16}) compile(program, uniform_vector(program.model, format));
 }
 

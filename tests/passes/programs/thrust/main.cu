@@ -1,4 +1,4 @@
-// Thrust's vectors and algorithms, and a library that keeps its formats.
+// Thrust's vectors and algorithms, and a library that has both formats.
 #include <cstdio>
 #include <cublas_v2.h>
 #include <thrust/device_vector.h>
