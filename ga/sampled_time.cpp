@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 namespace mixtune {
 namespace {
@@ -60,9 +61,17 @@ void divide_stray_samples(const Model &model, const Weights &weights, double sam
 } // namespace
 
 double largest_extent(const Model &model, const Weights &weights, UnitId unit) {
+  // A memcpy has no footprint of its own, so its target is taken to be as long as its source.
+  std::set<UnitId> units{unit};
+  for (const Node &node : model.nodes) {
+    if (node.op != Op::load || !node.memory || !node.rigid || node.parent == none) continue;
+    const Node &parent = model.nodes[node.parent];
+    if (parent.op == Op::store && parent.unit == unit && weights.nodes[node.parent].footprint == 0)
+      units.insert(node.unit);
+  }
   double bytes = 0;
   for (std::size_t n = 0; n < model.nodes.size(); ++n)
-    if (model.nodes[n].unit == unit) bytes = std::max(bytes, weights.nodes[n].footprint);
+    if (units.contains(model.nodes[n].unit)) bytes = std::max(bytes, weights.nodes[n].footprint);
   return bytes / size_in_bytes(model.units[unit].original);
 }
 

@@ -11,7 +11,7 @@ struct SampledTime {
   std::map<int, double> by_library_node;
 };
 
-/// The most elements that one access to the unit spans.
+/// The most elements that one access spans, to the unit or to a buffer that is copied into it as bytes.
 double largest_extent(const Model &model, const Weights &weights, UnitId unit);
 
 /// The operations of a routine, guessed from the largest buffer of its unit.
