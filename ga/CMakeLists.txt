@@ -41,6 +41,7 @@ add_library(
   ranges.cpp
   refit.cpp
   repair.cpp
+  light_safeguards.cpp
   restore.cpp
   roles.cpp
   sampled_time.cpp

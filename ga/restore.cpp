@@ -20,6 +20,10 @@ constexpr double loss_per_step = 0.002;
 constexpr double loss_in_all = 0.006;
 constexpr double near_enough = 0.01; ///< Finalists this close count as equally fast.
 
+/// Those shares shrink with a predicted saving below this. A model that sees little of a gain also sees little of a
+/// loss.
+constexpr double ample_saving = 0.2;
+
 constexpr double layout_noise = 0.02;
 constexpr double notable_noise = 0.05;
 constexpr double cold_share = 0.03;
@@ -31,6 +35,10 @@ constexpr std::size_t most_contenders = 8;
 /// An error this far below the threshold, or within twice the least among the finalists, costs no accuracy.
 constexpr double harmless_error = 0.1;
 constexpr double harmless_risk = 0.02;
+
+double tolerated(double share, double predicted_time) {
+  return share * std::clamp((1 - predicted_time) / ample_saving, 0.05, 1.0);
+}
 
 /// Sets of units whose formats are written once if they agree: the users of an alias, and neighbouring declarators.
 std::vector<std::vector<int>> sharing_text(const Model &model) {
@@ -158,7 +166,8 @@ private:
     std::erase_if(ranked, [&](int r) {
       if (differ_where_cold(r, fastest)) return false;
       // Where the model sees no difference, only a clear one in the measurements counts.
-      const bool alike = times_.predict(savings_[r]) < times_.predict(savings_[fastest]) * (1 + near_enough);
+      const double best = times_.predict(savings_[fastest]);
+      const bool alike = times_.predict(savings_[r]) < best * (1 + tolerated(near_enough, best));
       const double noise = std::hypot(records_[r].trial.time_noise, records_[fastest].trial.time_noise);
       if (!alike) return time_of(r) > time_of(fastest) * (1 + near_enough);
       return records_[r].trial.time.value_or(1) >
@@ -199,7 +208,9 @@ private:
       if (++steps > most_steps) return false;
       const std::array<double, 2> after = predicted(next);
       for (std::size_t i = 0; i < after.size(); ++i)
-        if (after[i] > std::min(now[i] + (loss_per_step * start[i]), start[i] * (1 + loss_in_all))) return false;
+        if (after[i] > std::min(now[i] + (tolerated(loss_per_step, start[i]) * start[i]),
+                                start[i] * (1 + tolerated(loss_in_all, start[i]))))
+          return false;
       vector = std::move(next);
       now = after;
       return true;

@@ -1,5 +1,6 @@
 #include "ga/search.h"
 
+#include "ga/light_safeguards.h"
 #include "ga/packing.h"
 #include "ga/repair.h"
 #include "ga/restore.h"
@@ -82,6 +83,7 @@ SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOp
     // The baselines know two formats only.
     if (strategy != search_ga && strategy != search_ga_unbred && !packed_formats(problem).empty()) search_ga(context);
     result.finalists = choose_finalists(context, evaluator);
+    try_without_light_safeguards(context, evaluator, result.finalists);
   }
   static_cast<Measurements &>(result) = history.measured();
   result.earlier = static_cast<int>(earlier.size());

@@ -139,6 +139,33 @@ TEST(Search, MeasuresASafeguardThatWasPredictedToBeTooDear) {
   }
 }
 
+TEST(Search, MeasuresALightSafeguardWhenLittleIsGained) {
+  Sketch sketch;
+  const std::vector<int> field = sketch.kernel();
+  const std::vector<int> fragile = sketch.kernel();
+  struct Case {
+    Concern concern;
+    double safe_time;
+    double bare_time;
+    Format expected;
+  };
+  for (const Case &each :
+       {Case{Concern::possible, 0.95, 0.7, Format::fp32}, Case{Concern::possible, 0.95, 0.94, Format::fp64},
+        Case{Concern::possible, 0.8, 0.6, Format::fp64}, Case{Concern::likely, 0.95, 0.7, Format::fp64}}) {
+    Problem problem = sketch.problem();
+    problem.hazards = {
+        {.concern = each.concern, .node = 0, .part = {.units = {fragile.begin(), fragile.end()}}, .kept = true}};
+    SyntheticEvaluator evaluator(sketch);
+    evaluator.noise = 0.001;
+    evaluator.true_time = [&](const Vector &vector) {
+      if (vector[field[0]] == Format::fp64) return 1.0;
+      return vector[fragile[0]] == Format::fp32 ? each.bare_time : each.safe_time;
+    };
+    EXPECT_EQ(winner(search(problem, evaluator, {}))[fragile[0]], each.expected)
+        << each.safe_time << ' ' << each.bare_time;
+  }
+}
+
 TEST_F(FieldAndSum, RefusesAnUnknownStrategy) { EXPECT_THROW(run({.strategy = "annealing"}), Error); }
 
 TEST(Search, NarrowsColdCodeOnlyWhereItSharesAnAliasWithHotCode) {

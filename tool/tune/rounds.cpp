@@ -84,7 +84,9 @@ private:
     const auto time_of = [&](int trial) { return result.trials[trial].trial.time.value_or(1); };
     std::set<int> failed_inputs;
     bool any_unsafe = false;
+    double too_slow = INFINITY;
     for (const int finalist : result.finalists) {
+      if (time_of(finalist) * project_.config().search.min_gain > too_slow) continue;
       if (!failed_inputs.empty() && time_of(finalist) > substitute_slowdown * time_of(result.finalists.front())) break;
       progress_.phase("confirming a finalist on a clean copy");
       Confirmation confirmation = evaluator_.confirm(result.trials[finalist].vector);
@@ -97,10 +99,10 @@ private:
       if (confirmation.unsafe) mark_unsafe(finalist, confirmation.refusal);
       any_unsafe |= confirmation.unsafe;
       if (finalist == result.finalists.front()) conclusion_.reason = confirmation.refusal;
-      // The others ran no faster in the search.
+      // Only one that ran clearly faster in the search can do better.
       if (confirmation.speedup && confirmation.speedup->interval.median < project_.config().search.min_gain &&
           !confirmation.unsafe && !confirmation.memory)
-        break;
+        too_slow = time_of(finalist);
       for (const auto &[input, judgement] : confirmation.failures) {
         mark_failed(finalist, judgement, fmt::format("input {}", input));
         if (inputs_.is_held_out(input)) failed_inputs.insert(input);
