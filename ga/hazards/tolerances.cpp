@@ -1,5 +1,5 @@
 // An iteration in fp32 stalls at fp32's round-off. The analyzer pins a loop whose constant tolerance is below that;
-// one that the input gives may be below it on another day.
+// one that the input gives may be below it on another day, and so may one on a difference of large numbers.
 #include "ga/hazards/families.h"
 
 #include <algorithm>
@@ -12,6 +12,8 @@ namespace {
 /// A larger bound is a threshold of the problem, and no tolerance.
 constexpr double loosest_tolerance = 0.01;
 
+constexpr double ample_room = 10;
+
 /// The setting in `tolerance` or in `tolerance * scale`, or `none`.
 int find_tolerance(const Dataflow &flow, int bound) {
   for (const int n : flow.tree(bound))
@@ -22,6 +24,28 @@ int find_tolerance(const Dataflow &flow, int bound) {
   return none;
 }
 
+/// A constant tolerance that is a loop's only end, and is small beside the scalars whose difference it bounds.
+void find_tight_constant(const Dataflow &flow, int bound, std::vector<Hazard> &hazards) {
+  const int test = flow.node(bound).parent;
+  if (flow.node(test).exit != LoopExit::unbounded || !flow.is_steady(bound) || flow.size(bound) == 0 ||
+      flow.size(bound) > loosest_tolerance)
+    return;
+  Dataflow::Nodes slice = flow.upstream_scalars(flow.sibling(bound));
+  const auto difference = std::ranges::find_if(slice, [&](int n) { return flow.is_subtraction(n); });
+  if (difference == slice.end()) return;
+  const double floor = 2 * flow.size(flow.operands(*difference).front()) / fp32_resolution;
+  if (flow.size(bound) > ample_room * floor) return;
+  std::erase_if(slice, [&](int n) { return flow.is_steady(n) || flow.reads_buffer(n); });
+  hazards.push_back({.kind = HazardKind::tolerance,
+                     .node = test,
+                     .part = flow.part_of(slice),
+                     .text = fmt::format("a loop runs until a difference is under {:.1g}; in fp32 that stalls near "
+                                         "{:.1g}, so it may never end",
+                                         flow.size(bound), floor),
+                     .remedy = "your largest input",
+                     .room = flow.size(bound) / floor});
+}
+
 } // namespace
 
 void find_tolerances(const Dataflow &flow, std::vector<Hazard> &hazards) {
@@ -29,6 +53,7 @@ void find_tolerances(const Dataflow &flow, std::vector<Hazard> &hazards) {
     const int test = flow.node(bound).parent;
     if (test == none || flow.node(test).op != Op::compare || flow.count(test) < 2) continue;
     const int tolerance = find_tolerance(flow, bound);
+    if (tolerance == none) find_tight_constant(flow, bound, hazards);
     // The largest error so far may be steady too, but it is made from the data.
     const auto is_data = [&](int n) { return flow.reads_buffer(n) && !flow.is_steady(n); };
     if (tolerance == none || std::ranges::any_of(flow.upstream_scalars(tolerance), is_data)) continue;

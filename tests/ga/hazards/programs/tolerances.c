@@ -16,5 +16,13 @@ int main(void) {
     root[i] = x;
     large += root[i] - 1 > limit;
   }
-  printf("%d\n", large);
+  double level = 1, volume;
+  do {
+    level += 0.01 * (500 - level * level);
+    volume = level * level;
+  } while (fabs(volume - 500) > 1e-5); // tolerance: level volume
+  double gap = 1;
+  do gap = 0.3 * (gap + 1);
+  while (fabs(gap - 3.0 / 7) > 1e-3);
+  printf("%d %g %g\n", large, level, gap);
 }
