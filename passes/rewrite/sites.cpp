@@ -80,6 +80,7 @@ public:
     for (const Site &site : model_.sites)
       if (!is_idle(site, needed_)) edit(site);
     for (const auto &[alias, format] : twins_) add_twin(model_.aliases[alias], format);
+    for (const auto &[helper, place] : file_helpers_) definitions_.add(place, helper_text(helper.first, helper.second));
     return {std::move(edits_), std::move(definitions_), std::move(packed_files_)};
   }
 
@@ -108,7 +109,7 @@ private:
       if (format != other) split(site, format);
       break;
     case SiteKind::helper:
-      if (format != site.original) definitions_.add(site.range, helper_text(*site.helper, format));
+      if (format != site.original) file_helpers_.emplace(std::pair(*site.helper, format), site.range);
       break;
     case SiteKind::replacement:
       if (format != site.original) replace(site, format);
@@ -261,6 +262,7 @@ private:
   std::set<std::pair<AliasId, Format>> twins_;
   std::set<std::tuple<InstanceId, Range, std::string>> replaced_;
   Definitions definitions_;
+  std::multimap<std::pair<Helper, Format>, Range> file_helpers_; ///< Sorted, as stored patches have them.
   EditsByInstance edits_;
   std::set<FileId> packed_files_;
 };

@@ -53,8 +53,7 @@ TEST(Libraries, ThoseOfCudaAgreeWithTheirHeaders) {
 }
 
 TEST(Libraries, ACallFollowsItsBuffers) {
-  c(blas +
-        "void f([[double=>float]] *a, [[double=>float]] *b) { [[cblas_daxpy=>cblas_saxpy]](4, 0.1, a, 1, b, 1); }",
+  c(blas + "void f([[double=>float]] *a, [[double=>float]] *b) { [[cblas_daxpy=>cblas_saxpy]](4, 0.1, a, 1, b, 1); }",
     {"a"});
   c(blas + "void f([[double=>float]] *a, double *b) { [[cblas_dnrm2=>cblas_snrm2]](4, a, 1); cblas_dnrm2(4, b, 1); }",
     {"a"});
