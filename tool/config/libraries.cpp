@@ -13,14 +13,16 @@ constexpr int library_format = 1;
 bool is_name_character(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
 /// Names go into users' source, so they must be identifiers.
-bool is_name(std::string text) {
+bool is_name(const std::string &pattern) {
+  std::string text = pattern;
   if (const std::size_t stem = text.find("{}"); stem != std::string::npos) text.replace(stem, 2, "_");
   return !text.empty() && std::ranges::all_of(text, is_name_character);
 }
 
-bool is_link_flag(std::string text) { return text.starts_with("-l") && text.size() > 2; }
+bool is_link_flag(const std::string &text) { return text.starts_with("-l") && text.size() > 2; }
 
-std::vector<Spelling> read_pairs(const Table &table, std::string_view key, bool (*is_valid)(std::string) = is_name) {
+std::vector<Spelling> read_pairs(const Table &table, std::string_view key,
+                                 bool (*is_valid)(const std::string &) = is_name) {
   if (table.node(key) == nullptr) return {};
   const auto wrong = [&] {
     return table.error(key, fmt::format("be a list of pairs of {}", key == "link" ? "-l flags" : "names"),
