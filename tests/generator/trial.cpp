@@ -23,11 +23,11 @@ std::vector<std::string> build_command(const Program &program, Sanitizers saniti
   // C only warns of these, even where the run happens to go well.
   if (program.compiler == "gcc")
     command.insert(command.end(), {"-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"});
-  command.insert(command.end(), program.flags.begin(), program.flags.end());
   if (sanitizers == Sanitizers::on)
     command.insert(command.end(), {"-fsanitize=address,undefined", "-fno-sanitize-recover=all"});
   for (const auto &[name, text] : program.files)
     if (!name.ends_with(".h")) command.push_back(name);
+  command.insert(command.end(), program.flags.begin(), program.flags.end());
   command.emplace_back("-lm");
   return command;
 }
