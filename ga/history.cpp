@@ -26,6 +26,13 @@ bool History::is_current(int record) const {
   return record >= earlier_ || measured_.trials[record].trial.status != TrialStatus::passed;
 }
 
+std::vector<int> History::passing() const {
+  std::vector<int> passed;
+  for (int r = 0; r < std::ssize(measured_.trials); ++r)
+    if (measured_.trials[r].trial.status == TrialStatus::passed && is_current(r)) passed.push_back(r);
+  return passed;
+}
+
 int History::find(std::size_t key) const {
   const auto found = by_key_.find(key);
   return found == by_key_.end() ? none : found->second;

@@ -24,6 +24,7 @@ public:
 
   /// The record of the program with this key, or `none`.
   [[nodiscard]] int find(std::size_t key) const;
+  [[nodiscard]] int find(const Vector &vector) const { return find(key_of(vector)); }
 
   /// Its emulated trial, or null.
   [[nodiscard]] const Trial *find_emulated(std::size_t key) const;
@@ -45,6 +46,9 @@ public:
 
   /// False for a trial that passed before another input joined the search.
   [[nodiscard]] bool is_current(int record) const;
+
+  /// The current records that passed, oldest first.
+  [[nodiscard]] std::vector<int> passing() const;
 
   void add_contribution(Contribution contribution) { measured_.contributions.push_back(std::move(contribution)); }
 

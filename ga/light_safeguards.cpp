@@ -2,8 +2,8 @@
 
 #include "ga/genome.h"
 #include "ga/hazards/safeguards.h"
-#include "ga/scorer.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace mixtune {
@@ -14,16 +14,6 @@ constexpr double good_time = 1 / 1.1;
 
 constexpr double negligible_share = 0.001;
 constexpr std::size_t most_hazards_weighed = 200;
-
-int fastest_passing(const History &history) {
-  int fastest = none;
-  const std::vector<TrialRecord> &records = history.records();
-  for (int r = 0; r < std::ssize(records); ++r)
-    if (records[r].trial.status == TrialStatus::passed && history.is_current(r) &&
-        (fastest == none || records[r].trial.time.value_or(1) < records[fastest].trial.time.value_or(1)))
-      fastest = r;
-  return fastest;
-}
 
 /// The vector, with what only `all` keeps wide narrowed as well.
 Vector narrow_beyond(const Problem &problem, Vector vector, const Part &all, const Part &heavy) {
@@ -40,9 +30,10 @@ Vector narrow_beyond(const Problem &problem, Vector vector, const Part &all, con
 
 void try_without_light_safeguards(SearchContext &context, Evaluator &evaluator, std::vector<int> &finalists) {
   const Problem &problem = context.problem;
-  const int fastest = fastest_passing(context.history);
-  if (problem.objective != ObjectiveKind::time || fastest == none) return;
-  const TrialRecord guarded = context.history.records()[fastest];
+  const std::vector<int> passing = context.history.passing();
+  if (problem.objective != ObjectiveKind::time || passing.empty()) return;
+  const auto time_of = [&](int r) { return context.history.records()[r].trial.time.value_or(1); };
+  const TrialRecord guarded = context.history.records()[std::ranges::min(passing, {}, time_of)];
   const double guarded_time = std::min(1.0, guarded.trial.time.value_or(1));
   if (guarded_time < good_time) return;
 
@@ -81,7 +72,7 @@ void try_without_light_safeguards(SearchContext &context, Evaluator &evaluator, 
   const Trial trial = context.history.run({bare}, Phase::restore).front();
   const double min_gain = context.options.min_gain;
   if (trial.status != TrialStatus::passed || trial.time.value_or(1) * min_gain > guarded_time) return;
-  const int record = context.history.find(program_key(problem.model, resolve(problem.model, bare)));
+  const int record = context.history.find(bare);
   const double sure_time = trial.time.value_or(1) * (1 + std::hypot(trial.time_noise, guarded.trial.time_noise));
   const bool clearly = sure_time * min_gain < guarded_time && !is_affordable(*worst, sure_time, guarded_time, min_gain);
   finalists.insert(clearly ? finalists.begin() : finalists.end(), record);

@@ -97,9 +97,8 @@ private:
   /// Confirmation times it afresh.
   [[nodiscard]] std::vector<int> disturbed_candidates() const {
     std::vector<int> disturbed;
-    for (int r = 0; r < std::ssize(records_); ++r)
+    for (const int r : context_.history.passing())
       if (const Trial &trial = records_[r].trial;
-          trial.status == TrialStatus::passed && context_.history.is_current(r) &&
           records_[r].predicted_time * context_.options.min_gain < 1 &&
           (trial.time.value_or(1) > 1 + notable_noise || trial.time_noise > notable_noise))
         disturbed.push_back(r);
@@ -121,7 +120,7 @@ private:
   [[nodiscard]] std::vector<int> prefer_safeguards(std::vector<int> finalists,
                                                    std::span<const Safeguard> safeguards) const {
     for (const Safeguard &each : safeguards) {
-      const int record = context_.history.find(program_key(model_, resolve(model_, each.vector)));
+      const int record = context_.history.find(each.vector);
       if (finalists.empty() || record == none || records_[record].trial.status != TrialStatus::passed ||
           !is_affordable(*each.worst, time_of(finalists.front()), time_of(record), context_.options.min_gain))
         continue;
@@ -142,9 +141,8 @@ private:
     // Confirmation decides, so one that only just misses min_gain still gets its chance.
     const double slowest = 1 / std::lerp(1.0, context_.options.min_gain, 0.75);
     std::vector<int> ranked;
-    for (int r = 0; r < std::ssize(records_); ++r)
-      if (records_[r].trial.status == TrialStatus::passed && context_.history.is_current(r) && time_of(r) < slowest)
-        ranked.push_back(r);
+    for (const int r : context_.history.passing())
+      if (time_of(r) < slowest) ranked.push_back(r);
     std::ranges::stable_sort(ranked, {}, [&](int r) { return time_of(r); });
     return ranked;
   }

@@ -51,11 +51,14 @@ Place place_of(const Model &model, const Region &region) {
 /// Assembly kernels have no unwind tables, and a library's own threads do not start in the program, so such samples
 /// show no caller. Each routine that ran gets a part of them, in proportion to its estimated work.
 void divide_stray_samples(const Model &model, const Weights &weights, double samples, SampledTime &time) {
+  std::map<int, double> work_by_node;
   double all_work = 0;
-  for (const RoutineCall &call : model.routine_calls) all_work += estimate_work(model, weights, call);
   for (const RoutineCall &call : model.routine_calls)
-    if (const double work = estimate_work(model, weights, call); work > 0)
-      time.by_library_node[call.node] += samples * work / all_work;
+    if (const double work = estimate_work(model, weights, call); work > 0) {
+      work_by_node[call.node] += work;
+      all_work += work;
+    }
+  for (const auto &[node, work] : work_by_node) time.by_library_node[node] += samples * work / all_work;
 }
 
 } // namespace

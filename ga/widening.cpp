@@ -75,9 +75,7 @@ private:
   /// Conversions cost time too, so the candidate with the fewest wide units is not always the cheapest.
   int cheapest() {
     const std::vector<TrialRecord> &records = history_.records();
-    std::vector<int> passed;
-    for (int r = 0; r < std::ssize(records); ++r)
-      if (records[r].trial.status == TrialStatus::passed && history_.is_current(r)) passed.push_back(r);
+    std::vector<int> passed = history_.passing();
     const auto time_of = [&](int r) { return records[r].predicted_time; };
     const double least = time_of(std::ranges::min(passed, {}, time_of));
     std::erase_if(passed, [&](int r) { return time_of(r) > least * equally_cheap; });

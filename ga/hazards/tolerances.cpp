@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <optional>
 
 namespace mixtune {
 namespace {
@@ -24,6 +25,13 @@ int find_tolerance(const Dataflow &flow, int bound) {
   return none;
 }
 
+/// Where the slice's nearest difference stalls in fp32. Empty if it has no difference.
+std::optional<double> find_floor(const Dataflow &flow, const Dataflow::Nodes &slice) {
+  const auto difference = std::ranges::find_if(slice, [&](int n) { return flow.is_subtraction(n); });
+  if (difference == slice.end()) return std::nullopt;
+  return 2 * flow.size(flow.operands(*difference).front()) / fp32_resolution;
+}
+
 /// A constant tolerance that is a loop's only end, and is small beside the scalars whose difference it bounds.
 void find_tight_constant(const Dataflow &flow, int bound, std::vector<Hazard> &hazards) {
   const int test = flow.node(bound).parent;
@@ -31,19 +39,18 @@ void find_tight_constant(const Dataflow &flow, int bound, std::vector<Hazard> &h
       flow.size(bound) > loosest_tolerance)
     return;
   Dataflow::Nodes slice = flow.upstream_scalars(flow.sibling(bound));
-  const auto difference = std::ranges::find_if(slice, [&](int n) { return flow.is_subtraction(n); });
-  if (difference == slice.end()) return;
-  const double floor = 2 * flow.size(flow.operands(*difference).front()) / fp32_resolution;
-  if (flow.size(bound) > ample_room * floor) return;
+  const std::optional<double> floor = find_floor(flow, slice);
+  if (!floor) return;
+  if (flow.size(bound) > ample_room * *floor) return;
   std::erase_if(slice, [&](int n) { return flow.is_steady(n) || flow.reads_buffer(n); });
   hazards.push_back({.kind = HazardKind::tolerance,
                      .node = test,
                      .part = flow.part_of(slice),
                      .text = fmt::format("a loop runs until a difference is under {:.1g}; in fp32 that stalls near "
                                          "{:.1g}, so it may never end",
-                                         flow.size(bound), floor),
+                                         flow.size(bound), *floor),
                      .remedy = "your largest input",
-                     .room = flow.size(bound) / floor});
+                     .room = flow.size(bound) / *floor});
 }
 
 } // namespace
@@ -60,9 +67,8 @@ void find_tolerances(const Dataflow &flow, std::vector<Hazard> &hazards) {
     // What is computed once, before the loop, only changes the problem that the loop solves.
     Dataflow::Nodes slice = flow.upstream(flow.sibling(bound), [&](int n) { return !flow.is_steady(n); });
     std::erase_if(slice, [&](int n) { return flow.is_steady(n); });
-    const auto difference = std::ranges::find_if(slice, [&](int n) { return flow.is_subtraction(n); });
-    if (difference == slice.end()) continue;
-    const double floor = 2 * flow.size(flow.operands(*difference).front()) / fp32_resolution;
+    const std::optional<double> floor = find_floor(flow, slice);
+    if (!floor) continue;
     hazards.push_back(
         {.kind = HazardKind::tolerance,
          .concern = flow.node(test).exit == LoopExit::stays ? Concern::possible : Concern::likely,
@@ -70,9 +76,9 @@ void find_tolerances(const Dataflow &flow, std::vector<Hazard> &hazards) {
          .part = flow.part_of(slice),
          .text = fmt::format("the tolerance {} comes from the input and is {:.1g}; in fp32 the difference "
                              "that it tests stalls near {:.1g}, so a tighter one may never be met",
-                             flow.name(tolerance), flow.size(tolerance), floor),
+                             flow.name(tolerance), flow.size(tolerance), *floor),
          .remedy = "an input with your tightest tolerance",
-         .room = floor > 0 ? flow.size(tolerance) / floor : HUGE_VAL});
+         .room = *floor > 0 ? flow.size(tolerance) / *floor : HUGE_VAL});
   }
 }
 

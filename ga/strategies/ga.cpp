@@ -219,10 +219,8 @@ private:
   void find_incumbents() {
     const auto &[records, emulations, contributions] = history_.measured();
     best_ = {.vector = original_vector(model_)};
-    passed_.clear();
-    for (int r = 0; r < std::ssize(records); ++r) {
-      if (records[r].trial.status != TrialStatus::passed || !history_.is_current(r)) continue;
-      passed_.push_back(r);
+    passed_ = history_.passing();
+    for (const int r : passed_) {
       const double time = times_.estimate(savings_[r], records[r].trial);
       if (time < best_.time) best_ = {.vector = records[r].vector, .time = time};
     }
