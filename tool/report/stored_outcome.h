@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/report/outcome.h"
+#include "tool/report/stored_vector.h"
 
 #include <filesystem>
 
