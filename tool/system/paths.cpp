@@ -46,6 +46,14 @@ std::string relocate(std::string text, const fs::path &from, const fs::path &to)
   return text;
 }
 
+fs::path repository_top(const fs::path &folder) {
+  std::error_code unreadable;
+  for (fs::path above = folder;; above = above.parent_path()) {
+    if (fs::exists(above / ".git", unreadable)) return above;
+    if (!above.has_relative_path()) return {};
+  }
+}
+
 fs::path installation_prefix() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
 
 bool is_source_file(const fs::path &path) {

@@ -17,6 +17,9 @@ std::filesystem::path mirrored(const std::filesystem::path &tree, const std::fil
 /// `text` with each mention of the folder `from` changed to `to`. Longer names that only begin alike are left alone.
 std::string relocate(std::string text, const std::filesystem::path &from, const std::filesystem::path &to);
 
+/// The top of the git work tree that the absolute `folder` lies in, or an empty path if there is none.
+std::filesystem::path repository_top(const std::filesystem::path &folder);
+
 /// The folder above mixtune's bin/, in a build tree or an installation, wherever that has been moved.
 std::filesystem::path installation_prefix();
 

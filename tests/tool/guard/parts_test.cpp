@@ -69,6 +69,26 @@ TEST_F(GuardFiles, UsersTextStaysText) {
   EXPECT_THAT(to_text(findings), testing::AllOf(Not(HasSubstr("\x1b")), HasSubstr("FAILED: 1 of 2 comparisons")));
 }
 
+TEST_F(GuardFiles, SarifHasAllThatGitHubRequires) {
+  write("src/a.c", " a\nb\n  \t\tc\n d");
+  std::filesystem::create_directory(top / ".git");
+  const std::filesystem::path usual = std::filesystem::current_path();
+  std::filesystem::current_path(top / "src");
+  const nlohmann::json run =
+      nlohmann::json::parse(to_sarif({.culprits = {{{"a.c", 3}, "x"}, {{"a.c"}, "y"}}}))["runs"][0];
+  std::filesystem::current_path(usual);
+  for (const nlohmann::json &rule : run["tool"]["driver"]["rules"])
+    for (const char *part : {"shortDescription", "fullDescription", "help"})
+      EXPECT_THAT(rule.at(part).at("text").get<std::string>().size(),
+                  testing::AllOf(testing::Gt(0), testing::Le(1000)));
+  EXPECT_EQ(run["results"][0]["locations"][0]["physicalLocation"], nlohmann::json::parse(R"({
+      "artifactLocation": {"uri": "src/a.c"},
+      "region": {"startLine": 3, "startColumn": 1, "endLine": 3, "endColumn": 6}})"));
+  // These are what GitHub's upload-sarif action computes for the same text.
+  EXPECT_EQ(run["results"][0]["partialFingerprints"]["primaryLocationLineHash"], "180aee12dab6264:1");
+  EXPECT_EQ(run["results"][1]["partialFingerprints"]["primaryLocationLineHash"], "271789c17abda88f:1");
+}
+
 TEST_F(GuardFiles, RecordSurvivesItsFile) {
   EXPECT_FALSE(read_record(top));
   write_record({{{1, 2, "'a' \"b\"", 1.5e-8}, {0, 0, "", 0}}, {"a.c::f::x"}}, top);
