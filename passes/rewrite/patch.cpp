@@ -79,14 +79,24 @@ std::string header_path(const std::string &path) {
   return quoted + '"';
 }
 
+/// In a repository's folder src, git takes b/src/w.c for a path from the repository's top, and so for ./w.c. It guesses
+/// in this way only if both names of the header agree, which an old name without any folder prevents. A new file is
+/// then marked as diff -N marks it, by the date.
+std::string old_name(const ChangedFile &change, const std::string &git_prefix) {
+  const bool is_new = change.file == none;
+  if (git_prefix.empty() || !(change.path.starts_with(git_prefix) || ("b/" + change.path).starts_with(git_prefix)))
+    return is_new ? "/dev/null" : header_path("a/" + change.path);
+  return is_new ? "original\t1970-01-01 00:00:00 +0000" : "original";
+}
+
 } // namespace
 
-std::string make_patch(std::span<const std::string> sources, std::span<const ChangedFile> changes) {
+std::string make_patch(std::span<const std::string> sources, std::span<const ChangedFile> changes,
+                       const std::string &git_prefix) {
   std::string patch;
   for (const ChangedFile &change : changes) {
     const bool is_new = change.file == none;
-    patch += fmt::format("--- {}\n+++ {}\n{}", is_new ? "/dev/null" : header_path("a/" + change.path),
-                         header_path("b/" + change.path),
+    patch += fmt::format("--- {}\n+++ {}\n{}", old_name(change, git_prefix), header_path("b/" + change.path),
                          hunks(align(is_new ? std::string_view() : sources[change.file], change.text)));
   }
   return patch;

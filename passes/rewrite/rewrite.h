@@ -16,8 +16,10 @@ struct ChangedFile {
 /// The files that the vector changes, whole. `sources` is what read_sources() gives.
 std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Vector &vector);
 
-/// A unified diff with a/ and b/ paths and no "diff --git" line. Empty when nothing changed.
-std::string make_patch(std::span<const std::string> sources, std::span<const ChangedFile> changes);
+/// A unified diff with a/ and b/ paths and no "diff --git" line. Empty when nothing changed. `git_prefix` is the
+/// folder that the paths start from, as named from the top of its git repository, such as "src/".
+std::string make_patch(std::span<const std::string> sources, std::span<const ChangedFile> changes,
+                       const std::string &git_prefix = {});
 
 /// A changed name that also occurs in an #if branch that the build skips, where the patch was not checked.
 struct SkippedUse {

@@ -187,7 +187,8 @@ std::string Project::patch(const Edits &edits) const {
     changes.push_back({known == model_.files.end() ? none : FileId(known - model_.files.begin()),
                        (config().root / path).lexically_relative(folder), text});
   }
-  return make_patch(sources_, changes);
+  const fs::path top = repository_top(folder);
+  return make_patch(sources_, changes, top.empty() || top == folder ? "" : folder.lexically_relative(top) / "");
 }
 
 } // namespace mixtune
