@@ -4,6 +4,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 
+#include <cstring>
 #include <iostream>
 
 int main(int argc, char **argv) {
@@ -11,7 +12,8 @@ int main(int argc, char **argv) {
   try {
     if (argc != 2)
       throw Error(Status::usage, "usage: mixtune-analyze REQUEST_FILE", "", "run 'mixtune analyze' instead");
-    std::cout << to_json(analyze::analyze_program(parse_request(read_file(argv[1]), argv[1])));
+    std::cout << to_json(analyze::analyze_program(parse_request(read_file(argv[1]), argv[1]))) << std::flush;
+    if (!std::cout) throw Error(Status::usage, std::string("cannot write the model: ") + std::strerror(errno));
     return 0;
   } catch (const Error &error) {
     std::cerr << error.message();

@@ -37,6 +37,27 @@ TEST(Process, ALimitAlsoEndsChildrenInOtherProcessGroups) {
   EXPECT_FALSE(fs::exists(program));
 }
 
+/// Starts a process in a session of its own, with a child in yet another, and prints that child's id.
+const std::string start_daemon =
+    R"sh(echo $(setsid env -i sh -c 'setsid sh -c "echo \$\$; exec sleep 600 >&-" & exec sleep 600 >&-' &))sh";
+
+TEST(Process, LeavesNoDaemonBehind) {
+  for (const std::string ending : {"", "; kill -KILL $$"})
+    EXPECT_FALSE(fs::exists(
+        "/proc/" + std::to_string(std::stoi(capture({.arguments = shell_command(start_daemon + ending)}).output))));
+}
+
+TEST_F(UserFolder, ADaemonLastsAsLongAsItsCommand) {
+  std::filesystem::create_directory(top);
+  std::thread other([&] {
+    while (!fs::exists(top / "started")) std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    shell("true");
+    write("other-ended", "");
+  });
+  shell("id=$(" + start_daemon + "); touch started; until [ -e other-ended ]; do sleep 0.01; done; kill -0 $id");
+  other.join();
+}
+
 /// Shell scripts stand in for the builds of a program.
 class Runs : public UserFolder {
 protected:

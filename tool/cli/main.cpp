@@ -248,7 +248,10 @@ int main(int argc, char **argv) {
   } catch (const Error &error) {
     return fail(error);
   } catch (const std::filesystem::filesystem_error &error) {
-    return fail({Status::usage, error.code().message(), error.path1()});
+    // When a copy finds no room, the fault lies where it was going.
+    const bool no_room = error.code().value() == ENOSPC || error.code().value() == EDQUOT;
+    return fail(
+        {Status::usage, error.code().message(), no_room && !error.path2().empty() ? error.path2() : error.path1()});
   } catch (const Interrupted &interrupt) {
     // Ending by the signal itself tells a shell to stop its script too.
     if (interrupt.signal != SIGPIPE) std::fputs("mixtune: interrupted\n", stderr);

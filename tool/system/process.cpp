@@ -3,6 +3,7 @@
 #include "passes/model/files.h"
 #include "tool/system/scratch.h"
 #include "tool/system/stopwatch.h"
+#include "tool/system/strays.h"
 
 #include <algorithm>
 #include <atomic>
@@ -127,10 +128,15 @@ double to_seconds(const timeval &time) {
 Exit reap(pid_t child) {
   int status = 0;
   rusage usage{};
-  wait4(child, &status, 0, &usage);
-  Exit exit{.processor_seconds = to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime),
+  double running = 0;
+  double queued = 0;
+  std::ifstream(fmt::format("/proc/{}/schedstat", child)) >> running >> queued;
+  finish_command(child, [&] { wait4(child, &status, 0, &usage); });
+  Exit exit{.processor_seconds = processor_seconds(usage),
             .peak_memory = static_cast<std::uint64_t>(usage.ru_maxrss) * 1024,
-            .waits = usage.ru_nvcsw};
+            .waits = usage.ru_nvcsw,
+            .main_thread_seconds = 1e-9 * running,
+            .queued_seconds = 1e-9 * queued};
   exit.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
   if (!WIFEXITED(status)) exit.ending = exit.code == SIGXFSZ ? Ending::output_limit : Ending::signalled;
   return exit;
@@ -150,16 +156,22 @@ std::string describe(const Exit &exit) {
   return {};
 }
 
+double processor_seconds(const rusage &usage) { return to_seconds(usage.ru_utime) + to_seconds(usage.ru_stime); }
+
 Exit run_process(const Command &command) {
   const auto interrupted = [&] { return pending_signal != 0 && !command.despite_interrupt; };
   if (interrupted()) throw Interrupted(pending_signal);
   std::vector<std::string> arguments = command.arguments;
   std::vector<std::string> environment = full_environment(command);
   volatile int failure = 0;
-  const Stopwatch clock;
-  const pid_t child = spawn(command, pointers_to(arguments).data(), pointers_to(environment).data(), failure);
+  Stopwatch clock;
+  const pid_t child = start_command([&] {
+    clock = {};
+    return spawn(command, pointers_to(arguments).data(), pointers_to(environment).data(), failure);
+  });
   if (failure != 0) {
     if (child > 0) reap(child);
+    require_scratch_space(std::strerror(failure));
     return {.ending = Ending::not_started, .code = failure};
   }
 
@@ -174,6 +186,7 @@ Exit run_process(const Command &command) {
   while (!broken && !interrupted() && ended.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
     broken = broken_limit(command, child, clock.seconds());
     threads = std::max(threads, count_threads(child));
+    reap_strays();
   }
   if (interrupted() && command.grace > 0) {
     kill(child, SIGTERM);
@@ -183,6 +196,8 @@ Exit run_process(const Command &command) {
   const double seconds = ended.get();
   Exit exit = reap(child);
   if (interrupted()) throw Interrupted(pending_signal);
+  // Few programs notice that a write has failed, and what they leave looks like a shorter result.
+  if (command.output != "/dev/null") require_scratch_space();
   exit.seconds = seconds;
   exit.threads = threads;
   exit.ending = broken.value_or(exit.ending);
@@ -198,7 +213,10 @@ Captured capture(Command command, bool merge) {
     const std::string why = fmt::format("'{}' {}\n", command.arguments.front(), describe(exit));
     return {exit, merge ? why : "", merge ? "" : why};
   }
-  return {exit, read_file(command.output), merge ? "" : read_file(command.errors)};
+  Captured captured{exit, read_file(command.output), merge ? "" : read_file(command.errors)};
+  // A compiler that runs out of space removes its files, so only its log still tells.
+  if (merge && !exit.succeeded()) require_scratch_space(captured.output);
+  return captured;
 }
 
 std::vector<std::string> shell_command(const std::string &text) { return {"/bin/sh", "-c", text}; }

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+struct rusage;
+
 namespace mixtune {
 
 /// Zero means no limit.
@@ -38,6 +40,9 @@ struct Exit {
   std::uint64_t peak_memory = 0;
   int threads = 1; ///< The most that it was seen to have.
   long waits = 0;  ///< How often it gave up the processor of its own accord.
+  /// What its first thread spent on a core, and ready to run but without one. Both are 0 if the kernel does not say.
+  double main_thread_seconds = 0;
+  double queued_seconds = 0;
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::exited && code == 0; }
 };
@@ -45,7 +50,10 @@ struct Exit {
 /// Completes "the program ...", as in "exited with status 3".
 std::string describe(const Exit &exit);
 
-/// Throws Interrupted after Ctrl-C. Safe to call from several threads.
+double processor_seconds(const rusage &usage);
+
+/// Throws Interrupted after Ctrl-C, and Error if a full disk may have cut its output short. Safe to call from several
+/// threads.
 Exit run_process(const Command &command);
 
 struct Captured {

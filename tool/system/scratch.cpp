@@ -4,9 +4,25 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 namespace mixtune {
+namespace {
+
+/// A quota, or a lack of inodes, does not show in a disk's free space.
+bool refuses_a_write(const std::filesystem::path &folder) {
+  std::string name = folder / "mixtune-probe-XXXXXX";
+  const int file = mkostemp(name.data(), O_CLOEXEC);
+  if (file < 0) return errno == ENOSPC || errno == EDQUOT;
+  unlink(name.c_str());
+  const std::string block(4096, 'x');
+  const bool failed = write(file, block.data(), block.size()) != std::ssize(block);
+  return close(file) != 0 || failed;
+}
+
+} // namespace
 
 Scratch::Scratch() {
   const std::filesystem::path parent = std::filesystem::canonical(std::filesystem::temp_directory_path());
@@ -24,7 +40,8 @@ Scratch::~Scratch() {
 
 void require_scratch_space(const std::string &log) {
   const std::filesystem::path folder = std::filesystem::temp_directory_path();
-  if (log.find("No space left on device") != std::string::npos || space(folder).available < (1U << 20U))
+  const auto mentions = [&](int error) { return log.find(std::strerror(error)) != std::string::npos; };
+  if (mentions(ENOSPC) || mentions(EDQUOT) || space(folder).available < (1U << 20U) || refuses_a_write(folder))
     throw Error(Status::usage, "the disk with the scratch folders is full", folder,
                 "make room, or set TMPDIR to another folder; finished trials are kept");
 }

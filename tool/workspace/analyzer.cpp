@@ -30,6 +30,7 @@ Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, s
   const Captured run = capture({.arguments = {analyzer, file}, .environment = build_environment()});
   if (warnings != nullptr) *warnings = run.errors;
   if (run.exit.succeeded()) return parse_model(run.output, "the analyzer's output");
+  require_scratch_space(run.errors);
   const bool refused = run.exit.ending == Ending::exited;
   throw Error(Status::original_failed,
               (refused ? "Clang cannot parse the program:" : "the analyzer " + describe(run.exit) + ":") +
