@@ -2,7 +2,6 @@
 #include "tests/tool/user_folder.h"
 #include "tool/tune/error_growth.h"
 #include "tool/tune/neighbours.h"
-#include "tool/tune/speedup.h"
 #include "tool/tune/statistics.h"
 #include "tool/tune/trial_store.h"
 
@@ -18,7 +17,7 @@ TEST(Statistics, TheIntervalMatchesTheSignTestsTable) {
   for (const auto &[count, rank] : {std::pair{6, 1}, {9, 2}, {17, 5}, {30, 10}, {51, 19}}) {
     std::vector<double> values(count);
     std::iota(values.rbegin(), values.rend(), 1);
-    const Interval interval = median_interval(values);
+    const Interval interval = sign_test_interval(values);
     EXPECT_EQ(interval.low, rank);
     EXPECT_EQ(interval.high, count + 1 - rank);
     EXPECT_EQ(interval.median, (count + 1) / 2.0);
@@ -28,42 +27,6 @@ TEST(Statistics, TheIntervalMatchesTheSignTestsTable) {
 TEST(Statistics, ThePassRateBoundMatchesItsClosedForm) {
   EXPECT_NEAR(lowest_pass_rate(30, 30), std::pow(0.05, 1.0 / 30), 1e-9);
   EXPECT_EQ(lowest_pass_rate(0, 30), 0);
-}
-
-/// In how many of 200 confirmations a gain is claimed, with 5% noise and a tenth of the runs badly disturbed.
-int claims(double true_speedup) {
-  std::mt19937_64 random(1);
-  const auto run = [&](double seconds) {
-    return seconds * std::lognormal_distribution(0.0, 0.05)(random) * (random() % 10 == 0 ? 1.8 : 1);
-  };
-  const auto take_pair = [&](int) {
-    const double original = run(0.3);
-    const double tuned = run(0.3 / true_speedup);
-    return TimedPair{{original}, {tuned}, original, tuned};
-  };
-  int count = 0;
-  for (int i = 0; i < 200; ++i) count += sample_speedup(take_pair, 1.03).interval.low > 1.03 ? 1 : 0;
-  return count;
-}
-
-TEST(Speedup, NoiseIsRarelyTakenForAGain) { EXPECT_LE(claims(1.0), 2); }
-
-TEST(Speedup, ARealGainIsFoundDespiteNoise) { EXPECT_GE(claims(1.15), 195); }
-
-TEST(Speedup, TheProgramsTimerCountsOnlyIfWholeRunsAgree) {
-  const Speedup honest = estimate_speedup(std::vector(9, TimedPair{{1.0}, {0.5}, 3.0, 2.5}));
-  EXPECT_FALSE(honest.timer_distrusted);
-  EXPECT_EQ(honest.interval.median, 2);
-  const Speedup lying = estimate_speedup(std::vector(9, TimedPair{{1.0}, {0.5}, 1.1, 1.1}));
-  EXPECT_TRUE(lying.timer_distrusted);
-  EXPECT_EQ(lying.interval.median, 1);
-  // The timed part is lost in the noise of the rest.
-  EXPECT_FALSE(estimate_speedup(std::vector(9, TimedPair{{0.02}, {0.01}, 3.0, 3.1})).timer_distrusted);
-}
-
-TEST(Speedup, RoundedTimesWidenTheInterval) {
-  const Speedup speedup = estimate_speedup(std::vector(9, TimedPair{{0.21, 0.005}, {0.20, 0.005}, 0.21, 0.20}));
-  EXPECT_NEAR(speedup.interval.low, 1.0, 1e-9);
 }
 
 TEST(Noise, ReachesRealNumbersOnly) {

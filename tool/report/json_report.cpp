@@ -100,6 +100,21 @@ Json timing_json(const Outcome &outcome) {
           {"timer", outcome.timer}};
 }
 
+Json conditions_json(const std::optional<TimingConditions> &conditions) {
+  if (!conditions) return {};
+  return {{"control",
+           {{"median", conditions->control.median},
+            {"low", conditions->control.low},
+            {"high", conditions->control.high},
+            {"rounds", conditions->control_rounds},
+            {"widened_by", conditions->widened_for_control}}},
+          {"load",
+           {{"others", or_null(conditions->others)},
+            {"waiting", conditions->waiting},
+            {"pairs_set_aside", conditions->set_aside},
+            {"widened_by", conditions->widened_for_load}}}};
+}
+
 Json speedup_json(const Outcome &outcome) {
   if (outcome.predicted_speedup) return {};
   const SpeedupInterval speedup = outcome.patch.empty() ? SpeedupInterval{} : outcome.speedup;
@@ -186,6 +201,7 @@ std::string json_report(const Outcome &outcome) {
                        {"prediction", prediction_json(outcome)},
                        {"memory", memory_json(outcome.memory)},
                        {"timing", timing_json(outcome)},
+                       {"conditions", conditions_json(outcome.conditions)},
                        {"build", outcome.build},
                        {"inputs", each(outcome.inputs, input_json)},
                        {"checks", each(outcome.checks, check_json)},

@@ -1,4 +1,5 @@
 // report.md, sized for the description of a pull request.
+#include "tool/report/conditions.h"
 #include "tool/report/error_budget.h"
 #include "tool/report/formats.h"
 #include "tool/report/rows.h"
@@ -72,9 +73,11 @@ std::string markdown_report(const Outcome &outcome) {
   std::ranges::stable_sort(rows, std::greater(), [](const VariableRow &row) { return row.findings.time_share; });
   const std::size_t changed = std::ranges::stable_partition(rows, &VariableRow::changed).begin() - rows.begin();
   const SearchSummary &search = outcome.search;
+  std::string conditions;
+  for (const std::string &condition : describe_conditions(outcome)) conditions += paragraph(condition);
   return fmt::format("# mixtune: {}\n\n", markdown_text(describe_outcome(outcome))) +
-         paragraph(describe_verdict(outcome)) + paragraph(describe_timing(outcome)) + checks_table(outcome) +
-         risks_list(outcome) + budget_table(outcome) + notes_list(outcome) +
+         paragraph(describe_verdict(outcome)) + paragraph(describe_timing(outcome)) + conditions +
+         checks_table(outcome) + risks_list(outcome) + budget_table(outcome) + notes_list(outcome) +
          variables_table("Changed", std::span(rows).first(changed)) +
          variables_table("Unchanged", std::span(rows).subspan(changed)) +
          markdown_text(fmt::format("Strategy {}, seed {}: {} run of {} proposed, in {:.0f} s. Built with: {}",

@@ -15,6 +15,18 @@ struct SpeedupInterval {
   double high = 1;
 };
 
+/// What else may have moved the times of a confirmation.
+struct TimingConditions {
+  SpeedupInterval control; ///< The original's time over that of a second build of it.
+  int control_rounds = 0;
+  std::optional<double> others; ///< The share of the cores' time that went to other work, if that could be measured.
+  double waiting = 0;           ///< The share of the runs' time that they waited for a core.
+  int set_aside = 0;            ///< Pairs of runs that other work disturbed, and that the speedup does not rest on.
+  /// The factors by which each end of the speedup's interval was moved outwards.
+  double widened_for_control = 1;
+  double widened_for_load = 1;
+};
+
 /// Resident bytes, measured.
 struct PeakMemory {
   double original = 0;
@@ -154,7 +166,8 @@ struct Outcome {
   int timed_pairs = 0;         ///< The fresh, interleaved runs that it rests on.
   double original_seconds = 0; ///< Medians, or 0 if not measured.
   double tuned_seconds = 0;
-  std::string timer; ///< What was timed: "whole run", "the program's own timer", ...
+  std::string timer;                          ///< What was timed: "whole run", "the program's own timer", ...
+  std::optional<TimingConditions> conditions; ///< Also set if it is unchanged because of what the timing showed.
 
   std::vector<InputSummary> inputs;
   std::vector<CheckResult> checks; ///< Of what is handed back: the original against itself if it is unchanged.

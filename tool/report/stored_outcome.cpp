@@ -21,6 +21,8 @@ using nlohmann::json;
 // A field that an older file lacks keeps its default.
 // NOLINTBEGIN: the library's macros
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SpeedupInterval, median, low, high)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimingConditions, control, control_rounds, others, waiting, set_aside,
+                                                widened_for_control, widened_for_load)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PeakMemory, original, tuned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CheckResult, input, holdout, comparison)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputSummary, description, holdout, joined)
@@ -44,7 +46,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Outcome, risks, reach, sources, 
                                                 confidence, timed_pairs, original_seconds, tuned_seconds, timer, inputs,
                                                 checks, neighbours, left_out, unchecked, warnings, search, units, flows,
                                                 trials, build, project_arguments, objective, widened, predicted_speedup,
-                                                memory, error_budget, costly_pins)
+                                                memory, error_budget, costly_pins, conditions)
 // NOLINTEND
 
 namespace {

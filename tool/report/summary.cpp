@@ -1,4 +1,5 @@
 // The summary on the terminal. It stays about one screen long, however large the program.
+#include "tool/report/conditions.h"
 #include "tool/report/error_budget.h"
 #include "tool/report/reports.h"
 #include "tool/report/rows.h"
@@ -229,6 +230,7 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
   std::string text =
       fmt::format("{}: {}\n", printable(describe_outcome(outcome)), printable(describe_verdict(outcome)));
   if (const std::string timing = describe_timing(outcome); !timing.empty()) text += line(timing);
+  for (const std::string &condition : describe_conditions(outcome)) text += line(condition);
   text += line(fmt::format("{} run of {} proposed, in {:.0f} s{}", counted(outcome.search.executed, "candidate"),
                            outcome.search.proposed, outcome.search.seconds,
                            outcome.search.emulated > 0 ? "; " + counted(outcome.search.emulated, "emulated run") : ""));

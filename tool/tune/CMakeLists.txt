@@ -4,7 +4,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_
 
 add_library(
   mixtune_tune STATIC
-  confirm.cpp findings.cpp input_set.cpp local_executor.cpp neighbours.cpp objectives.cpp progress.cpp rounds.cpp
+  confirm.cpp disturbance.cpp sequential.cpp
+  findings.cpp input_set.cpp local_executor.cpp neighbours.cpp objectives.cpp progress.cpp rounds.cpp
   search_evaluator.cpp speedup.cpp timer.cpp trial_runner.cpp trial_store.cpp tune.cpp weigh.cpp
   slurm_executor.cpp statistics.cpp task.cpp worker.cpp gpu.cpp gpu_trace.cpp sanitizer_gate.cpp sanitizer_reports.cpp
   error_growth.cpp risks.cpp clang_build.cpp emulator.cpp own_build.cpp)

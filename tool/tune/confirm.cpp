@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "tool/compare/unchecked.h"
+#include "tool/report/conditions.h"
 #include "tool/system/words.h"
 #include "tool/tune/objectives.h"
 #include "tool/tune/sanitizer_gate.h"
@@ -52,26 +53,48 @@ void check_inputs(InputSet &inputs, Confirmation &confirmation) {
   }
 }
 
-void check_speed(const Config &config, InputSet &inputs, Confirmation &confirmation) {
+/// The control. It takes the first of the search's slots, which is free by now, and so only has to undo a candidate.
+fs::path build_original_again(Workspace &workspace) {
+  const Built built = workspace.builder().build(0, {});
+  if (!built.succeeded())
+    throw Error(Status::original_failed, "the original program does not build a second time:" + excerpt(built.log),
+                workspace.config().build.place);
+  return built.program;
+}
+
+/// Why an interval does not show a gain, as a clause.
+std::string why_no_gain(const Speedup &speedup, double min_gain) {
+  const auto &[median, low, high] = speedup.interval;
+  const TimingConditions &conditions = speedup.conditions;
+  const std::string figures = fmt::format("the best candidate measured {:.2f}x ({:.2f}x to {:.2f}x over {} pairs of "
+                                          "runs), and the low end must pass {:.2f}x",
+                                          median, low, high, speedup.pairs, min_gain);
+  if (conditions.widened_for_load > 1 && high > min_gain)
+    return fmt::format("no gain could be confirmed, because the machine was busy: {}; {}; tune again when it is quiet",
+                       describe_load(conditions), figures);
+  if (low * conditions.widened_for_control > min_gain)
+    return fmt::format("no gain could be confirmed, because {}; {}", describe_control(conditions), figures);
+  return figures;
+}
+
+void check_speed(Workspace &workspace, InputSet &inputs, Confirmation &confirmation) {
+  const Config &config = workspace.config();
   Baseline &baseline = inputs.baseline(inputs.confirming());
   const Timer timer(config, baseline);
   const bool for_memory = config.search.objective == ObjectiveKind::memory;
   const double min_gain = for_memory ? 1 / config.search.max_slowdown : config.search.min_gain;
   confirmation.speedup =
-      measure_speedup(baseline, timer, inputs.original(), confirmation.program, config.search.widen ? 0 : min_gain);
+      measure_speedup(baseline, timer, {inputs.original(), build_original_again(workspace), confirmation.program},
+                      {.min_gain = config.search.widen ? 0 : min_gain, .earlier_tries = confirmation.earlier_tries});
   if (!confirmation.speedup) {
     confirmation.refusal = "a run failed while the best candidate was being timed";
     return;
   }
   confirmation.timer = confirmation.speedup->timer_distrusted ? "whole run" : timer.name();
-  const SpeedupInterval &interval = confirmation.speedup->interval;
   if (for_memory)
     check_memory(config.search, baseline, inputs.original(), confirmation);
-  else if (interval.low <= min_gain && !config.search.widen)
-    confirmation.refusal =
-        fmt::format("the best candidate measured {:.2f}x ({:.2f}x to {:.2f}x over {} pairs of runs), "
-                    "and the low end must pass {:.2f}x",
-                    interval.median, interval.low, interval.high, confirmation.speedup->pairs, min_gain);
+  else if (confirmation.speedup->interval.low <= min_gain && !config.search.widen)
+    confirmation.refusal = why_no_gain(*confirmation.speedup, min_gain);
 }
 
 } // namespace
@@ -102,7 +125,7 @@ void examine_finalist(Workspace &workspace, InputSet &inputs, Confirmation &conf
   const Config &config = workspace.config();
   check_inputs(inputs, confirmation);
   if (confirmation.failures.empty() && config.search.objective != ObjectiveKind::model)
-    check_speed(config, inputs, confirmation);
+    check_speed(workspace, inputs, confirmation);
   if (!confirmation.speedup) require_scratch_space();
   if (confirmation.refusal.empty()) check_under_sanitizers(workspace, inputs.baseline(0), confirmation);
 }

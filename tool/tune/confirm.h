@@ -12,6 +12,7 @@ struct Confirmation {
   Vector vector;
   std::string patch;
   std::filesystem::path patch_folder;
+  int earlier_tries = 0;         ///< The finalists of this search that were timed before it.
   std::filesystem::path program; ///< Lasts until the next confirmation.
   std::vector<CheckResult> checks;
   std::map<int, Judgement> failures; ///< By input.

@@ -2,6 +2,7 @@
 // Such runs go through the user's checks. They are not timed, so several go on at once.
 #pragma once
 
+#include "passes/model/weights.h"
 #include "passes/profile/emulation_plan.h"
 #include "tool/tune/input_set.h"
 #include "tool/tune/progress.h"

@@ -50,6 +50,9 @@ void add_winner(const Confirmation &winner, Outcome &outcome) {
   outcome.original_seconds = winner.speedup->original_seconds;
   outcome.tuned_seconds = winner.speedup->tuned_seconds;
   outcome.timer = winner.timer;
+  if (winner.speedup->conditions.widened_for_load > 1)
+    outcome.warnings.push_back({"the machine was busy while the patch was timed, which can change a speedup; its "
+                                "interval was widened, and a quiet machine would give a surer figure"});
   if (winner.speedup->timer_distrusted)
     outcome.warnings.push_back(
         {"the program's own timer shows a saving that its whole runs do not, so the speedup is that of whole runs"});
@@ -182,6 +185,7 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
                   .vector = original_vector(project.model()),
                   .reason = conclusion.winner ? "" : conclusion.reason,
                   .confidence = confidence_level,
+                  .conditions = conclusion.conditions,
                   .neighbours = conclusion.neighbours,
                   .warnings = conclusion.warnings,
                   .search = {.strategy = options.strategy,

@@ -50,6 +50,7 @@ private:
     result.audited += earlier.audited;
     result.filter_misses += earlier.filter_misses;
     conclusion_.reason = result.reason;
+    conclusion_.conditions.reset();
     if (!result.converged && evaluator_.has_budget())
       conclusion_.reason = "the limit on candidates was reached before a faster one passed";
   }
@@ -89,7 +90,12 @@ private:
       if (time_of(finalist) * project_.config().search.min_gain > too_slow) continue;
       if (!failed_inputs.empty() && time_of(finalist) > substitute_slowdown * time_of(result.finalists.front())) break;
       progress_.phase("confirming a finalist on a clean copy");
-      Confirmation confirmation = evaluator_.confirm(result.trials[finalist].vector);
+      Confirmation confirmation = evaluator_.confirm(result.trials[finalist].vector, timed_finalists_);
+      if (confirmation.speedup) {
+        ++timed_finalists_;
+        if (confirmation.refusal.empty() || finalist == result.finalists.front())
+          conclusion_.conditions = confirmation.speedup->conditions;
+      }
       if (confirmation.refusal.empty()) {
         conclusion_.winner = std::move(confirmation);
         winning_trial_ = finalist;
@@ -100,8 +106,9 @@ private:
       any_unsafe |= confirmation.unsafe;
       if (finalist == result.finalists.front()) conclusion_.reason = confirmation.refusal;
       // Only one that ran clearly faster in the search can do better.
-      if (confirmation.speedup && confirmation.speedup->interval.median < project_.config().search.min_gain &&
-          !confirmation.unsafe && !confirmation.memory)
+      if (confirmation.speedup && !confirmation.unsafe && !confirmation.memory &&
+          confirmation.speedup->interval.median <
+              project_.config().search.min_gain * confirmation.speedup->conditions.widened_for_load)
         too_slow = time_of(finalist);
       for (const auto &[input, judgement] : confirmation.failures) {
         mark_failed(finalist, judgement, fmt::format("input {}", input));
@@ -152,6 +159,7 @@ private:
   std::optional<Setback> setback_;
   bool profiled_again_ = false;
   int winning_trial_ = none;
+  int timed_finalists_ = 0;
   int neighbour_rounds_ = 0;
   int unsafe_rounds_ = 0;
 };

@@ -10,8 +10,9 @@ namespace mixtune {
 struct Conclusion {
   SearchResult search; ///< The last round's, with the counts of all.
   std::optional<Confirmation> winner;
-  std::vector<Contribution> error_budget; ///< The winner's.
-  std::string reason;                     ///< Why there is no winner, as a clause.
+  std::vector<Contribution> error_budget;     ///< The winner's.
+  std::string reason;                         ///< Why there is no winner, as a clause.
+  std::optional<TimingConditions> conditions; ///< Of the timing of the winner, or of the finalist behind the reason.
   std::optional<NeighbourSummary> neighbours;
   std::vector<Advice> warnings;
 };

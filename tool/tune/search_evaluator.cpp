@@ -181,8 +181,9 @@ void SearchEvaluator::find_errors(StoredTrial &result) const {
 
 std::string SearchEvaluator::key_of(const Attempt &attempt) const { return hash_text(context_ + attempt.text_hash); }
 
-Confirmation SearchEvaluator::confirm(const Vector &vector) {
+Confirmation SearchEvaluator::confirm(const Vector &vector, int earlier_tries) {
   Confirmation confirmation = prepare_finalist(project_, vector);
+  confirmation.earlier_tries = earlier_tries;
   if (const SearchConfig &search = project_.config().search;
       predict_ && !search.widen && predict_(vector) * search.min_gain >= 1)
     confirmation.refusal = fmt::format("the best candidate is predicted at {:.3f}x, and must pass {:.2f}x",

@@ -30,7 +30,7 @@ public:
   void predict_with(std::function<double(const Vector &)> time) { predict_ = std::move(time); }
 
   /// Builds the vector's patch on a clean copy, checks it on every input and times it afresh.
-  Confirmation confirm(const Vector &vector);
+  Confirmation confirm(const Vector &vector, int earlier_tries);
 
   /// The budget is only spent between these calls. start() takes in the inputs that have joined.
   void start();

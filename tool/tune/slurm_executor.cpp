@@ -50,6 +50,7 @@ public:
     Task task = new_task();
     task.patch = confirmation.patch;
     task.patch_folder = confirmation.patch_folder;
+    task.earlier_tries = confirmation.earlier_tries;
     // Held-out inputs and min_gain are no part of the context.
     std::string facts = context + task.patch + config_.text;
     for (const auto &[input, identity] : task.input_identities) facts += identity;

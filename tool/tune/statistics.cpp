@@ -19,7 +19,7 @@ double median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-Interval median_interval(std::vector<double> values) {
+Interval sign_test_interval(std::vector<double> values) {
   std::ranges::sort(values);
   const Binomial below_median(static_cast<double>(values.size()), 0.5);
   std::size_t dropped = 0;

@@ -8,9 +8,6 @@ namespace mixtune {
 
 constexpr double confidence_level = 0.95;
 
-/// The fewest values whose range holds the median with that confidence.
-constexpr int fewest_pairs = 6;
-
 struct Interval {
   double median = 0;
   double low = 0;
@@ -19,8 +16,8 @@ struct Interval {
 
 double median(std::vector<double> values);
 
-/// The interval between the order statistics that the sign test gives. Takes at least `fewest_pairs` values.
-Interval median_interval(std::vector<double> values);
+/// The median's interval for a single look at the values. For fewer than six it is their range, which is less sure.
+Interval sign_test_interval(std::vector<double> values);
 
 /// The mean of the smaller half. Other work on a machine only ever makes a run slower.
 double undisturbed(std::vector<double> times);

@@ -18,13 +18,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConfigOptions, file, text, sources, flags, re
                                    formats, budget, objective, max_slowdown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JoinedInputs, held_out, neighbours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, directory, options, joined, link_flags, source_hashes, input_identities, edits,
-                                   time_to_beat, patch, patch_folder)
+                                   time_to_beat, patch, patch_folder, earlier_tries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, status, error, time, time_noise)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredTrial, trial, failure, comparisons, fingerprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, input, holdout, comparison)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Judgement, comparisons, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SpeedupInterval, median, low, high)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Speedup, interval, pairs, original_seconds, tuned_seconds, timer_distrusted)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingConditions, control, control_rounds, others, waiting, set_aside,
+                                   widened_for_control, widened_for_load)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Speedup, interval, pairs, original_seconds, tuned_seconds, timer_distrusted,
+                                   conditions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeakMemory, original, tuned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Confirmation, checks, failures, speedup, memory, timer, refusal, unseen_change,
                                    unsafe, warnings)
@@ -32,7 +35,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskResult, node, trial, confirmation)
 
 namespace {
 
-constexpr int task_format = 5;
+constexpr int task_format = 6;
 
 std::string to_bytes(nlohmann::json value) {
   value["format"] = task_format;

@@ -22,6 +22,7 @@ struct Task {
   /// Of a confirmation.
   std::string patch;
   std::filesystem::path patch_folder;
+  int earlier_tries = 0;
 };
 
 struct TaskResult {
