@@ -8,6 +8,8 @@ find_package(Boost 1.74 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(magic REQUIRED IMPORTED_TARGET libmagic)
+pkg_check_modules(formats REQUIRED IMPORTED_TARGET hdf5 netcdf expat zlib)
 find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
 
 if(MIXTUNE_WITH_CLANG)

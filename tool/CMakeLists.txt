@@ -1,5 +1,6 @@
 # One static library a folder. The executable is in cli/, which comes last.
 add_subdirectory(system)
+add_subdirectory(read)
 add_subdirectory(compare)
 add_subdirectory(config)
 add_subdirectory(report)

@@ -1,7 +1,7 @@
 #include "tool/compare/check.h"
 
 #include "passes/model/error.h"
-#include "tool/compare/stream.h"
+#include "tool/compare/fortran_records.h"
 
 #include <cmath>
 #include <fmt/core.h>
@@ -54,7 +54,7 @@ void validate(const Check &check) {
            "name the two files in it, as in \"./compare {reference} {candidate}\"");
 
   const bool binary =
-      check.source == "recorded" ||
+      check.source == "recorded" || !check.records.empty() ||
       (check.encoding == Encoding::by_name ? check.source.ends_with(".npy") : check.encoding != Encoding::text);
   if (binary && reads_text)
     refuse("'pattern', 'ignore', 'decimal' and 'thousands' are for text, and this source is binary");
@@ -64,6 +64,12 @@ void validate(const Check &check) {
   if (std::filesystem::path(check.source).is_absolute())
     refuse(fmt::format("the source '{}' is an absolute path, so every run would write the same file", check.source),
            "have the program write it under the folder in which it runs, and name it from there");
+  if (!check.records.empty()) {
+    if (check.source.empty() || check.source == "recorded" || check.encoding != Encoding::by_name ||
+        !check.command.empty())
+      refuse("'records' is for a file that 'source' names, and goes with no 'encoding' or 'command'");
+    validate_records(check);
+  }
   validate_numbers(check);
   const TextRules compiled(check);
 }

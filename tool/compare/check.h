@@ -11,7 +11,7 @@ namespace mixtune {
 /// `max` judges number by number. The others judge the norm of the differences against the norm of the original.
 enum class Norm : std::uint8_t { max, l1, l2, linf };
 
-/// How a source's bytes hold its numbers. `by_name` is `npy` for a name that ends in .npy, and `text` otherwise.
+/// How a source's bytes hold its numbers. With `by_name`, the name .npy or else the content decides.
 enum class Encoding : std::uint8_t { by_name, text, npy, float32, float64, int32, int64 };
 
 /// A tolerance of its own for the numbers that have this label, column or recorded name. Zero for both is exact.
@@ -22,8 +22,9 @@ struct Quantity {
 };
 
 struct Check {
-  /// "stdout", "stderr", "recorded" (through mixtune.h) or a file in the run's folder. Left empty, it is "recorded"
-  /// for a program that records and a check with no `pattern`, `ignore` or `command`, and "stdout" otherwise.
+  /// "stdout", "stderr", "recorded" (through mixtune.h) or a file or glob in the run's folder. Left empty, it is
+  /// "recorded" for a program that records and a check with no `pattern`, `ignore` or `command`, and "stdout"
+  /// otherwise.
   std::string source;
   std::string pattern;
   std::vector<std::string> ignore;
@@ -34,6 +35,7 @@ struct Check {
   std::string command;           ///< The user's own judge, with {reference} and {candidate}.
   std::vector<Quantity> quantities;
   Encoding encoding = Encoding::by_name;
+  std::vector<std::string> records; ///< The types in each of Fortran's unformatted records: "2*int32 float64".
   char decimal = 0;   ///< '.' or ','. With neither this nor `thousands`, a comma that could be either is refused.
   char thousands = 0; ///< The mark that groups digits, if there is one.
   std::string place;  ///< "mixtune.toml:12", or empty for a check made from the command line.

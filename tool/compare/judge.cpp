@@ -41,7 +41,7 @@ std::string_view last_line(std::string_view text) {
 }
 
 void refuse_misspelt_source(const CheckSource &source, const RunFiles &original) {
-  const ResultFile file = source.file(original);
+  const ResultFile file = source.files(original)[0];
   if (std::filesystem::exists(file.path) || file.name == "recorded" || original.written.empty()) return;
   throw Error(Status::original_failed,
               fmt::format("the program does not write '{}'; did you mean '{}'?", file.name,
@@ -72,8 +72,8 @@ bool Judge::is_bound_alone() const {
 }
 
 Comparison Judge::compare(const RunFiles &run) const {
-  if (!source_.check.command.empty()) return by_command(run);
   try {
+    if (!source_.check.command.empty()) return by_command(run);
     return is_bound_alone() ? by_bound(run) : by_difference(run);
   } catch (const Error &unreadable) {
     if (unreadable.status() != Status::original_failed) throw;
@@ -84,15 +84,25 @@ Comparison Judge::compare(const RunFiles &run) const {
 }
 
 Comparison Judge::by_command(const RunFiles &run) const {
+  const std::vector<ResultFile> originals = source_.files(original_);
+  const std::vector<ResultFile> files = source_.paired_files(run);
+  Comparison worst;
+  for (std::size_t i = 0; i < files.size() && worst.passed; ++i) {
+    Comparison each = by_command(originals[i], files[i]);
+    if (files.size() > 1 && !each.passed) each.reason = originals[i].name + ": " + each.reason;
+    if (i == 0 || excess(each) > excess(worst)) worst = std::move(each);
+  }
+  return worst;
+}
+
+Comparison Judge::by_command(const ResultFile &original, const ResultFile &file) const {
   Comparison comparison;
-  const ResultFile file = source_.file(run);
   if (!std::filesystem::exists(file.path)) {
     reject(comparison, file.name + ": the program did not write this file");
     return comparison;
   }
   const std::string &command = source_.check.command;
-  const CommandResult result =
-      runner_(fill_in(command, quoted_path(source_.file(original_).path), quoted_path(file.path)));
+  const CommandResult result = runner_(fill_in(command, quoted_path(original.path), quoted_path(file.path)));
   const std::string_view said = last_line(result.output);
   if (result.status != 0)
     reject(comparison,

@@ -20,6 +20,7 @@ private:
   [[nodiscard]] bool is_bound_alone() const;
 
   [[nodiscard]] Comparison by_command(const RunFiles &run) const;
+  [[nodiscard]] Comparison by_command(const ResultFile &original, const ResultFile &file) const;
   [[nodiscard]] Comparison by_bound(const RunFiles &run) const;
   [[nodiscard]] Comparison by_difference(const RunFiles &run) const;
 

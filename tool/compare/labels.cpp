@@ -120,6 +120,7 @@ int Labels::find_quantity(const Token &number) const {
 }
 
 Meaning Labels::meaning(const Token &number) {
+  if (number.quantity) return {.quantity = *number.quantity};
   std::string_view after = number.after.size() > 1 ? unit_text(number.after) : "";
   if (std::ranges::none_of(after, is_letter)) after = {};
   if (number.label.empty() && number.column.empty() && after.empty()) return {};

@@ -13,13 +13,14 @@ namespace mixtune {
 struct NonFiniteWatch {
   std::string source;
   std::size_t check = 0;
-  NonFinite original;
+  std::vector<NonFinite> original; ///< For each of its files.
 };
 
 namespace {
 
-ResultFile file_of(const std::string &source, const RunFiles &run) {
-  return {source_path({.source = source}, run), source};
+/// The texts of a source: those that its check reads, or else standard output or error.
+std::vector<ResultFile> texts_of(const std::string &source, const Judge &judge, const RunFiles &run) {
+  return judge.source().check.source == source ? judge.source().text_files(run) : source_files({.source = source}, run);
 }
 
 std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const RunFiles &original) {
@@ -33,11 +34,11 @@ std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const 
   for (const std::string &source : sources) {
     const auto reader =
         std::ranges::find(judges, source, [](const Judge &judge) { return judge.source().check.source; });
-    const bool has_reader = reader != judges.end();
-    const ResultFile file = file_of(source, original);
-    if ((has_reader && !reader->source().is_text()) || !is_readable(file)) continue;
-    watches.push_back(
-        {source, has_reader ? static_cast<std::size_t>(reader - judges.begin()) : 0, count_non_finite(file)});
+    NonFiniteWatch watch{source, reader != judges.end() ? static_cast<std::size_t>(reader - judges.begin()) : 0};
+    const std::vector<ResultFile> files = texts_of(source, judges[watch.check], original);
+    if (!std::ranges::all_of(files, is_readable)) continue;
+    for (const ResultFile &file : files) watch.original.push_back(count_non_finite(file));
+    watches.push_back(std::move(watch));
   }
   return watches;
 }
@@ -66,10 +67,12 @@ std::vector<Comparison> Reference::compare(const RunFiles &run) const {
     comparisons.back().check = static_cast<int>(comparisons.size()) - 1;
   }
   for (const NonFiniteWatch &watch : state_->watches) {
-    const ResultFile file = file_of(watch.source, run);
-    if (!comparisons[watch.check].passed || !is_readable(file)) continue;
-    if (NonFinite found = count_non_finite(file, watch.original); !found.first_excess.empty())
-      reject(comparisons[watch.check], std::move(found.first_excess));
+    const std::vector<ResultFile> files = texts_of(watch.source, state_->judges[watch.check], run);
+    for (std::size_t i = 0; i < files.size() && comparisons[watch.check].passed; ++i) {
+      if (!is_readable(files[i])) continue;
+      if (NonFinite found = count_non_finite(files[i], watch.original[i]); !found.first_excess.empty())
+        reject(comparisons[watch.check], std::move(found.first_excess));
+    }
   }
   return comparisons;
 }

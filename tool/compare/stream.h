@@ -55,6 +55,12 @@ std::unique_ptr<Stream> open_raw(const ResultFile &file, Encoding encoding);
 /// A NumPy array, after one word that holds its shape and order.
 std::unique_ptr<Stream> open_npy(const ResultFile &file);
 
+/// The arrays of a file whose format is "hdf5", "netcdf" or "vtk": for each, words that hold its name and shape, then
+/// its values. They come in an order that suits the file `original`. `check` and `rules` must outlast the stream.
+std::unique_ptr<Stream> open_datasets(const std::string &format, const ResultFile &file,
+                                      const std::filesystem::path &original, const Check &check,
+                                      const TextRules &rules);
+
 /// What a program records through mixtune.h: for each record, a word that holds its name and length, then its values.
 std::unique_ptr<Stream> open_recorded(const ResultFile &file);
 

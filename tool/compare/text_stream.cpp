@@ -58,7 +58,8 @@ private:
   void refuse_binary(std::string_view text) const {
     if (text.find('\0') != std::string_view::npos)
       throw Error(Status::original_failed, "holds a zero byte, so it is binary or UTF-16 and not plain text", place(),
-                  R"(for an array, give the check an 'encoding': "float64", "float32", "int64", "int32" or "npy")");
+                  R"(for an array, give the check an 'encoding': "float64", "float32", "int64", "int32" or "npy"; )"
+                  "for another form, judge it with a 'command'");
   }
 
   std::string name_;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <limits>
+#include <re2/re2.h>
 #include <string>
 #include <strings.h>
 
@@ -40,8 +41,18 @@ bool read_clock(std::string_view text, Token &token) {
   return true;
 }
 
+/// Whether the text goes on a number in a way that no exponent does, so that "2.5-250" before it is two numbers:
+/// "i", " j", "im", "*I", "e3", ".5".
+bool continues_second_number(std::string_view rest, char decimal) {
+  static const RE2 imaginary(R"((?:(?:[ijIJ]|im)\b| ?\* ?[^*\s]| (?:[ijIJ]|im)(?:$|[^\w\s=:(]|\s+(?:$|[^\s=:]))|)"
+                             R"([eEdD][-+]?\d|\.))",
+                             RE2::Latin1);
+  re2::StringPiece text(rest);
+  return (decimal == ',' && at(rest, 0) == ',' && is_digit(at(rest, 1))) || RE2::Consume(&text, imaginary);
+}
+
 /// Where the exponent that starts at `index` ends: e-5, D+02, or the bare -105 that Fortran writes past 99.
-std::size_t skip_exponent(std::string_view text, std::size_t index, bool fortran_mantissa) {
+std::size_t skip_exponent(std::string_view text, std::size_t index, bool fortran_mantissa, char decimal) {
   const char mark = at(text, index);
   const auto is_sign = [](char c) { return c == '+' || c == '-'; };
   if (mark == 'e' || mark == 'E' || mark == 'd' || mark == 'D') {
@@ -49,7 +60,7 @@ std::size_t skip_exponent(std::string_view text, std::size_t index, bool fortran
     return is_digit(at(text, digits)) ? skip_digits(text, digits) : index;
   }
   const bool bare = fortran_mantissa && is_sign(mark) && skip_digits(text, index + 1) == index + 4 &&
-                    text[index + 1] != '0' && at(text, index + 4) != '.';
+                    text[index + 1] != '0' && !continues_second_number(text.substr(index + 4), decimal);
   return bare ? index + 4 : index;
 }
 
@@ -83,7 +94,7 @@ void read_decimal(std::string_view text, char decimal, Token &token) {
     token.text = text.substr(0, text.find_first_not_of("0123456789."));
     return;
   }
-  token.text = text.substr(0, skip_exponent(text, mantissa.size(), point && whole <= 1));
+  token.text = text.substr(0, skip_exponent(text, mantissa.size(), point && whole <= 1, decimal));
   const std::string_view exponent = token.text.substr(mantissa.size());
 
   token.integer = !point && exponent.empty();
@@ -118,24 +129,25 @@ std::string_view leading_word(std::string_view text, char decimal) {
   return text.substr(0, end);
 }
 
-bool read_non_finite(std::string_view word, Token &token) {
+bool read_non_finite(std::string_view word, bool is_signed, Token &token) {
   const auto is = [&](std::string_view name) {
     return word.size() == name.size() && strncasecmp(word.data(), name.data(), name.size()) == 0; // NOLINT: sized
   };
+  if (is_signed && (word.ends_with('i') || word.ends_with('j'))) word.remove_suffix(1); // As in "1+nani".
   if (!is("nan") && !is("inf") && !is("infinity")) return false;
   token.text = word;
   token.value = is("nan") ? std::numeric_limits<double>::quiet_NaN() : std::numeric_limits<double>::infinity();
   return true;
 }
 
-bool read_unsigned(std::string_view text, char decimal, Token &token) {
+bool read_unsigned(std::string_view text, bool is_signed, char decimal, Token &token) {
   token.kind = Token::Kind::number;
   if (text.starts_with("0x") && std::isxdigit(static_cast<unsigned char>(at(text, 2))) != 0)
     read_hexadecimal(text, token);
   else if (is_digit(at(text, 0)) || (at(text, 0) == '.' && decimal == '.' && is_digit(at(text, 1))))
     read_decimal(text, decimal, token);
   else
-    return is_letter(at(text, 0)) && read_non_finite(leading_word(text, decimal), token);
+    return is_letter(at(text, 0)) && read_non_finite(leading_word(text, decimal), is_signed, token);
   return true;
 }
 
@@ -143,7 +155,7 @@ void read_token(std::string_view text, char decimal, Token &token) {
   const bool may_be_clock = is_digit(text[0]) && (at(text, 1) == ':' || at(text, 2) == ':' || at(text, 4) == '-');
   if (may_be_clock && read_clock(text, token)) return;
   const std::size_t sign = text[0] == '-' || text[0] == '+' ? 1 : 0;
-  if (read_unsigned(text.substr(sign), decimal, token)) {
+  if (read_unsigned(text.substr(sign), sign > 0, decimal, token)) {
     token.text = text.substr(0, sign + token.text.size());
     if (text[0] == '-') token.value = -token.value;
     return;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -12,12 +13,14 @@ struct Token {
   enum class Kind : std::uint8_t { word, number, clock };
 
   long double value = 0;   ///< Wide enough for any 64-bit count.
-  std::string_view text;   ///< Empty in a binary result.
+  std::string_view text;   ///< As it was printed, if it was.
   std::string_view label;  ///< The words before a number on its line.
   std::string_view after;  ///< The text from a number to the next, which may hold its unit.
   std::string_view column; ///< The heading of its column.
   int digits = 0;          ///< The significant digits printed, or 0 if the value is exact.
   int last_place = 0;      ///< The power of ten of the last digit printed.
+  /// Set in an array whose name is exact, so that its label needs no reading: one of the check's quantities, or -1.
+  std::optional<int> quantity;
   Kind kind = Kind::word;
   bool integer = false;
 

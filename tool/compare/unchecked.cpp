@@ -1,5 +1,6 @@
 #include "tool/compare/unchecked.h"
 
+#include "tool/compare/globs.h"
 #include "tool/compare/judge.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
@@ -35,7 +36,8 @@ std::set<std::string> unchecked_files(std::span<const Check> checks, const RunFi
     const fs::path path = (run.folder / name).lexically_normal();
     // The source of a check by command may be a folder.
     const auto reads = [&](const Check &check) {
-      return is_under(path, (source_path(check, run) / "").lexically_normal().parent_path());
+      return is_under(path, (source_path(check, run) / "").lexically_normal().parent_path()) ||
+             (is_glob(check.source) && fits_glob(check.source, name));
     };
     if (fs::is_regular_file(path) && !fs::is_empty(path) && !is_from_header(name) &&
         std::ranges::none_of(checks, reads))
@@ -77,7 +79,7 @@ std::string not_checked(const std::set<std::string> &files) {
 
 std::string unchecked_warning(const Check &check, const std::set<std::string> &files) {
   return fmt::format("the program writes {}, which no check reads, so the error there is unknown; {}",
-                     list_files(files), how_to_check(check, *files.begin()));
+                     list_files(files), how_to_check(check, series_of(*files.begin(), files)));
 }
 
 std::string how_to_check(const Check &check, const std::string &source) {

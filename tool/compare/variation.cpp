@@ -26,10 +26,9 @@ std::optional<Piece> next_line(LineReader &lines) {
   return piece;
 }
 
-void find_loose_lines(CheckSource &source, const RunFiles &first_run, const RunFiles &second_run) {
-  LineReader first_lines(source.file(first_run));
-  LineReader second_lines(source.file(second_run));
-  TextRules &rules = source.rules;
+void find_loose_lines(TextRules &rules, const ResultFile &first_file, const ResultFile &second_file) {
+  LineReader first_lines(first_file);
+  LineReader second_lines(second_file);
   std::set<std::uint64_t> loose;
   std::vector<Token> first_tokens;
   std::vector<Token> second_tokens;
@@ -86,9 +85,11 @@ std::string mismatch(const Token *expected, const Token *actual) {
 Variation find_variation(CheckSource &source, std::span<const RunFiles> runs) {
   std::vector<RunFiles> others;
   for (const RunFiles &run : runs.subspan(1))
-    if (!same_bytes(source.file(runs[0]), source.file(run))) others.push_back(run);
+    if (!source.has_same_bytes(runs[0], run)) others.push_back(run);
   if (source.is_whole_text())
-    for (const RunFiles &run : others) find_loose_lines(source, runs[0], run);
+    for (const std::vector<ResultFile> firsts = source.text_files(runs[0]); const RunFiles &run : others)
+      for (std::size_t i = 0; const ResultFile &file : source.text_files(run))
+        find_loose_lines(source.rules, firsts[i++], file);
   Variation variation;
   for (const RunFiles &run : others) compare_runs(source, runs[0], run, variation);
   return variation;

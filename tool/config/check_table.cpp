@@ -41,11 +41,13 @@ char read_mark(const Table &table, std::string_view key, const std::vector<std::
 Check parse_check(const toml::table &values, const std::string &file) {
   const Table table(values, file,
                     {"source", "pattern", "ignore", "rel", "abs", "at_most", "command", "quantities", "norm", "decimal",
-                     "thousands", "encoding"});
-  const bool ignores_one = values["ignore"].is_string();
+                     "thousands", "encoding", "records"});
+  const auto one_or_more = [&](const char *key) {
+    return values[key].is_string() ? std::vector{*table.text(key)} : table.words(key);
+  };
   Check check{.source = table.text("source").value_or(""),
               .pattern = table.text("pattern").value_or(""),
-              .ignore = ignores_one ? std::vector{*table.text("ignore")} : table.words("ignore"),
+              .ignore = one_or_more("ignore"),
               .rel = table.number("rel", 0),
               .abs = table.number("abs", 0),
               .norm = static_cast<Norm>(table.one_of("norm", {"max", "l1", "l2", "linf"}).value_or(0)),
@@ -54,6 +56,7 @@ Check parse_check(const toml::table &values, const std::string &file) {
               .quantities = read_quantities(table, file),
               .encoding = static_cast<Encoding>(
                   1 + table.one_of("encoding", {"text", "npy", "float32", "float64", "int32", "int64"}).value_or(-1)),
+              .records = one_or_more("records"),
               .decimal = read_mark(table, "decimal", {".", ","}),
               .thousands = read_mark(table, "thousands", {",", ".", "'", " "}),
               .place = table.place()};

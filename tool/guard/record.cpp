@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "passes/model/stored_format.h"
+#include "tool/compare/source.h"
 #include "tool/config/table.h"
 #include "tool/report/text.h"
 #include "tool/system/paths.h"
@@ -74,15 +75,14 @@ void store_outputs(std::span<const Check> checks, std::span<const RunFiles> runs
     const RunFiles &run = r == 0 ? runs.front() : runs.back();
     const RunFiles stored = stored_run(folder, input, r);
     std::map<fs::path, fs::path> copies{{run.out, stored.out}, {run.err, stored.err}};
-    for (const Check &check : checks) {
-      const fs::path file = source_path(check, run);
-      if (!copies.contains(file) && !is_under(file, run.folder))
-        throw Error(
-            Status::usage,
-            fmt::format("'{}' cannot be stored: it is outside the folder in which the program runs", check.source),
-            check.place);
-      copies.emplace(file, stored.folder / file.lexically_relative(run.folder));
-    }
+    for (const Check &check : checks)
+      for (const auto &[file, name] : source_files(check, run)) {
+        if (!copies.contains(file) && !is_under(file, run.folder))
+          throw Error(Status::usage,
+                      fmt::format("'{}' cannot be stored: it is outside the folder in which the program runs", name),
+                      check.place);
+        copies.emplace(file, stored.folder / file.lexically_relative(run.folder));
+      }
     fs::remove_all(stored.out.parent_path());
     for (const auto &[from, to] : copies) {
       fs::create_directories(to.parent_path());

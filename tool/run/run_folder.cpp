@@ -1,6 +1,7 @@
 #include "tool/run/run_folder.h"
 
 #include "passes/model/error.h"
+#include "tool/compare/globs.h"
 #include "tool/system/paths.h"
 
 #include <algorithm>
@@ -63,8 +64,12 @@ RunFolder::RunFolder(const Config &config, const Input &input, fs::path tree)
   add_small_files(config.folder);
 
   // A result that the user's own last run left behind must never pass for a candidate's.
-  for (const Check &check : config.checks)
+  for (const Check &check : config.checks) {
     if (!check.source.empty()) copies_.erase(mirrored(tree_, config.folder / check.source));
+    if (is_glob(check.source))
+      std::erase_if(copies_,
+                    [&](const auto &copy) { return fits_glob(check.source, copy.first.lexically_relative(path_)); });
+  }
   reset();
 }
 

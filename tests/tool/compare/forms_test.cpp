@@ -9,10 +9,6 @@ namespace {
 using testing::HasSubstr;
 using testing::StartsWith;
 
-template <class T> std::string bytes(const std::vector<T> &values) {
-  return {reinterpret_cast<const char *>(values.data()), values.size() * sizeof(T)};
-}
-
 std::string npy(const std::string &type, const std::string &shape, const std::string &data) {
   const std::string header = "{'descr': '" + type + "', 'fortran_order': False, 'shape': (" + shape + "), }\n";
   return std::string("\x93NUMPY\1\0", 8) + static_cast<char>(header.size()) + '\0' + header + data;

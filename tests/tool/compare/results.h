@@ -10,6 +10,10 @@
 
 namespace mixtune {
 
+template <class T> std::string bytes(const std::vector<T> &values) {
+  return {reinterpret_cast<const char *>(values.data()), values.size() * sizeof(T)};
+}
+
 class Results : public testing::Test {
 protected:
   /// A run of one second that wrote `text` to the check's source.

@@ -61,6 +61,20 @@ TEST_F(Results, ReadsEachWayOfPrintingANumber) {
   EXPECT_FALSE(compare({.rel = 0}, "18014398509481985", "18014398509481984").passed);
 }
 
+TEST_F(Results, AnImaginaryPartIsNoExponent) {
+  for (const std::string unit : {"i", "j", "I", "J", "im", "*I", " * I", "*1i", " i", " j 3", "i)", "e0i", ".0i"})
+    for (const std::string sign : {"-", "+"}) {
+      const Comparison both = compare({.abs = 1e-3}, "2.5" + sign + "250" + unit, "3.5" + sign + "252" + unit);
+      EXPECT_EQ(both.error, 2) << sign << unit;
+      EXPECT_EQ(both.failed, 2) << sign << unit;
+    }
+  EXPECT_EQ(compare({.abs = 1e-3, .decimal = ','}, "2,5-250,5i", "2,5-251,5i").error, 1);
+  EXPECT_THAT(compare({.pattern = R"(e (\S+))", .rel = 1}, "e 1.5\n1+2i", "e 1.5\n1+nani").reason,
+              testing::HasSubstr("a new NaN"));
+  for (const std::string rest : {"", " iterations", " i = 3", " j: 3", "kg", "*****", ", 2", " in 3"})
+    EXPECT_TRUE(compare({.rel = 0}, "0.15-104" + rest, "1.5e-105" + rest).passed) << rest;
+}
+
 TEST_F(Results, PatternChoosesNumbers) {
   const Check check{.pattern = R"(Energy\s*=\s*(\S+))", .rel = 1e-6};
   EXPECT_TRUE(compare(check, "noise 1\nEnergy =\n 2.5\n", "other words\nEnergy = 2.5\r\n").passed);
