@@ -34,6 +34,7 @@ void visit_memory(MemoryFacts &memory, SlotVisitor visit) {
   for (Agreement &agreement : memory.agreements)
     for (Counts *side : {&agreement.left, &agreement.right}) visit_counts(*side, visit);
   for (Observation &observation : memory.observations) visit(observation.count);
+  for (PrintedCount &printed : memory.printed) std::ranges::for_each(printed.factors, visit);
   for (ByteCopy &copy : memory.copies) {
     for (SlotId *slot : {&copy.target, &copy.source}) visit(*slot);
     visit_counts(copy.size, visit);

@@ -51,11 +51,12 @@ struct SlotPin {
 enum class Hazard : std::uint8_t { harmless, out_of_range, exact, tiny, limit, shifter };
 
 struct Operation {
-  Node node;                  ///< Without its units and its variable.
-  SlotId slot;                ///< What it loads, stores or works on.
-  SlotId named;               ///< The declaration behind that: in a call, the callee's own.
-  SlotId compute;             ///< On a root: its statement's compute format.
-  std::vector<SlotId> counts; ///< The integers that it converts.
+  Node node;                      ///< Without its units and its variable.
+  SlotId slot;                    ///< What it loads, stores or works on.
+  SlotId named;                   ///< The declaration behind that: in a call, the callee's own.
+  SlotId compute;                 ///< On a root: its statement's compute format.
+  std::vector<SlotId> counts;     ///< The integers that it converts.
+  std::optional<Range> converted; ///< Their text.
   Hazard hazard = Hazard::harmless;
   std::string constant; ///< With a hazard: the value, as text.
   bool packs = false;   ///< A load or store that can convert from or to 16 bits.
@@ -201,6 +202,7 @@ struct Facts {
   std::vector<SeenOutside> interface_files;
   std::vector<SkippedPin> skipped_pins;
   std::vector<ScalarField> scalar_fields;
+  std::vector<Mark> timer_marks;
   List<Alias> aliases;
   Body outside;
   SlotId clock; ///< The count that every clock reads.

@@ -114,6 +114,12 @@ struct Observation {
   Pin pin;
 };
 
+/// An integer that is shown to the user.
+struct PrintedCount {
+  std::vector<SlotId> factors;
+  Range range;
+};
+
 enum class AddressUse : std::uint8_t {
   stepped,  ///< It is used to reach more than the one number that it points at.
   offset,   ///< It yields an address whose alignment depends on the format.
@@ -135,6 +141,7 @@ struct MemoryFacts {
   std::vector<ByteCopy> copies;
   std::vector<Agreement> agreements;
   std::vector<Observation> observations;
+  std::vector<PrintedCount> printed;
   std::vector<AddressFact> addresses;
 };
 

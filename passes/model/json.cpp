@@ -60,6 +60,7 @@ NLOHMANN_JSON_SERIALIZE_ENUM(SiteKind, {{SiteKind::spelling, "spelling"},
                                         {SiteKind::unpack, "unpack"},
                                         {SiteKind::pack, "pack"},
                                         {SiteKind::update, "update"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(MarkKind, {{MarkKind::size, "size"}, {MarkKind::timer, "timer"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(PinKind, {{PinKind::necessary, "necessary"},
                                        {PinKind::precaution, "precaution"},
                                        {PinKind::interface, "interface"}})
@@ -136,6 +137,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineCall, node, library, symbol, link, ord
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, name, first, end, written, source, copy)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkingCopy, entry, worker, extents, parameters, conditions, result_type, result,
                                    before, top_level, body)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mark, kind, range, target)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alias, name, original, changeable, twin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, kind, range, subject, other, original, text, alias, instance, callee,
                                    specifiers, parentheses, exact, helper, definitions)
@@ -158,6 +160,7 @@ template <class M, class Visit> void for_each_list(M &model, Visit visit) {
   visit("transfers", model.transfers);
   visit("routine_calls", model.routine_calls);
   visit("working_copies", model.working_copies);
+  visit("marks", model.marks);
   visit("aliases", model.aliases);
   visit("sites", model.sites);
 }

@@ -25,8 +25,11 @@ void from_format_1(std::string_view list, json &record) {
   record["helper"] = name.substr(start, name.rfind('_') - start);
 }
 
+/// Format 3 added the list of marks, which may be empty.
+void from_format_2(std::string_view /*list*/, json & /*record*/) {}
+
 /// Each leads from one format to the next.
-constexpr std::array<void (*)(std::string_view, json &), model_format - 1> steps{from_format_1};
+constexpr std::array<void (*)(std::string_view, json &), model_format - 1> steps{from_format_1, from_format_2};
 
 } // namespace
 

@@ -7,7 +7,7 @@
 namespace mixtune {
 
 /// The format that is written. Raise it, and add a step to migrate.cpp, whenever a released record changes.
-constexpr int model_format = 2;
+constexpr int model_format = 3;
 
 /// `list` is the key of the list that holds the record, such as "units".
 void migrate_record(int format, std::string_view list, nlohmann::json &record);

@@ -215,6 +215,17 @@ struct WorkingCopy {
   Range body;                          ///< Just inside its opening brace.
 };
 
+enum class MarkKind : std::uint8_t { size, timer };
+
+/// An expression through which a size in bytes, or the reading of a processor's or a GPU's timer, can reach the output.
+struct Mark {
+  MarkKind kind = MarkKind::size;
+  Range range;
+  std::string target; ///< For a call that writes its reading through a pointer: the text of that pointer.
+
+  auto operator<=>(const Mark &) const = default;
+};
+
 struct Model {
   std::vector<CompileCommand> commands; ///< As analysed, with paths under the root made relative to it.
   List<SourceFile> files;
@@ -231,6 +242,7 @@ struct Model {
   std::vector<WorkingCopy> working_copies;
   List<Alias> aliases;
   std::vector<Site> sites;
+  std::vector<Mark> marks;
 };
 
 /// A precision vector: one format for each unit.

@@ -34,6 +34,7 @@ public:
     check_each("transfers", model_.transfers);
     check_each("routine_calls", model_.routine_calls);
     check_each("working_copies", model_.working_copies);
+    check_each("marks", model_.marks);
     check_each("aliases", model_.aliases);
     check_each("sites", model_.sites);
   }
@@ -161,6 +162,8 @@ private:
     check_loop(call.loop, call.caller);
     check(call.place);
   }
+
+  void check(const Mark &mark) const { check(mark.range, "range"); }
 
   void check(const Transfer &transfer) const {
     allow_in(model_.units, transfer.unit, "unit");

@@ -328,6 +328,7 @@ private:
     extend(all.memory.copies, body.memory.copies);
     extend(all.memory.agreements, body.memory.agreements);
     extend(all.memory.observations, body.memory.observations);
+    extend(all.memory.printed, body.memory.printed);
     extend(all.memory.addresses, body.memory.addresses);
     extend(all.objects, body.objects);
     extend(all.operations, body.operations);

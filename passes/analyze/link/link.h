@@ -42,6 +42,9 @@ void tie_equalities(const Facts &facts, Program &program);
 /// tolerance.
 void pin_precautions(const Facts &facts, Program &program);
 
+/// marks.cpp: finds where sizes and timers are on their way to the output.
+std::vector<Mark> find_marks(const Facts &facts, const Program &program);
+
 /// units.cpp: turns classes of slots into units.
 Model make_model(const Facts &facts, Program program);
 

@@ -18,6 +18,7 @@ public:
   UnitMaker(const Facts &facts, Program program) : facts_(facts), program_(std::move(program)) {}
 
   Model run() && {
+    model_.marks = find_marks(facts_, program_);
     find_locals();
     list_originals();
     make_units();

@@ -5,6 +5,7 @@
 #include "passes/analyze/walk/counts.h"
 #include "passes/analyze/walk/definitions.h"
 #include "passes/analyze/walk/escapes.h"
+#include "passes/analyze/walk/marks.h"
 #include "passes/analyze/walk/memory.h"
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
@@ -149,12 +150,18 @@ std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper hel
                             : transfer_records(scope, site, helper, element);
 }
 
+void print_count(Scope &scope, const Expr *argument) {
+  std::vector<SlotId> sources = factors(counts(scope, argument));
+  if (const std::optional<Range> range = markable_range(scope, argument))
+    scope.memory().printed.push_back({std::move(sources), *range});
+}
+
 /// A size that is shown to the user may change with its buffer. One that goes into a file or a string may be read back.
 void print(Scope &scope, const Expr *argument, bool to_user) {
   if (is_number(argument->getType()))
     store(scope, argument, none, Fit::converts, Role::printed);
   else if (is_count(argument->getType()) && to_user)
-    counts(scope, argument);
+    print_count(scope, argument);
   else
     walk(scope, argument);
 }

@@ -4,6 +4,7 @@
 #include "passes/analyze/walk/escapes.h"
 #include "passes/analyze/walk/initializers.h"
 #include "passes/analyze/walk/library_templates.h"
+#include "passes/analyze/walk/marks.h"
 #include "passes/analyze/walk/overloads.h"
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
@@ -104,6 +105,7 @@ Result fixed_result(Scope &scope, const CallSite &site) {
 }
 
 Result library_call(Scope &scope, const CallSite &site) {
+  mark_timer(scope, site);
   if (reads_clock(site)) return clock_call(scope, site);
   const FunctionDecl *callee = site.callee;
   const bool generated = isa<CXXMethodDecl>(callee) && (callee->isImplicit() || callee->isDefaulted());

@@ -6,6 +6,7 @@
 #include "passes/analyze/walk/counts.h"
 #include "passes/analyze/walk/escapes.h"
 #include "passes/analyze/walk/initializers.h"
+#include "passes/analyze/walk/marks.h"
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
 #include "passes/analyze/walk/records.h"
@@ -66,6 +67,7 @@ NodeId conversion(Scope &scope, const CastExpr *expr) {
   }
   std::vector<SlotId> sources = factors(counts(scope, operand));
   const NodeId node = scope.add_node(Op::integer, scalar_format(expr->getType()), expr);
+  if (!sources.empty()) scope.operation(node).converted = markable_range(scope, operand);
   scope.operation(node).counts = std::move(sources);
   return node;
 }
