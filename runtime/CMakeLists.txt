@@ -9,6 +9,16 @@ target_link_libraries(mixtune_cuda_start PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(mixtune_cuda_start PROPERTIES OUTPUT_NAME mixtune-cuda-start
                                                     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mixtune)
 
+add_library(mixtune_false_clock MODULE false_clock.c)
+target_link_libraries(mixtune_false_clock PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(mixtune_false_clock PROPERTIES OUTPUT_NAME mixtune-false-clock
+                                                     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mixtune)
+
+add_library(mixtune_upward_rounding MODULE upward_rounding.c)
+target_link_libraries(mixtune_upward_rounding PRIVATE m)
+set_target_properties(mixtune_upward_rounding PROPERTIES OUTPUT_NAME mixtune-upward-rounding
+                                                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mixtune)
+
 # mixtune builds the tracer when it needs it. This target only puts it before the warnings and the linter.
 if(MIXTUNE_BUILD_TESTS)
   find_package(CUDAToolkit QUIET)

@@ -2,10 +2,11 @@
 //
 // It acts only in the program that MIXTUNE_CUDA_PROGRAM names, and not in what that one starts. At the end it writes
 // the nanoseconds since the context was ready to the file MIXTUNE_CUDA_CLOCK.
+#include "runtime/this_program.h"
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -16,13 +17,6 @@ static long long nanoseconds(void) {
   struct timespec now;
   clock_gettime(CLOCK_MONOTONIC, &now);
   return (now.tv_sec * 1000000000LL) + now.tv_nsec;
-}
-
-static int is_this_program(const char *path) {
-  struct stat named;
-  struct stat running;
-  return path != NULL && stat(path, &named) == 0 && stat("/proc/self/exe", &running) == 0 &&
-         named.st_dev == running.st_dev && named.st_ino == running.st_ino;
 }
 
 /// The runtime API uses the primary context. Holding it also keeps its destruction out of the time.

@@ -10,6 +10,7 @@ add_subdirectory(slurm)
 add_subdirectory(tune)
 add_subdirectory(calibrate)
 add_subdirectory(guard)
+add_subdirectory(init)
 add_subdirectory(cli)
 
 # Most of a small file's compile and lint time goes into the standard headers, so these share them.

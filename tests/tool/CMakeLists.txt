@@ -8,5 +8,6 @@ if(MIXTUNE_WITH_CLANG)
                LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
   mixtune_test(safety_test SOURCES flags_test.cpp released_test.cpp safety_test.cpp surroundings_test.cpp
                LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
-  set_target_properties(command_test safety_test PROPERTIES UNITY_BUILD ON)
+  mixtune_test(first_run_test SOURCES init_test.cpp trace_test.cpp LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
+  set_target_properties(command_test first_run_test safety_test PROPERTIES UNITY_BUILD ON)
 endif()

@@ -3,8 +3,8 @@
 #include "tool/calibrate/calibrate.h"
 #include "tool/cli/analyze.h"
 #include "tool/cli/apply.h"
-#include "tool/cli/init.h"
 #include "tool/guard/guard.h"
+#include "tool/init/init.h"
 #include "tool/report/reports.h"
 #include "tool/system/process.h"
 #include "tool/system/words.h"
@@ -153,6 +153,7 @@ void add_init(CLI::App &app, const Flags &flags) {
   add_sources(command, options->project, flags);
   add_thresholds(command, options->project);
   command.add_option("--command", options->command, "The project's own build")->type_name("\"...\"");
+  command.add_option("--program", options->program, "Which of the build's executables to tune")->type_name("FILE");
   command.callback([options] { print(init(*options)); });
 }
 

@@ -57,10 +57,10 @@ void reject(Comparison &comparison, std::string reason) {
   comparison.reason = std::move(reason);
 }
 
-Judge::Judge(const Check &check, std::span<const RunFiles> runs, CommandRunner runner)
+Judge::Judge(const Check &check, std::span<const RunFiles> runs, std::span<const Probe> probes, CommandRunner runner)
     : source_(check, runs[0]), original_(runs[0]), runner_(std::move(runner)) {
   refuse_misspelt_source(source_, original_);
-  if (check.command.empty() && !is_bound_alone()) survey_ = survey(source_, runs);
+  if (check.command.empty() && !is_bound_alone()) survey_ = survey(source_, runs, probes);
   if (check.command.empty() && !check.at_most) return;
   if (const Comparison own = compare(runs.back()); !own.passed)
     throw Error(Status::original_failed, "the original program fails this check: " + own.reason, check.place);
@@ -150,7 +150,7 @@ Comparison Judge::by_difference(const RunFiles &run) const {
     if (expected == nullptr) return tally.result();
     if (!expected->is_number()) continue;
     if (!survey_.skipped.contains(index))
-      tally.add(*expected, actual->value, has_quantities ? labels.meaning(*expected).quantity : -1, index, *original);
+      tally.add(*expected, actual->value, has_quantities ? labels.quantity(*expected) : -1, index, *original);
     ++index;
   }
 }

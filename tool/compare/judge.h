@@ -7,7 +7,7 @@ namespace mixtune {
 
 class Judge {
 public:
-  Judge(const Check &check, std::span<const RunFiles> runs, CommandRunner runner);
+  Judge(const Check &check, std::span<const RunFiles> runs, std::span<const Probe> probes, CommandRunner runner);
 
   /// A result that cannot be read fails.
   [[nodiscard]] Comparison compare(const RunFiles &run) const;

@@ -3,6 +3,8 @@
 
 #include "tool/compare/lines.h"
 
+#include <set>
+
 namespace mixtune {
 
 struct NonFinite {
@@ -11,7 +13,10 @@ struct NonFinite {
   std::string first_excess; ///< The place and text of the first that went past the counts that were allowed.
 };
 
-/// A speed is not counted: it is infinite when a coarse timer reads zero.
-NonFinite count_non_finite(const ResultFile &file, const NonFinite &allowed = {});
+/// Where the text has a time or a speed, going by what a lagging clock does to it.
+std::set<std::string> find_timed_places(const ResultFile &usual, const ResultFile &lagging);
+
+/// The `timed` places are not counted: a speed is infinite when a coarse timer reads zero.
+NonFinite count_non_finite(const ResultFile &file, const std::set<std::string> &timed, const NonFinite &allowed = {});
 
 } // namespace mixtune

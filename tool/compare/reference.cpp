@@ -14,6 +14,7 @@ struct NonFiniteWatch {
   std::string source;
   std::size_t check = 0;
   std::vector<NonFinite> original; ///< For each of its files.
+  std::set<std::string> timed;
 };
 
 namespace {
@@ -23,7 +24,8 @@ std::vector<ResultFile> texts_of(const std::string &source, const Judge &judge, 
   return judge.source().check.source == source ? judge.source().text_files(run) : source_files({.source = source}, run);
 }
 
-std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const RunFiles &original) {
+std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const RunFiles &original,
+                                           std::span<const Probe> probes) {
   std::vector<std::string> sources{"stdout", "stderr"};
   for (const Judge &judge : judges)
     if (const Check &check = judge.source().check;
@@ -37,7 +39,14 @@ std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const 
     NonFiniteWatch watch{source, reader != judges.end() ? static_cast<std::size_t>(reader - judges.begin()) : 0};
     const std::vector<ResultFile> files = texts_of(source, judges[watch.check], original);
     if (!std::ranges::all_of(files, is_readable)) continue;
-    for (const ResultFile &file : files) watch.original.push_back(count_non_finite(file));
+    if (!probes.empty() && probes[0].what == Falsified::lagging_clock) {
+      const std::vector<ResultFile> usual = texts_of(source, judges[watch.check], probes[0].usual);
+      const std::vector<ResultFile> lagging = texts_of(source, judges[watch.check], probes[0].falsified);
+      for (std::size_t i = 0; i < usual.size() && i < lagging.size(); ++i)
+        if (is_readable(usual[i]) && is_readable(lagging[i]) && !same_bytes(usual[i], lagging[i]))
+          watch.timed.merge(find_timed_places(usual[i], lagging[i]));
+    }
+    for (const ResultFile &file : files) watch.original.push_back(count_non_finite(file, watch.timed));
     watches.push_back(std::move(watch));
   }
   return watches;
@@ -48,15 +57,19 @@ std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const 
 struct Reference::State {
   std::vector<Check> checks;
   std::vector<RunFiles> runs;
+  std::vector<Probe> probes;
   std::vector<Judge> judges;
   std::vector<NonFiniteWatch> watches;
 };
 
-Reference::Reference(std::span<const Check> checks, std::span<const RunFiles> runs, const CommandRunner &runner) {
+Reference::Reference(std::span<const Check> checks, std::span<const RunFiles> runs, const CommandRunner &runner,
+                     std::span<const Probe> probes) {
   if (checks.empty()) throw Error(Status::usage, "there is no check", {}, "give --rel, or add a [[check]]");
-  State state{.checks = {checks.begin(), checks.end()}, .runs = {runs.begin(), runs.end()}};
-  for (const Check &check : checks) state.judges.emplace_back(check, runs, runner);
-  state.watches = choose_watches(state.judges, runs[0]);
+  State state{.checks = {checks.begin(), checks.end()},
+              .runs = {runs.begin(), runs.end()},
+              .probes = {probes.begin(), probes.end()}};
+  for (const Check &check : checks) state.judges.emplace_back(check, runs, probes, runner);
+  state.watches = choose_watches(state.judges, runs[0], probes);
   state_ = std::make_shared<const State>(std::move(state));
 }
 
@@ -70,7 +83,7 @@ std::vector<Comparison> Reference::compare(const RunFiles &run) const {
     const std::vector<ResultFile> files = texts_of(watch.source, state_->judges[watch.check], run);
     for (std::size_t i = 0; i < files.size() && comparisons[watch.check].passed; ++i) {
       if (!is_readable(files[i])) continue;
-      if (NonFinite found = count_non_finite(files[i], watch.original[i]); !found.first_excess.empty())
+      if (NonFinite found = count_non_finite(files[i], watch.timed, watch.original[i]); !found.first_excess.empty())
         reject(comparisons[watch.check], std::move(found.first_excess));
     }
   }
@@ -87,7 +100,20 @@ std::vector<LeftOut> Reference::left_out() const {
 std::set<std::string> Reference::unchecked() const { return unchecked_files(state_->checks, state_->runs[0]); }
 
 std::string Reference::unseen_change(const RunFiles &run) const {
-  return find_unseen_change(state_->checks, state_->runs, run);
+  return find_unseen_change(state_->checks, state_->runs, run, state_->probes);
+}
+
+bool Reference::reads_whole_text() const {
+  return std::ranges::any_of(state_->judges, [](const Judge &judge) {
+    return judge.source().is_whole_text() && judge.source().check.command.empty();
+  });
+}
+
+Advice untraced_clocks(const std::string &cause) {
+  return {"mixtune could not trace which numbers are times or speeds, because " + cause +
+              ". Only those that varied between runs are left out; leave out any other with 'ignore'",
+          {},
+          "untraced clocks"};
 }
 
 std::vector<Advice> Reference::warnings() const {

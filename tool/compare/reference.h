@@ -3,6 +3,7 @@
 
 #include "tool/compare/check.h"
 #include "tool/compare/comparison.h"
+#include "tool/compare/falsified.h"
 
 #include <filesystem>
 #include <functional>
@@ -13,11 +14,17 @@ namespace mixtune {
 
 /// What one run left behind.
 struct RunFiles {
-  std::filesystem::path out;    ///< Its standard output.
-  std::filesystem::path err;    ///< Its standard error.
-  std::filesystem::path folder; ///< Where it ran. A check's file and what mixtune.h records are found from here.
-  double seconds = 0;           ///< How long it took, if known. A printed time that is longer is no wall-clock time.
+  std::filesystem::path out;        ///< Its standard output.
+  std::filesystem::path err;        ///< Its standard error.
+  std::filesystem::path folder;     ///< Where it ran. A check's file and what mixtune.h records are found from here.
   std::vector<std::string> written; ///< The files that it made or changed, named from `folder`. Set for the original.
+};
+
+/// Two runs of one source. What differs between them is reached by what was falsified.
+struct Probe {
+  Falsified what = Falsified::lagging_clock;
+  RunFiles usual;
+  RunFiles falsified;
 };
 
 struct CommandResult {
@@ -33,7 +40,8 @@ public:
   /// `runs` are runs of the original, two or more if numbers that vary are to be found. Their files must
   /// last as long as this object. Throws Error (original_failed) if a check is left with nothing to compare, or if the
   /// original itself fails one.
-  Reference(std::span<const Check> checks, std::span<const RunFiles> runs, const CommandRunner &runner);
+  Reference(std::span<const Check> checks, std::span<const RunFiles> runs, const CommandRunner &runner,
+            std::span<const Probe> probes = {});
 
   /// One comparison for each check. A result that is missing, unreadable or past a limit fails; so does a new NaN or
   /// infinity anywhere in standard output or error. May be called from several threads at once.
@@ -45,6 +53,9 @@ public:
   [[nodiscard]] std::set<std::string> unchecked() const;
   [[nodiscard]] std::string unseen_change(const RunFiles &run) const;
 
+  /// Whether some check compares all of a text, and so must tell its results from its times.
+  [[nodiscard]] bool reads_whole_text() const;
+
   /// Too few digits printed to show a threshold, and the like.
   [[nodiscard]] std::vector<Advice> warnings() const;
 
@@ -52,6 +63,9 @@ private:
   struct State;
   std::shared_ptr<const State> state_;
 };
+
+/// The warning that mixtune could not see which numbers the clocks reach. `cause` is a clause about the original.
+Advice untraced_clocks(const std::string &cause);
 
 /// The file that a check reads. It need not exist.
 std::filesystem::path source_path(const Check &check, const RunFiles &run);

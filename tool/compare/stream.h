@@ -5,6 +5,7 @@
 #include "tool/compare/lines.h"
 #include "tool/compare/tokens.h"
 
+#include <map>
 #include <memory>
 #include <set>
 
@@ -26,6 +27,15 @@ public:
   [[nodiscard]] virtual std::string place() const = 0;
 };
 
+/// The part of a line whose words vary between runs of the original.
+struct LooseLine {
+  std::size_t before = 0; ///< How many tokens stand firm at each end.
+  std::size_t after = 0;
+  bool keeps_reals = true; ///< Numbers with a decimal mark are still read from the part.
+
+  void drop_varying(std::vector<Token> &line, char decimal) const;
+};
+
 /// How a check reads text.
 struct TextRules {
   explicit TextRules(const Check &check);
@@ -39,8 +49,7 @@ struct TextRules {
   char thousands = 0;
   bool marks_given = false;       ///< The check says what the commas in its numbers are.
   bool counts_may_differ = false; ///< An absolute tolerance is 1 or more.
-  /// Lines whose words vary between runs of the original. Only their numbers with a decimal mark are read.
-  std::set<std::uint64_t> loose_lines;
+  std::map<std::uint64_t, LooseLine> loose_lines;
 };
 
 /// Every number and word. `rules` must outlast the stream.

@@ -1,13 +1,14 @@
 #include "tool/compare/survey.h"
 
 #include "passes/model/error.h"
+#include "tool/compare/labels.h"
 #include "tool/compare/tally.h"
-#include "tool/compare/timings.h"
 #include "tool/compare/unchecked.h"
 
 #include <algorithm>
 #include <cmath>
 #include <fmt/core.h>
+#include <ranges>
 
 namespace mixtune {
 
@@ -15,6 +16,7 @@ namespace {
 
 constexpr std::size_t max_listed = 50;
 constexpr std::string_view varies = "varies between runs";
+constexpr std::string_view clocked = "depends on the clock or on the memory in use";
 constexpr std::string_view full_precision_hint =
     "print more digits (%.17g), or record the results with MIXTUNE_RECORD from <mixtune.h>";
 
@@ -57,16 +59,20 @@ private:
   std::string example_;
 };
 
+/// A program says for itself what its results are, if it records them. So does a pattern.
+bool is_traced(const Check &check) { return check.pattern.empty() && check.source != "recorded"; }
+
 class Surveyor {
 public:
-  Surveyor(CheckSource &source, std::span<const RunFiles> runs)
-      : source_(source), original_(runs[0]), variation_(find_variation(source, runs)),
-        timings_(source, original_, variation_), labels_(source.check.quantities),
-        named_(source.check.quantities.size()) {}
+  Surveyor(CheckSource &source, std::span<const RunFiles> runs, std::span<const Probe> probes)
+      : source_(source), original_(runs[0]),
+        variation_(find_variation(source, runs, is_traced(source.check) ? probes : std::span<const Probe>())),
+        labels_(source.check.quantities), named_(source.check.quantities.size()) {}
 
   Survey run() && {
-    for (const std::uint64_t line : source_.rules.loose_lines)
-      list({}, "words and integers on a line whose text varies between runs",
+    if (!variation_.untraced.empty()) survey_.warnings.push_back(untraced_clocks(variation_.untraced));
+    for (const std::uint64_t line : std::views::keys(source_.rules.loose_lines))
+      list({}, "the part of a line that varies between runs or with the clock",
            [&] { return fmt::format("{}:{}", source_.check.source, line); });
     const std::unique_ptr<Stream> stream = source_.open(original_);
     while (const Token *token = stream->next()) {
@@ -88,18 +94,15 @@ public:
 private:
   void add(const Token &number, const Stream &stream) {
     const std::uint64_t index = numbers_++;
-    const Meaning meaning = labels_.meaning(number);
-    const std::optional<Quantity> tolerance = tolerance_of(source_.check, meaning.quantity);
-    if (meaning.quantity >= 0) named_[meaning.quantity] = true;
+    const int quantity = labels_.quantity(number);
+    const std::optional<Quantity> tolerance = tolerance_of(source_.check, quantity);
+    if (quantity >= 0) named_[quantity] = true;
     if (labels_seen_.size() < 8 && !source_.check.quantities.empty())
       labels_seen_.emplace(number.column.empty() ? number.label : number.column);
     if (!tolerance && !source_.check.at_most) return;
 
-    std::string_view reason = timings_.reason(number, meaning);
-    if (reason.empty() && tolerance && variation_.unusable.contains(index)) {
-      reason = varies;
-      if (!number.integer && meaning.timing == Timing::none && !name_of(number).empty()) result_varies_ = true;
-    }
+    const std::string_view reason = reason_to_leave_out(index, quantity >= 0, tolerance.has_value());
+    if ((reason == varies || reason == clocked) && !number.integer && !name_of(number).empty()) result_varies_ = true;
     if (!reason.empty()) {
       survey_.skipped.insert(index);
       list(name_of(number), reason, [&] { return stream.place(); });
@@ -110,6 +113,14 @@ private:
     } else if (non_finite_++ == 0) {
       survey_.warnings.push_back({fmt::format("the original itself has a NaN or infinity at {}", stream.place())});
     }
+  }
+
+  /// A number that the user has named is a result, whatever reaches it.
+  [[nodiscard]] std::string_view reason_to_leave_out(std::uint64_t index, bool named, bool has_tolerance) const {
+    if (!named && variation_.timings.contains(index)) return "wall-clock time or speed";
+    if (!named && variation_.sizes.contains(index)) return "size in bytes";
+    if (has_tolerance && variation_.varies.contains(index)) return varies;
+    return !named && variation_.clocked.contains(index) ? clocked : "";
   }
 
   void add_size(const Token &number, const std::optional<Quantity> &tolerance) {
@@ -153,12 +164,14 @@ private:
     if (!check.pattern.empty()) hint = "the pattern's groups must hold the numbers, as in 'Energy\\s*=\\s*(\\S+)'";
     const std::vector<LeftOut> &entries = survey_.left_out;
     if (!entries.empty()) {
-      const auto varying = std::ranges::find(entries, varies, &LeftOut::reason);
+      const auto varying =
+          std::ranges::find_if(entries, [](const LeftOut &e) { return e.reason == varies || e.reason == clocked; });
       const LeftOut &first = varying == entries.end() ? entries[0] : *varying;
       cause = fmt::format("{}{} is left out ({}), and {}", first.label.empty() ? "" : "'" + first.label + "' at ",
                           first.place, first.reason, integers_ > 0 ? "only integers remain" : "nothing remains");
-      hint = first.reason == varies ? "seed the program's random numbers, or print a result that repeats"
-                                    : "print the results too; if this number is one, select it with 'pattern'";
+      hint = first.reason == varies || first.reason == clocked
+                 ? "seed the program's random numbers, or print a result that repeats"
+                 : "print the results too; if this number is one, select it with 'pattern'";
     }
     if (check.source == "stdout" && std::filesystem::is_regular_file(original_.err) &&
         !std::filesystem::is_empty(original_.err))
@@ -173,7 +186,6 @@ private:
   const CheckSource &source_;
   const RunFiles &original_;
   Variation variation_;
-  Timings timings_;
   Labels labels_;
   std::vector<bool> named_;
   std::set<std::string> labels_seen_;
@@ -190,6 +202,8 @@ private:
 
 } // namespace
 
-Survey survey(CheckSource &source, std::span<const RunFiles> runs) { return Surveyor(source, runs).run(); }
+Survey survey(CheckSource &source, std::span<const RunFiles> runs, std::span<const Probe> probes) {
+  return Surveyor(source, runs, probes).run();
+}
 
 } // namespace mixtune

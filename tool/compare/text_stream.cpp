@@ -49,10 +49,8 @@ private:
     const std::string_view text = notation_.ungroup(piece.text, comma_row, ungrouped_);
     scan(text, rules_.decimal, tokens_);
     if (piece.starts_line && piece.ends_line) table_.read(text, tokens_);
-    if (rules_.loose_lines.contains(line_))
-      std::erase_if(tokens_, [&](const Token &token) {
-        return !token.is_number() || token.text.find(rules_.decimal) == std::string_view::npos;
-      });
+    if (const auto loose = rules_.loose_lines.find(line_); loose != rules_.loose_lines.end())
+      loose->second.drop_varying(tokens_, rules_.decimal);
   }
 
   void refuse_binary(std::string_view text) const {
@@ -75,6 +73,17 @@ private:
 };
 
 } // namespace
+
+void LooseLine::drop_varying(std::vector<Token> &line, char decimal) const {
+  if (line.size() < before + after) return;
+  const auto end = line.end() - after;
+  line.erase(std::remove_if(line.begin() + before, end,
+                            [&](const Token &token) {
+                              return !keeps_reals || !token.is_number() ||
+                                     token.text.find(decimal) == std::string_view::npos;
+                            }),
+             end);
+}
 
 TextRules::TextRules(const Check &check)
     : decimal(check.decimal == ',' || check.thousands == '.' ? ',' : '.'), thousands(check.thousands),

@@ -15,10 +15,11 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Text is read as a check would read it, so that a log's timings do not count. Other files go by their bytes.
-bool results_differ(const std::string &source, std::span<const RunFiles> originals, const RunFiles &run) {
+bool results_differ(const std::string &source, std::span<const RunFiles> originals, const RunFiles &run,
+                    std::span<const Probe> probes) {
   const Check exact{.source = source, .rel = 0, .decimal = '.'};
   try {
-    return !Judge(exact, originals, {}).compare(run).passed;
+    return !Judge(exact, originals, probes, {}).compare(run).passed;
   } catch (const Error &) {
     const auto file = [&](const RunFiles &each) { return ResultFile{source_path(exact, each), source}; };
     const auto is_as_first = [&](const RunFiles &each) {
@@ -50,12 +51,12 @@ bool is_unmoved(const Comparison &comparison) {
   return comparison.passed && comparison.compared > 0 && !comparison.worst;
 }
 
-std::string find_unseen_change(std::span<const Check> checks, std::span<const RunFiles> originals,
-                               const RunFiles &run) {
+std::string find_unseen_change(std::span<const Check> checks, std::span<const RunFiles> originals, const RunFiles &run,
+                               std::span<const Probe> probes) {
   if (!std::ranges::all_of(checks, [](const Check &check) { return check.source.empty(); })) return {};
   for (const std::string &file : unchecked_files(checks, originals[0]))
-    if (results_differ(file, originals, run)) return file;
-  return results_differ("stderr", originals, run) ? "stderr" : "";
+    if (results_differ(file, originals, run, probes)) return file;
+  return results_differ("stderr", originals, run, probes) ? "stderr" : "";
 }
 
 Error blind_check(const Check &check, const std::string &unseen) {

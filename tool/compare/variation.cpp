@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "tool/compare/labels.h"
+#include "tool/compare/loose_lines.h"
 #include "tool/compare/tally.h"
 
 #include <algorithm>
@@ -12,66 +13,99 @@ namespace mixtune {
 
 namespace {
 
-constexpr std::size_t max_loose_lines = 1000;
 constexpr double noise_share = 0.1;
 
-bool same_shape(const Token &first, const Token &second) {
-  return first.kind == second.kind && (first.kind != Token::Kind::word || first.text == second.text);
-}
+/// A racing clock and a marked timer change a time by more than this factor.
+constexpr double timing_factor = 10;
 
-/// The next line that the check reads whole. Longer ones are left to the comparison of tokens.
-std::optional<Piece> next_line(LineReader &lines) {
-  std::optional<Piece> piece = lines.next();
-  while (piece && !piece->ends_line) piece = lines.next();
-  return piece;
-}
+/// A size may be only a part of what is printed. A smaller change may be rounding.
+constexpr double size_factor = 1.5;
 
-void find_loose_lines(TextRules &rules, const ResultFile &first_file, const ResultFile &second_file) {
-  LineReader first_lines(first_file);
-  LineReader second_lines(second_file);
-  std::set<std::uint64_t> loose;
-  std::vector<Token> first_tokens;
-  std::vector<Token> second_tokens;
-  while (loose.size() <= max_loose_lines) {
-    const std::optional<Piece> first = next_line(first_lines);
-    const std::optional<Piece> second = next_line(second_lines);
-    if (!first && !second) rules.loose_lines.merge(loose);
-    if (!first || !second) return;
-    if (first->text == second->text || !first->starts_line || rules.ignores(first->text)) continue;
-    first_tokens.clear();
-    second_tokens.clear();
-    scan(first->text, rules.decimal, first_tokens);
-    scan(second->text, rules.decimal, second_tokens);
-    if (!std::ranges::equal(first_tokens, second_tokens, same_shape)) loose.insert(first->line);
+/// A timer can print a number with so few digits twice.
+constexpr int digits_that_repeat = 3;
+
+/// A number that differs between two runs.
+struct Change {
+  std::uint64_t index;
+  const Token &number;
+  long double other;
+  bool is_noise;
+
+  [[nodiscard]] bool is_scaled(double factor) const {
+    return !std::isfinite(number.value) || std::abs(other) >= factor * std::abs(number.value) ||
+           std::abs(number.value) >= factor * std::abs(other);
   }
-}
+};
 
-void compare_runs(const CheckSource &source, const RunFiles &first_run, const RunFiles &second_run,
-                  Variation &variation) {
+using OnChange = std::function<void(const Change &)>;
+
+/// `layout` is the run whose positions count.
+void compare_runs(const CheckSource &source, const RunFiles &layout, const RunFiles &first_run,
+                  const RunFiles &second_run, const OnChange &on_change) {
+  const std::unique_ptr<Stream> guide = layout.folder == first_run.folder ? nullptr : source.open(layout);
   const std::unique_ptr<Stream> first = source.open(first_run);
   const std::unique_ptr<Stream> second = source.open(second_run);
   Labels labels(source.check.quantities);
   for (std::uint64_t index = 0;;) {
     const Token *one = first->next();
     const Token *other = second->next();
-    if (const std::string why = mismatch(one, other); !why.empty())
+    std::string why = mismatch(one, other);
+    if (why.empty() && guide) why = mismatch(guide->next(), one);
+    if (!why.empty())
       throw Error(Status::original_failed, "the original's result differs from run to run: a second run " + why,
                   first->place(),
                   "seed its random numbers, or choose the numbers to compare with a check's 'pattern' or 'ignore'");
     if (one == nullptr) return;
     if (!one->is_number()) continue;
     if (one->value != other->value && !(std::isnan(one->value) && std::isnan(other->value))) {
-      variation.differs.insert(index);
-      const std::optional<Quantity> tolerance = tolerance_of(source.check, labels.meaning(*one).quantity);
+      const std::optional<Quantity> tolerance = tolerance_of(source.check, labels.quantity(*one));
       const long double noise =
           tolerance ? noise_share * (tolerance->abs + (tolerance->rel * std::abs(one->value))) : 0;
-      if (!(std::abs(one->value - other->value) <= noise)) variation.unusable.insert(index);
+      const long double change = std::abs(one->value - other->value);
+      on_change({index, *one, other->value, std::isfinite(change) && change <= noise});
     }
     ++index;
   }
 }
 
+/// Trailing zeros do not count: a coarse timer prints 0.010000.
+bool is_coarse(const Token &number) {
+  if (number.value == 0 || !std::isfinite(number.value)) return true;
+  const double value = static_cast<double>(number.value);
+  return std::strtod(fmt::format("{:.{}g}", value, digits_that_repeat).c_str(), nullptr) == value;
+}
+
+/// A racing clock can end the run early, at a limit on wall time. Then it changes results, and shows nothing. That is
+/// taken to be so if it changes a number that no other run has changed, unless a timer could repeat that number.
+void add_racing(Variation &variation, const Change &change) {
+  const Token &number = change.number;
+  const bool known = variation.differs.contains(change.index);
+  const bool grew = !std::isfinite(number.value) || std::abs(change.other) > std::abs(number.value);
+  if (!known && (!is_coarse(number) || (number.integer && !grew)))
+    throw Error(Status::original_failed, "a racing clock changes a result");
+  if (change.is_scaled(timing_factor) && (known || grew)) variation.timings.insert(change.index);
+}
+
+void add_change(Variation &variation, Falsified what, const Change &change) {
+  if (what == Falsified::lagging_clock) variation.differs.insert(change.index);
+  if (change.is_noise) return;
+  switch (what) {
+  case Falsified::lagging_clock: variation.clocked.insert(change.index); break;
+  case Falsified::racing_clock: add_racing(variation, change); break;
+  case Falsified::timers:
+    if (change.is_scaled(timing_factor)) variation.timings.insert(change.index);
+    break;
+  case Falsified::sizes:
+    if (change.is_scaled(size_factor)) variation.sizes.insert(change.index);
+    break;
+  }
+}
+
 } // namespace
+
+bool same_shape(const Token &first, const Token &second) {
+  return first.kind == second.kind && (first.kind != Token::Kind::word || first.text == second.text);
+}
 
 std::string mismatch(const Token *expected, const Token *actual) {
   if (expected == nullptr && actual == nullptr) return {};
@@ -82,17 +116,45 @@ std::string mismatch(const Token *expected, const Token *actual) {
   return fmt::format("has {} where the original has {}", quote(*actual), quote(*expected));
 }
 
-Variation find_variation(CheckSource &source, std::span<const RunFiles> runs) {
+Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const Probe> probes) {
   std::vector<RunFiles> others;
   for (const RunFiles &run : runs.subspan(1))
     if (!source.has_same_bytes(runs[0], run)) others.push_back(run);
-  if (source.is_whole_text())
-    for (const std::vector<ResultFile> firsts = source.text_files(runs[0]); const RunFiles &run : others)
-      for (std::size_t i = 0; const ResultFile &file : source.text_files(run))
-        find_loose_lines(source.rules, firsts[i++], file);
-  Variation variation;
-  for (const RunFiles &run : others) compare_runs(source, runs[0], run, variation);
-  return variation;
+  std::vector<Probe> useful;
+  std::ranges::copy_if(probes, std::back_inserter(useful), [&](const Probe &probe) {
+    const std::vector<ResultFile> files = source.files(probe.falsified);
+    return files.size() == source.files(runs[0]).size() && files.size() == source.files(probe.usual).size() &&
+           std::ranges::all_of(files, is_readable) && !source.has_same_bytes(probe.usual, probe.falsified);
+  });
+
+  // Loose lines decide the numbers' positions, so all is done again without a probe that turns out to be of no use.
+  for (std::string untraced;;) {
+    Variation variation{.untraced = untraced};
+    auto probe = useful.end();
+    try {
+      source.rules.loose_lines.clear();
+      if (NumberSet changed; source.is_whole_text()) {
+        for (const RunFiles &run : others) find_loose_lines(source, runs[0], run, Loosening::words, changed);
+        for (probe = useful.begin(); probe != useful.end(); ++probe)
+          find_loose_lines(source, probe->usual, probe->falsified,
+                           probe->what == Falsified::racing_clock ? Loosening::changed_only : Loosening::reals,
+                           changed);
+      }
+      for (const RunFiles &run : others)
+        compare_runs(source, runs[0], runs[0], run, [&](const Change &change) {
+          variation.differs.insert(change.index);
+          if (!change.is_noise) variation.varies.insert(change.index);
+        });
+      for (probe = useful.begin(); probe != useful.end(); ++probe)
+        compare_runs(source, runs[0], probe->usual, probe->falsified,
+                     [&](const Change &change) { add_change(variation, probe->what, change); });
+      return variation;
+    } catch (const Error &error) {
+      if (probe == useful.end() || error.status() != Status::original_failed) throw;
+      if (probe->what == Falsified::lagging_clock) untraced = "a slower clock changes the layout of " + error.place();
+      useful.erase(probe);
+    }
+  }
 }
 
 } // namespace mixtune

@@ -1,30 +1,32 @@
-// Finds what changes from one run of the original to the next.
+// Finds what changes from one run of the original to the next, and what its clocks and sizes reach.
 #pragma once
 
+#include "tool/compare/number_set.h"
 #include "tool/compare/source.h"
 
 namespace mixtune {
 
-/// One bit for each number of a result, up to the last that is set.
-class NumberSet {
-public:
-  void insert(std::uint64_t index) {
-    if (index >= bits_.size()) bits_.resize(index + 1);
-    bits_[index] = true;
-  }
-  [[nodiscard]] bool contains(std::uint64_t index) const { return index < bits_.size() && bits_[index]; }
-
-private:
-  std::vector<bool> bits_;
-};
-
+/// All but the first set leave out changes of under a tenth of a number's tolerance, which are the noise of a parallel
+/// sum, say.
 struct Variation {
-  NumberSet differs;  ///< At all.
-  NumberSet unusable; ///< By more than a tenth of its tolerance. Less is the noise of a parallel sum, say.
+  NumberSet differs; ///< At all, between runs or with a lagging clock.
+  NumberSet varies;  ///< Between runs in which nothing is falsified.
+  NumberSet clocked; ///< A clock or the memory in use has some part in it, if only as a random seed.
+  NumberSet timings; ///< It grows or shrinks with the speed of a clock.
+  NumberSet sizes;
+  std::string untraced; ///< Why the run with a lagging clock was of no use, if it was not.
+
+  [[nodiscard]] bool is_left_out(std::uint64_t index) const {
+    return varies.contains(index) || clocked.contains(index) || timings.contains(index) || sizes.contains(index);
+  }
 };
 
-/// Adds the lines whose words vary to the source's rules. Throws Error (original_failed) if the runs do not line up.
-Variation find_variation(CheckSource &source, std::span<const RunFiles> runs);
+/// Adds the lines whose words vary to the source's rules. Throws Error (original_failed) if `runs` do not line up. A
+/// probe that does not line up with them is passed over.
+Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const Probe> probes);
+
+/// Whether two tokens are both numbers, or are the same word.
+bool same_shape(const Token &first, const Token &second);
 
 /// Why two streams no longer line up at these tokens, either of which is null at its end. Empty if they do.
 std::string mismatch(const Token *expected, const Token *actual);

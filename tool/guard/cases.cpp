@@ -43,12 +43,13 @@ Demands find_demands(const GuardOptions &options, const Config &config, const st
 }
 
 InputGuard::InputGuard(const Config &config, int input, Demands demands, const std::filesystem::path &scratch,
-                       const std::filesystem::path &wide, Baseline::OwnBuild own_build)
+                       const std::filesystem::path &wide, Baseline::OwnBuild own_build,
+                       const std::vector<MarkedProgram> &marked)
     : config_(config), input_(input), demands_(std::move(demands)),
-      baseline_(config, Runner(config, config.inputs[input], scratch), wide, 0, std::move(own_build)) {
+      baseline_(config, Runner(config, config.inputs[input], scratch), wide, 0, std::move(own_build), marked) {
   if (demands_.outputs.empty()) return;
   try {
-    stored_.emplace(config.checks, demands_.outputs, command_runner(config));
+    stored_.emplace(config.checks, demands_.outputs, command_runner(config), baseline_.probes());
   } catch (const Error &error) {
     throw Error(Status::usage,
                 fmt::format("the stored output of input {} does not fit today's checks: {}", input, error.what()),

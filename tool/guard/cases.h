@@ -23,7 +23,7 @@ class InputGuard {
 public:
   /// Runs the wide program.
   InputGuard(const Config &config, int input, Demands demands, const std::filesystem::path &scratch,
-             const std::filesystem::path &wide, Baseline::OwnBuild own_build);
+             const std::filesystem::path &wide, Baseline::OwnBuild own_build, const std::vector<MarkedProgram> &marked);
 
   std::vector<GuardCase> judge(const std::filesystem::path &program);
 

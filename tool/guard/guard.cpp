@@ -54,7 +54,7 @@ public:
                             : fmt::format("the program at {} with its original formats", options_.vector);
     for (int input = 0; input < std::ssize(config_.inputs); ++input) {
       InputGuard &guard = inputs_.emplace_back(config_, input, demands_[input], project_.new_folder("input"), wide,
-                                               project_.builds_for(input));
+                                               project_.builds_for(input), project_.marked_programs());
       std::ranges::move(guard.judge(narrow), std::back_inserter(findings_.cases));
     }
     refuse_blind_checks();
@@ -99,7 +99,12 @@ private:
     const Built wide = build(wide_slot, wide_edits);
     const Built narrow = build(narrow_slot, narrow_edits);
     for (const Built *built : {&wide, &narrow})
-      if (!built->succeeded())
+      if (built->fails_tests)
+        throw Error(
+            Status::original_failed,
+            fmt::format("the program compiles with its {} formats, but a later step of the build command fails:{}",
+                        built == &wide ? "wide" : "chosen", excerpt(built->log)));
+      else if (!built->succeeded())
         throw Error(Status::original_failed, fmt::format("the program does not build with its {} formats:{}",
                                                          built == &wide ? "wide" : "chosen", excerpt(built->log)));
     if (wide.fingerprint == narrow.fingerprint)
@@ -145,7 +150,7 @@ private:
     std::vector<Advice> warnings;
     for (const InputGuard &input : inputs_) {
       std::ranges::move(input.baseline().reference().left_out(), std::back_inserter(left_out));
-      std::ranges::move(input.baseline().reference().warnings(), std::back_inserter(warnings));
+      std::ranges::move(input.baseline().warnings(), std::back_inserter(warnings));
       findings_.unchecked.merge(input.baseline().reference().unchecked());
     }
     if (!findings_.unchecked.empty()) warnings.push_back({unchecked_warning(config_.checks[0], findings_.unchecked)});

@@ -2,11 +2,11 @@
 
 #include "passes/model/error.h"
 #include "tool/run/input_identity.h"
+#include "tool/run/probes.h"
 #include "tool/system/words.h"
 
 #include <algorithm>
 #include <fmt/core.h>
-#include <fstream>
 #include <unistd.h>
 
 namespace mixtune {
@@ -15,15 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t mebibyte = 1U << 20U;
-
-std::string last_bytes(const fs::path &file) {
-  std::error_code missing;
-  const std::uintmax_t size = fs::file_size(file, missing);
-  if (missing) return {};
-  std::string bytes(std::min<std::uintmax_t>(size, 2000), 0);
-  std::ifstream(file).seekg(-std::ssize(bytes), std::ios::end).read(bytes.data(), std::ssize(bytes));
-  return bytes;
-}
 
 Limits original_limits(const Config &config, const Input &input) {
   const double by_default = input.production ? 3600 : std::max(10.0, config.search.budget.value_or(300));
@@ -48,7 +39,8 @@ std::string hint_for(const Exit &exit) {
 
 } // namespace
 
-Baseline::Baseline(const Config &config, Runner runner, fs::path original, int runs, OwnBuild own_build)
+Baseline::Baseline(const Config &config, Runner runner, fs::path original, int runs, OwnBuild own_build,
+                   const std::vector<MarkedProgram> &marked)
     : runner_(std::move(runner)), original_(std::move(original)), own_build_(std::move(own_build)),
       limits_(original_limits(config, input())) {
   if (const Built built = built_for_input(original_); !built.succeeded())
@@ -70,12 +62,30 @@ Baseline::Baseline(const Config &config, Runner runner, fs::path original, int r
     memory = std::max(memory, run.exit.peak_memory);
     slowest = std::max(slowest, run.exit.seconds);
   }
-  reference_.emplace(config.checks, files, command_runner(config));
   // MPI sizes its shared memory as files, so it needs a higher floor.
   const std::uint64_t output_floor = (input().launcher.empty() ? 64 : 1024) * mebibyte;
   limits_ = {.seconds = 2 + (5 * slowest),
              .memory = std::min(limits_.memory, (512 * mebibyte) + (3 * memory)),
              .output = output_floor + (4 * largest_output_)};
+  trace(marked);
+  reference_.emplace(config.checks, files, command_runner(config), probes_);
+}
+
+void Baseline::trace(const std::vector<MarkedProgram> &marked) {
+  Prober prober(runner_, built_for_input(original_).program, runs_[0].files, limits_, input().exit_status);
+  prober.falsify_clocks();
+  for (const MarkedProgram &each : marked)
+    if (const Built built = built_for_input(each.program); built.succeeded())
+      prober.run_marked({each.what, built.program, built_for_input(each.unmarked).program});
+  probes_ = prober.probes();
+  warnings_ = prober.warnings();
+}
+
+std::vector<Advice> Baseline::warnings() const {
+  std::vector<Advice> all = reference_->warnings();
+  // Where checks pick their numbers, nothing rests on the tracing.
+  if (reference_->reads_whole_text()) all.insert(all.end(), warnings_.begin(), warnings_.end());
+  return all;
 }
 
 Built Baseline::built_for_input(const fs::path &program) const {
@@ -85,11 +95,10 @@ Built Baseline::built_for_input(const fs::path &program) const {
 void Baseline::run_original() {
   const Run run = runner_.run(built_for_input(original_).program, limits_);
   if (!ended_alike(run.exit)) {
-    const std::string errors = last_bytes(run.files.err);
     throw Error(Status::original_failed,
                 fmt::format("the original program {}{} (input: {}){}", describe(run.exit),
                             runs_.empty() ? "" : ", though it had worked before", describe(input()),
-                            excerpt(errors.empty() ? last_bytes(run.files.out) : errors, 5)),
+                            excerpt(last_words(run.files), 5)),
                 input().place, hint_for(run.exit));
   }
   largest_output_ = std::max(

@@ -20,9 +20,10 @@ public:
   /// For an input with a build of its own: gives the program that runs in place of each one that is named here.
   using OwnBuild = std::function<Built(const std::filesystem::path &)>;
 
-  /// Runs the original two or three times, or `runs` times. Throws Error (original_failed) if it crashes, hangs or
-  /// gives nothing to compare.
-  Baseline(const Config &config, Runner runner, std::filesystem::path original, int runs = 0, OwnBuild own_build = {});
+  /// Runs the original two or three times, or `runs` times, and then with its clocks and sizes falsified. Throws Error
+  /// (original_failed) if it crashes, hangs or gives nothing to compare.
+  Baseline(const Config &config, Runner runner, std::filesystem::path original, int runs = 0, OwnBuild own_build = {},
+           const std::vector<MarkedProgram> &marked = {});
 
   /// Runs `program` under limits that follow from the original's runs, and compares its results.
   Judgement judge(const std::filesystem::path &program);
@@ -45,6 +46,11 @@ public:
   [[nodiscard]] const Input &input() const { return runner_.input(); }
   [[nodiscard]] const Reference &reference() const { return *reference_; }
 
+  [[nodiscard]] const std::vector<Probe> &probes() const { return probes_; }
+
+  /// The reference's, and what could not be traced.
+  [[nodiscard]] std::vector<Advice> warnings() const;
+
   /// The original's runs. Their files last.
   [[nodiscard]] const std::vector<Run> &runs() const { return runs_; }
 
@@ -58,11 +64,14 @@ private:
   [[nodiscard]] Built built_for_input(const std::filesystem::path &program) const;
   [[nodiscard]] Judgement judge_run(Run run) const;
   void run_original();
+  void trace(const std::vector<MarkedProgram> &marked);
 
   Runner runner_;
   std::filesystem::path original_;
   OwnBuild own_build_;
   std::vector<Run> runs_;
+  std::vector<Probe> probes_;
+  std::vector<Advice> warnings_;
   std::optional<Reference> reference_;
   Limits limits_;
   std::uintmax_t largest_output_ = 0;

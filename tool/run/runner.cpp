@@ -21,15 +21,6 @@ fs::path under_common_name(const fs::path &program, const fs::path &folder) {
   return link;
 }
 
-void preload_cuda_start(Command &command, const fs::path &program, const fs::path &clock) {
-  const char *inherited = std::getenv("LD_PRELOAD");
-  std::string &preloaded =
-      command.environment.emplace("LD_PRELOAD", inherited == nullptr ? "" : inherited).first->second;
-  preloaded += ":" + (installation_prefix() / "lib/mixtune/libmixtune-cuda-start.so").string();
-  command.environment.emplace(cuda_program_variable, program);
-  command.environment.emplace("MIXTUNE_CUDA_CLOCK", clock);
-}
-
 } // namespace
 
 Runner::Runner(const Config &config, Input input, fs::path scratch)
@@ -56,11 +47,22 @@ Run Runner::run(const fs::path &program, const Limits &limits, const std::map<st
   fs::remove(files.err);
   const fs::path clock = scratch_ / "cuda-clock";
   fs::remove(clock);
-  if (starts_cuda_) preload_cuda_start(command, program, clock);
+  if (starts_cuda_) {
+    command.environment["LD_PRELOAD"] = preloading("cuda-start", environment);
+    command.environment.emplace(cuda_program_variable, program);
+    command.environment.emplace("MIXTUNE_CUDA_CLOCK", clock);
+  }
   Run run{run_process(command), files};
-  run.files.seconds = run.exit.seconds;
   if (double nanoseconds = 0; std::ifstream(clock) >> nanoseconds) run.after_cuda_start = nanoseconds * 1e-9;
   return run;
+}
+
+std::string Runner::preloading(std::string_view library, const std::map<std::string, std::string> &environment) const {
+  const char *inherited = std::getenv("LD_PRELOAD");
+  std::string others = inherited == nullptr ? "" : inherited;
+  if (input_.env.contains("LD_PRELOAD")) others = folder_.translate(input_.env.at("LD_PRELOAD"));
+  if (environment.contains("LD_PRELOAD")) others = environment.at("LD_PRELOAD");
+  return fmt::format("{}:{}/lib/mixtune/libmixtune-{}.so", others, installation_prefix().string(), library);
 }
 
 Run Runner::keep(Run run) {
@@ -75,6 +77,16 @@ Run Runner::keep(Run run) {
     *file = moved;
   }
   return run;
+}
+
+std::string last_words(const RunFiles &run) {
+  const fs::path &file = fs::is_regular_file(run.err) && !fs::is_empty(run.err) ? run.err : run.out;
+  std::error_code missing;
+  const std::uintmax_t size = fs::file_size(file, missing);
+  if (missing) return {};
+  std::string bytes(std::min<std::uintmax_t>(size, 2000), 0);
+  std::ifstream(file).seekg(-std::ssize(bytes), std::ios::end).read(bytes.data(), std::ssize(bytes));
+  return bytes;
 }
 
 std::string describe(const Input &input) {

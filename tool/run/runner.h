@@ -26,6 +26,10 @@ public:
   Run run(const std::filesystem::path &program, const Limits &limits,
           const std::map<std::string, std::string> &environment = {});
 
+  /// A value for LD_PRELOAD that adds one of mixtune's libraries to what a run with this environment would load.
+  [[nodiscard]] std::string preloading(std::string_view library,
+                                       const std::map<std::string, std::string> &environment = {}) const;
+
   /// Moves the results of the latest run to where they last as long as the runner.
   Run keep(Run run);
 
@@ -35,6 +39,7 @@ public:
   void set_arguments(std::vector<std::string> args) { input_.args = std::move(args); }
 
   [[nodiscard]] const Input &input() const { return input_; }
+  [[nodiscard]] const std::filesystem::path &scratch() const { return scratch_; }
   [[nodiscard]] RunFolder &folder() { return folder_; }
 
 private:
@@ -45,6 +50,9 @@ private:
   int kept_ = 0;
   bool starts_cuda_ = false;
 };
+
+/// The end of its standard error, or else of its standard output.
+std::string last_words(const RunFiles &run);
 
 /// The input as a user would type it, for messages and reports.
 std::string describe(const Input &input);

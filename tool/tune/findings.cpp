@@ -64,7 +64,7 @@ void add_inputs(InputSet &inputs, Outcome &outcome) {
     if (!inputs.has_baseline(input)) continue;
     const Baseline &baseline = inputs.baseline(input);
     append(outcome.left_out, baseline.reference().left_out());
-    append(outcome.warnings, baseline.reference().warnings());
+    append(outcome.warnings, baseline.warnings());
     outcome.unchecked.merge(baseline.reference().unchecked());
     if (!outcome.patch.empty()) continue;
     for (const Comparison &comparison : baseline.reference().compare(baseline.runs().back().files))

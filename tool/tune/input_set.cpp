@@ -24,9 +24,9 @@ void InputSet::run_originals() {
 Baseline &InputSet::baseline(int input) {
   const Config &config = workspace_.config();
   if (has_baseline(input)) return *baselines_[input];
-  baselines_[input] =
-      std::make_unique<Baseline>(config, Runner(config, config.inputs[input], workspace_.new_folder("input")),
-                                 workspace_.reference().program, 0, workspace_.builds_for(input));
+  baselines_[input] = std::make_unique<Baseline>(
+      config, Runner(config, config.inputs[input], workspace_.new_folder("input")), workspace_.reference().program, 0,
+      workspace_.builds_for(input), workspace_.marked_programs());
   // Ranks choose their own GPUs.
   if ((input == 0 || input == confirming()) && config.inputs[input].launcher.empty() &&
       uses_cuda(workspace_.builder().recipe()))

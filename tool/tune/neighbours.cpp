@@ -69,7 +69,7 @@ Neighbour draw_neighbour(Workspace &workspace, std::uint32_t seed) {
   return {.seed = seed,
           .baseline =
               std::make_unique<Baseline>(config, draw_input(config, scratch, seed), workspace.reference().program, 2,
-                                         workspace.builds_for(config.confidence->input)),
+                                         workspace.builds_for(config.confidence->input), workspace.marked_programs()),
           .scratch = scratch};
 }
 

@@ -16,6 +16,7 @@ public:
       : workspace_(project), config_(project.config()), inputs_(inputs), folder_(folder), dispatcher_(dispatcher),
         say_(std::move(say)), common_{.directory = std::filesystem::current_path(), .options = options} {
     common_.options.text = config_.text;
+    common_.marked_edits = project.marked_edits();
     for (const SourceFile &file : project.model().files)
       if (file.editable) common_.source_hashes[file.path] = file.hash;
   }

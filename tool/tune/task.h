@@ -10,6 +10,7 @@ struct Task {
   ConfigOptions options;           ///< With the configuration's text, so that the file may be edited meanwhile.
   JoinedInputs joined;
   std::vector<std::string> link_flags; ///< As Workspace::link_also() takes them.
+  std::map<Falsified, Edits> marked_edits;
 
   /// What the search started from. A task that finds something else gives no result.
   std::map<std::string, std::string> source_hashes;

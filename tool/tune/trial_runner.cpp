@@ -1,5 +1,6 @@
 #include "tool/tune/trial_runner.h"
 
+#include "tool/system/words.h"
 #include "tool/tune/objectives.h"
 #include "tool/tune/statistics.h"
 
@@ -103,6 +104,10 @@ std::vector<double> TrialRunner::latest_originals(std::size_t count) const {
 std::optional<StoredTrial> trial_without_a_run(const Built &built, const Built &original) {
   if (!built.succeeded()) {
     require_scratch_space(built.log);
+    if (built.fails_tests)
+      return StoredTrial{.trial = {.status = TrialStatus::failed, .error = INFINITY},
+                         .failure =
+                             "it compiles, but a later step of the build command fails:" + excerpt(built.log, 1)};
     return StoredTrial{.trial = {.status = TrialStatus::unbuildable, .error = INFINITY}, .failure = built.log};
   }
   if (built.fingerprint.empty() || built.fingerprint != original.fingerprint) return std::nullopt;

@@ -70,6 +70,7 @@ void run_task(const fs::path &file) {
   require_same_sources(task, config);
   Workspace workspace(config);
   workspace.link_also(task.link_flags);
+  workspace.set_marked_edits(task.marked_edits);
   workspace.builder().original();
   InputSet inputs(workspace);
   for (const int input : task.joined.held_out) inputs.join(input);

@@ -16,7 +16,8 @@ using Edits = std::map<std::string, std::string>;
 struct Built {
   std::filesystem::path program; ///< Empty if the build failed.
   std::string log;
-  std::string fingerprint; ///< Equal for two builds with the same machine code.
+  std::string fingerprint;  ///< Equal for two builds with the same machine code.
+  bool fails_tests = false; ///< The build command made the program, and then failed with no compiler's error.
 
   [[nodiscard]] bool succeeded() const { return !program.empty(); }
 };

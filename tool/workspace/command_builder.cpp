@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <fmt/core.h>
 #include <mutex>
+#include <re2/re2.h>
 
 namespace mixtune {
 namespace {
@@ -141,6 +142,13 @@ private:
                    true);
   }
 
+  /// run_build() removes the program first, so one that is there is new.
+  [[nodiscard]] bool fails_after_building(const Captured &run, const fs::path &tree) const {
+    static const RE2 compiler_error(R"(\d\)?: (?:fatal )?error\b|undefined (?:reference|symbol))", RE2::Latin1);
+    return !run.exit.succeeded() && fs::is_regular_file(program_in(tree)) && !fingerprint(program_in(tree)).empty() &&
+           !RE2::PartialMatch(run.output, compiler_error);
+  }
+
   std::vector<Execution> build_and_watch() {
     copy_tree(config_, first_tree_);
     const fs::path events = scratch_ / "events.json";
@@ -150,6 +158,12 @@ private:
                   "install the package 'bear', or name a compile_commands.json with 'compile_commands'");
     const Captured run =
         watch ? run_build(first_tree_, {"bear", "intercept", "--output", events, "--"}) : run_build(first_tree_);
+    if (fails_after_building(run, first_tree_))
+      throw Error(
+          Status::original_failed,
+          fmt::format("'{}' makes the original program, and then a later step fails: it {}{}", config_.build.command,
+                      describe(run.exit), excerpt(relocate(run.output, first_tree_, ""))),
+          config_.build.place, "let 'command' only build the program; if that step runs tests, they belong in 'test'");
     if (!run.exit.succeeded())
       throw Error(Status::original_failed,
                   fmt::format("the original program does not build: '{}' {}{}", config_.build.command,
@@ -206,7 +220,8 @@ private:
   [[nodiscard]] Built build_in(const fs::path &tree) const {
     const Captured run = run_build(tree);
     std::string log = relocate(run.output, tree, "");
-    if (!run.exit.succeeded() || !fs::is_regular_file(program_in(tree))) return {.log = log};
+    if (!run.exit.succeeded() || !fs::is_regular_file(program_in(tree)))
+      return {.log = log, .fails_tests = fails_after_building(run, tree)};
     return result_in(tree, std::move(log));
   }
 

@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "passes/model/json.h"
+#include "passes/rewrite/marks.h"
 #include "passes/rewrite/rewrite.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
@@ -61,6 +62,13 @@ Model read_model(const std::string &file, Builder &builder) {
               file, "make the model again with 'mixtune analyze --json'");
 }
 
+std::map<Falsified, Edits> inflated(const Model &model, std::span<const std::string> sources) {
+  std::map<Falsified, Edits> edits;
+  for (const auto &[kind, what] : {std::pair(MarkKind::timer, Falsified::timers), {MarkKind::size, Falsified::sizes}})
+    for (ChangedFile &change : inflate_marks(model, sources, kind)) edits[what][change.path] = std::move(change.text);
+  return edits;
+}
+
 bool matches(const std::string &glob, const Variable &variable) {
   return variable.id == glob || fnmatch(glob.c_str(), variable.id.c_str(), 0) == 0;
 }
@@ -91,6 +99,7 @@ Project::Project(const Config &config, const std::string &model_file)
       sources_(read_sources(model_, config.root)) {
   if (!model_file.empty()) require_interface_kept(model_file);
   link_twins();
+  set_marked_edits(inflated(model_, sources_));
   apply_unpin();
 }
 

@@ -3,11 +3,27 @@
 #include "passes/model/error.h"
 #include "tool/workspace/project_tests.h"
 
+#include <algorithm>
+
 namespace mixtune {
 
 void Workspace::link_also(std::vector<std::string> flags) {
   if (!flags.empty()) builder_->link_also(flags);
   added_link_flags_ = std::move(flags);
+}
+
+const std::vector<MarkedProgram> &Workspace::marked_programs() {
+  // Above those of the search and of a widened reference.
+  constexpr int first_slot = 16;
+  if (marked_programs_) return *marked_programs_;
+  marked_programs_.emplace();
+  const auto picks = [](const Check &check) { return !check.pattern.empty() || !check.command.empty(); };
+  if (std::ranges::all_of(config_.checks, picks)) return *marked_programs_;
+  const std::filesystem::path original = builder_->original().program;
+  for (const auto &[what, edits] : marked_edits_)
+    if (const Built built = builder_->build(first_slot + static_cast<int>(what), edits); built.succeeded())
+      marked_programs_->push_back({what, built.program, original});
+  return *marked_programs_;
 }
 
 void Workspace::require_tests_pass() {

@@ -1,6 +1,7 @@
 // A configuration, with scratch folders and a builder for it. It needs no model, and so no Clang.
 #pragma once
 
+#include "tool/compare/falsified.h"
 #include "tool/system/scratch.h"
 #include "tool/workspace/input_builds.h"
 
@@ -23,6 +24,13 @@ public:
   /// What candidates are judged against: the original, unless another build has been set.
   [[nodiscard]] const Built &reference() { return reference_ ? *reference_ : builder_->original(); }
   void set_reference(Built built) { reference_ = std::move(built); }
+
+  /// The original's text with its sizes or its timers inflated, where the model has marked any.
+  [[nodiscard]] const std::map<Falsified, Edits> &marked_edits() const { return marked_edits_; }
+  void set_marked_edits(std::map<Falsified, Edits> edits) { marked_edits_ = std::move(edits); }
+
+  /// Builds them, once, unless the checks pick their own numbers. One that does not build is left out.
+  const std::vector<MarkedProgram> &marked_programs();
 
   /// A new, empty folder that lasts as long as the workspace.
   std::filesystem::path new_folder(const std::string &name) {
@@ -48,6 +56,8 @@ private:
   std::unique_ptr<InputBuilds> builder_;
   std::vector<std::string> added_link_flags_;
   std::optional<Built> reference_;
+  std::map<Falsified, Edits> marked_edits_;
+  std::optional<std::vector<MarkedProgram>> marked_programs_;
   std::optional<double> test_seconds_;
 };
 

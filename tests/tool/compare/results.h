@@ -16,11 +16,11 @@ template <class T> std::string bytes(const std::vector<T> &values) {
 
 class Results : public testing::Test {
 protected:
-  /// A run of one second that wrote `text` to the check's source.
+  /// A run that wrote `text` to the check's source.
   RunFiles run(const std::string &text, const Check &check = {}) {
     const std::filesystem::path folder = scratch.path() / ("it's run " + std::to_string(runs_++));
     std::filesystem::create_directory(folder);
-    const RunFiles files{folder / "out", folder / "err", folder, 1};
+    const RunFiles files{folder / "out", folder / "err", folder};
     write_file(files.out, "");
     write_file(files.err, "");
     write_file(source_path(check, files), text);

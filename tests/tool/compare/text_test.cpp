@@ -124,7 +124,7 @@ TEST_F(Results, NewNanFailsWhereverItIs) {
   EXPECT_EQ(compare(check, "e 1.5\nother 2", "e 1.5\nother -nan").reason, "stdout:2: a new NaN in 'other'");
   EXPECT_FALSE(compare(tight, "1.5 2.5", "1.5 inf").passed);
   EXPECT_TRUE(compare(tight, "1.5 nan inf", "1.5 -NaN Infinity").passed);
-  EXPECT_TRUE(compare(check, "e 1.5\nMop/s 20", "e 1.5\nMop/s inf\ninfo nanometre").passed);
+  EXPECT_TRUE(compare(check, "e 1.5\nMop/s 20", "e 1.5\nMop/s 21\ninfo nanometre").passed);
   const RunFiles noisy = run("e 1.5");
   write_file(noisy.err, "step inf");
   EXPECT_FALSE(reference(check, "e 1.5", "e 1.5").compare(noisy)[0].passed);
@@ -146,35 +146,13 @@ TEST_F(Results, KeepsWhatVariesFarBelowTheThreshold) {
   EXPECT_FALSE(r.compare(run("sum 1.01"))[0].passed);
 }
 
-TEST_F(Results, LeavesOutWallClockTimesThatRepeat) {
-  for (const std::string line :
-       {"Elapsed time = @ (s)", " Time in seconds = @", "Mop/s total = @", "cpuTime: @", "wall_time_ms @", "took @ ms",
-        "Time: @ s", "solve: @ seconds", "@ GFLOP/s", "FOM = @ (z/s)", "Grind time (us/z/c) = @ (per dom) (@ overall)",
-        "Elapsed time for 100 steps: @", "phase,seconds\nsolve,@", "elapsed 1 s, throughput @", "simulation took @ s",
-        "Done in @", "@ seconds per iteration"}) {
-    const auto with = [&](const std::string &value) {
-      std::string text = "energy 1.2345678\n" + line;
-      while (text.find('@') != std::string::npos) text.replace(text.find('@'), 1, value);
-      return text;
-    };
-    EXPECT_TRUE(compare(tight, with("0.25"), with("0.12")).passed) << line;
-  }
+TEST_F(Results, LeavesOutDatesAndTimesOfDay) {
   EXPECT_TRUE(compare(tight, "[2026-01-02 10:11:12] e 1.5", "[2026-01-02 10:11:59] e 1.5").passed);
-}
-
-TEST_F(Results, SimulatedTimeIsAResult) {
-  for (const std::string label : {"wall temperature", "runtime error", "elapsed 1 s energy", "velocity (m/s)"})
-    EXPECT_FALSE(compare(tight, "e 1.5\n" + label + " 0.25", "e 1.5\n" + label + " 0.12").passed) << label;
-  for (const std::string label : {"simulated time", "Final time", "t =", "dt", "time step", "elapsed simulated time"})
-    EXPECT_FALSE(compare(tight, "e 1.5\n" + label + " 0.25 s", "e 1.5\n" + label + " 0.12 s").passed) << label;
-  EXPECT_FALSE(compare(tight, "e 1.5\ntime 0.2512345", "e 1.5\ntime 0.2512").passed) << "no timer repeats 7 digits";
-  EXPECT_FALSE(compare(tight, "e 1.5\ntime 40 s", "e 1.5\ntime 41 s").passed) << "longer than the run";
 }
 
 TEST_F(Results, RefusesWhenNothingRemains) {
   EXPECT_THAT(refusal(tight, "done", "done"), AllOf(StartsWith("3"), HasSubstr("holds no number")));
   EXPECT_THAT(refusal(tight, "0.1234", "0.1251"), HasSubstr("stdout:1 is left out (varies between runs)"));
-  EXPECT_THAT(refusal(tight, "Elapsed 0.1", "Elapsed 0.1"), HasSubstr("'Elapsed' at stdout:1 is left out (wall-clock"));
   EXPECT_THAT(refusal(tight, "n 100 mean 0.51", "n 100 mean 0.49"), HasSubstr("only integers remain"));
   EXPECT_THAT(refusal(tight, "e nan", "e nan"), HasSubstr("only NaN"));
   EXPECT_THAT(refusal(tight, "1.5\n", "1.5\n2.5\n"), HasSubstr("differs from run to run"));

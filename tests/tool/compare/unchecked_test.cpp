@@ -34,7 +34,7 @@ TEST_F(Unchecked, AreTheFilesThatNoSourceCovers) {
 TEST_F(Unchecked, OnlyAChangeOfResultsCounts) {
   EXPECT_EQ(unseen(tight, "e 1.5", "e 1.6"), "u.dat");
   EXPECT_EQ(unseen(tight, std::string("\0\1", 2), std::string("\0\2", 2)), "u.dat");
-  EXPECT_EQ(unseen(tight, "e 1.5\nElapsed 0.3", "e 1.5\nElapsed 0.2"), "");
+  EXPECT_EQ(unseen(tight, "10:11:12 e 1.5", "10:11:13 e 1.5"), "");
   EXPECT_EQ(unseen({.source = "stdout", .rel = 1e-6}, "e 1.5", "e 1.6"), "");
 }
 

@@ -8,6 +8,7 @@ namespace mixtune {
 struct InitOptions {
   ConfigOptions project;
   std::string command; ///< The project's build, if it is not the obvious one.
+  std::string program; ///< Which of the build's executables to tune.
 };
 
 /// Writes the file, and returns what to tell the user.

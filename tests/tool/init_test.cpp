@@ -1,0 +1,129 @@
+// What `mixtune init` finds out about a build and about a program's results.
+#include "tests/tool/commands.h"
+
+namespace mixtune {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+class Init : public Commands {
+protected:
+  std::string said;
+  std::string text;
+
+  Config init(const std::string &options = "") {
+    std::filesystem::remove(top / "mixtune.toml");
+    const Captured run = mixtune("init " + options);
+    EXPECT_EQ(run.exit.code, 0) << run.errors;
+    said = run.output;
+    text = read_file(top / "mixtune.toml");
+    return load_config({.file = top / "mixtune.toml"});
+  }
+
+  Config init_for(const std::string &body) {
+    write("a.c", "#include <math.h>\n#include <stdio.h>\n#include <time.h>\nint main(void) {\n" + body + "\n}\n");
+    return init("a.c --rel 1e-4 -- -O0 -lm");
+  }
+
+  void write_program(const std::string &name) const {
+    write(name, "#include <stdio.h>\nint main(void) { double x = 1.5; printf(\"x %.9f\\n\", x); }\n");
+  }
+};
+
+TEST_F(Init, ListsTheProgramsAndTakesOne) {
+  write_program("one.c");
+  write_program("two.c");
+  write("Makefile", "all: one two\n");
+  EXPECT_EQ(init("--program ./one").build.program, "one");
+  init();
+  EXPECT_THAT(said, AllOf(HasSubstr("makes 2 programs"), HasSubstr("--program")));
+  std::filesystem::remove(top / "mixtune.toml");
+  EXPECT_THAT(refusal("init --program three"), AllOf(HasSubstr("status 2"), HasSubstr("the build makes: ")));
+}
+
+TEST_F(Init, FindsAProgramAndItsHeadersAboveTheFolder) {
+  write_program("src/app.c");
+  write("include/app.h", "");
+  for (const std::string flags : {"", "-include ../include/app.h"}) {
+    write("src/Makefile", "../bin/app: app.c\n\tmkdir -p ../bin\n\tcc " + flags + " app.c -o $@\n");
+    const Captured run = script("cd src && rm -f mixtune.toml && mixtune init && mixtune analyze");
+    EXPECT_THAT(run.output, AllOf(HasSubstr("program = \"../bin/app\""), HasSubstr("root = \"..\""),
+                                  HasSubstr("src/app.c::main::x")));
+  }
+  EXPECT_FALSE(std::filesystem::exists(top / "bin"));
+}
+
+TEST_F(Init, OffersTheProjectsTests) {
+  write_program("app.c");
+  write("Makefile", "app: app.o\ncheck: app\n\t./app\n");
+  EXPECT_EQ(init().build.test, "make check");
+  write("Makefile", "all: app check\napp: app.o\ncheck: app\n\tfalse\n");
+  const Config failing = init();
+  EXPECT_EQ(failing.build.command, "make app");
+  EXPECT_THAT(text, HasSubstr("# test = \"make check\"   # left out, because on the original it exited with status 2"));
+  write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_executable(app app.c)\n"
+                          "enable_testing()\nadd_test(runs app)\n");
+  EXPECT_THAT(init().build.test, HasSubstr("ctest --test-dir build"));
+}
+
+TEST_F(Init, TestsThatFailInABuildAreNotCalledAFailureToBuild) {
+  configure_waves("", "command = 'cc -O3 waves.c -o waves && false'\nprogram = 'waves'");
+  EXPECT_THAT(refusal("tune"), AllOf(HasSubstr("status 3"), HasSubstr("'test'"), Not(HasSubstr("does not build"))));
+  configure_waves("", "command = 'cc -O3 waves.c -o waves && ! grep -q \"static float\" waves.c'\nprogram = 'waves'");
+  tune("--max-candidates 2");
+  EXPECT_THAT(log + summary, AllOf(HasSubstr("a later step of the build command fails"), Not(HasSubstr("not build"))));
+}
+
+TEST_F(Init, BoundsRoundOffButNotASmallResult) {
+  const Config config = init_for(R"(double total = 0;
+    for (int i = 0; i < 1000; i++) total += 0.1;
+    printf("total %.12f\nAbweichung: %e, section %e\n", total, total - 100, total * 1e-28);)");
+  ASSERT_EQ(config.checks.size(), 2) << text;
+  ASSERT_EQ(config.checks[0].quantities.size(), 1) << text;
+  EXPECT_EQ(config.checks[0].quantities[0].name, "Abweichung");
+  EXPECT_THAT(config.checks[1].pattern, HasSubstr("Abweichung"));
+  EXPECT_EQ(config.checks[1].at_most, 1e-4);
+}
+
+TEST_F(Init, BoundsTheEndOfAResidualsHistory) {
+  const Config config = init_for(R"(double r = 0.5;
+    for (int i = 0; i < 12; i++) printf("step %d r %e\n", i + 1, r /= 10);
+    printf("last %e\n", r);)");
+  ASSERT_EQ(config.checks.size(), 2) << text;
+  EXPECT_EQ(config.checks[1].pattern, R"(^last\s*(\S+))");
+  EXPECT_EQ(config.checks[1].at_most, 5e-6);
+}
+
+TEST_F(Init, ChecksTheFilesAndGivesAFieldItsScale) {
+  const Config config = init_for(R"(for (int step = 1; step <= 3; step++) {
+      char name[32];
+      sprintf(name, "u%d.txt", step);
+      FILE *out = fopen(name, "w");
+      for (int i = 0; i < 50; i++) fprintf(out, "%.9e %.9e\n", 1000.0 * (i + 1), 0.002 * sin(i + 0.5));
+      fclose(out);
+    }
+    puts("done");)");
+  ASSERT_EQ(config.checks.size(), 1) << text;
+  EXPECT_EQ(config.checks[0].source, "u[0-9]*.txt");
+  EXPECT_EQ(config.checks[0].abs, 2e-7);
+  EXPECT_THAT(text, HasSubstr("# stdout is not checked"));
+}
+
+TEST_F(Init, FindsTheProgramsOwnTimer) {
+  init_for(R"(const clock_t start = clock();
+    for (volatile int i = 0; i < 3000000; i++) {}
+    const double spent = (double)(clock() - start) / CLOCKS_PER_SEC;
+    printf("model time 0.0001\nit's (all) over after %.6fs\n", spent);)");
+  EXPECT_THAT(text, HasSubstr(R"(pattern = '^it.s\s+\(all\)\s+over\s+after\s*()"));
+}
+
+TEST_F(Init, StillWritesAFileForAProgramThatWillNotRun) {
+  const Config config = init_for(R"(fputs("usage: a N\n", stderr); return 2;)");
+  EXPECT_THAT(said, AllOf(HasSubstr("No checks could be guessed"), HasSubstr("usage: a N")));
+  EXPECT_EQ(config.checks.at(0).rel, 1e-4);
+}
+
+} // namespace
+} // namespace mixtune

@@ -1,0 +1,47 @@
+#include "tool/init/first_runs.h"
+
+#include "passes/model/error.h"
+#include "passes/model/files.h"
+#include "tool/run/probes.h"
+#include "tool/system/words.h"
+
+#include <fmt/core.h>
+
+namespace mixtune {
+namespace {
+
+constexpr Limits first_limits{.seconds = 60, .output = max_result_bytes};
+
+/// A program that refuses its arguments ends sooner than this.
+constexpr double shortest_work = 0.05;
+
+} // namespace
+
+FirstRuns::FirstRuns(const Config &config)
+    : workspace_(config), runner_(config, config.inputs[0], workspace_.new_folder("input")) {
+  const std::filesystem::path program = workspace_.builder().original().program;
+  fmt::print(stderr, "running the program a few times, to see what it prints and writes\n");
+  for (int i = 0; i < 2; ++i) {
+    const Run run = runner_.keep(runner_.run(program, first_limits));
+    const bool worked = run.exit.processor_seconds > shortest_work && std::filesystem::is_empty(run.files.err);
+    if (usual.empty()) {
+      seconds = run.exit.seconds;
+      exit_status = worked ? run.exit.code : 0;
+    }
+    if (run.exit.ending != Ending::exited || run.exit.code != exit_status)
+      throw Error(Status::original_failed, fmt::format("the program {} (input: {}){}", describe(run.exit),
+                                                       describe(runner_.input()), excerpt(last_words(run.files), 5)));
+    usual.push_back(run.files);
+  }
+
+  Limits limits = first_limits;
+  limits.seconds = 2 + (5 * seconds);
+  Prober prober(runner_, program, usual[0], limits, exit_status);
+  prober.falsify_clocks();
+  probes = prober.probes();
+  const Run rounded = runner_.run(
+      program, limits, {{"LD_PRELOAD", runner_.preloading("upward-rounding")}, {"MIXTUNE_ROUNDED_PROGRAM", program}});
+  if (rounded.exit.ending == Ending::exited) rounded_upwards = runner_.keep(rounded).files;
+}
+
+} // namespace mixtune

@@ -1,0 +1,25 @@
+// The runs of the original from which `init` guesses the checks.
+#pragma once
+
+#include "tool/run/runner.h"
+#include "tool/workspace/workspace.h"
+
+namespace mixtune {
+
+class FirstRuns {
+public:
+  /// Builds and runs the program. Throws Error (original_failed) if that fails. `config` must outlive this.
+  explicit FirstRuns(const Config &config);
+
+  std::vector<RunFiles> usual; ///< Two.
+  std::vector<Probe> probes;
+  std::optional<RunFiles> rounded_upwards;
+  double seconds = 0; ///< Of the first.
+  int exit_status = 0;
+
+private:
+  Workspace workspace_;
+  Runner runner_;
+};
+
+} // namespace mixtune
