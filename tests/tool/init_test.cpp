@@ -90,6 +90,7 @@ TEST_F(Init, BoundsRoundOffButNotASmallResult) {
 TEST_F(Init, BoundsTheEndOfAResidualsHistory) {
   const Config config = init_for(R"(double r = 0.5;
     for (int i = 0; i < 12; i++) printf("step %d r %e\n", i + 1, r /= 10);
+    puts("option 0\nshares 100.0 2.5 0.0");
     printf("last %e\n", r);)");
   ASSERT_EQ(config.checks.size(), 2) << text;
   EXPECT_EQ(config.checks[1].pattern, R"(^last\s*(\S+))");

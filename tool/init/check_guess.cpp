@@ -69,7 +69,7 @@ private:
   static bool is_sensitive(const Series &series) { return series.largest_shift > 0.1 * series.largest; }
 
   static bool is_history(const Series &series) {
-    return series.count >= 3 && !series.negative && 4 * series.rises < series.count &&
+    return series.count >= 3 && !series.negative && series.last.value > 0 && 4 * series.rises < series.count &&
            series.last.value < convergence * series.largest;
   }
 
@@ -121,7 +121,8 @@ private:
     if (series.largest > 0) limit = std::max(limit, power_of_ten_above(10 * series.largest));
     const std::string pattern =
         series.in_array || series.in_column ? "" : pattern_for(source_, run_, series.last, series.count);
-    name(series, fmt::format("{{ abs = {:.0e} }}", limit), pattern.empty() ? "it " + reason : "it is bounded below");
+    name(series, fmt::format("{{ abs = {:.0e} }}", limit),
+         pattern.empty() ? "it " + reason : "a check further down bounds it");
     if (pattern.empty()) return;
     bounds_ += fmt::format("\n# {} is {}, which {}.\n# The bound is a guess; set what the science needs.\n"
                            "[[check]]\n{}pattern = {}\nat_most = {:.0e}\n",

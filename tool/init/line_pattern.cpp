@@ -15,20 +15,32 @@ std::string literal(std::string_view word) {
   return text;
 }
 
-std::string expression_up_to(std::string_view line, const Sighting &number) {
+/// The line up to the number, or all of it.
+std::string expression_for(std::string_view line, const Sighting &number, bool whole) {
   std::vector<Token> tokens;
   scan(line, '.', tokens);
   const auto sought = std::ranges::find(tokens, number.text, &Token::text);
   if (sought == tokens.end()) return {};
   std::string expression = tokens[0].text.begin() == line.begin() ? "^" : R"(^\s*)";
-  for (auto token = tokens.begin(); token != sought; ++token) {
+  for (auto token = tokens.begin(); token != (whole ? tokens.end() : sought + 1); ++token) {
     const bool is_word = token->kind == Token::Kind::word;
-    expression += is_word ? literal(token->text) : R"(\S+)";
-    const bool before_number = token[1].kind != Token::Kind::word;
-    if (token->text.end() != token[1].text.begin()) expression += is_word && before_number ? R"(\s*)" : R"(\s+)";
+    if (token != tokens.begin() && token[-1].text.end() != token->text.begin())
+      expression += token[-1].kind == Token::Kind::word && !is_word ? R"(\s*)" : R"(\s+)";
+    const bool ends_field = token->text.end() == line.end() || is_blank(*token->text.end());
+    if (token == sought)
+      expression += ends_field ? R"((\S+))" : R"(([-+]?(?:[\d.]+(?:[eE][-+]?\d+)?|nan|inf)))";
+    else
+      expression += is_word ? literal(token->text) : R"(\S+)";
   }
-  const bool ends_field = sought->text.end() == line.end() || is_blank(*sought->text.end());
-  return expression + (ends_field ? R"((\S+))" : R"(([-+]?(?:[\d.]+(?:[eE][-+]?\d+)?|nan|inf)))");
+  return whole ? expression + R"(\s*$)" : expression;
+}
+
+std::uint64_t count_matches(const ResultFile &file, const std::string &expression) {
+  const RE2 compiled(expression, RE2::Latin1);
+  std::uint64_t matches = 0;
+  LineReader lines(file);
+  while (const std::optional<Piece> piece = lines.next()) matches += RE2::PartialMatch(piece->text, compiled) ? 1 : 0;
+  return matches;
 }
 
 } // namespace
@@ -36,18 +48,15 @@ std::string expression_up_to(std::string_view line, const Sighting &number) {
 std::string pattern_for(const CheckSource &source, const RunFiles &run, const Sighting &number, std::uint64_t lines) {
   const std::vector<ResultFile> files = source.text_files(run);
   if (files.size() != 1) return {};
-  std::string expression;
   LineReader finder(files[0]);
-  while (const std::optional<Piece> piece = finder.next())
-    if (fmt::format("{}:{}", files[0].name, piece->line) == number.place)
-      expression = expression_up_to(piece->text, number);
-  if (expression.empty()) return {};
-
-  const RE2 compiled(expression, RE2::Latin1);
-  std::uint64_t matches = 0;
-  LineReader counter(files[0]);
-  while (const std::optional<Piece> piece = counter.next()) matches += RE2::PartialMatch(piece->text, compiled) ? 1 : 0;
-  return matches == lines ? expression : "";
+  while (const std::optional<Piece> piece = finder.next()) {
+    if (fmt::format("{}:{}", files[0].name, piece->line) != number.place) continue;
+    for (const bool whole : {false, true})
+      if (std::string expression = expression_for(piece->text, number, whole);
+          !expression.empty() && count_matches(files[0], expression) == lines)
+        return expression;
+  }
+  return {};
 }
 
 std::string toml_expression(const std::string &expression) { return "'" + expression + "'"; }

@@ -44,12 +44,9 @@ private:
 
 void add(Series &series, const Token &number, long double rounded) {
   const auto size = static_cast<double>(std::abs(number.value));
-  if (series.count++ == 0)
-    series.smallest = size;
-  else if (size > std::abs(series.last.value))
-    ++series.rises;
+  if (series.count++ > 0 && size > std::abs(series.last.value)) ++series.rises;
   series.largest = std::max(series.largest, size);
-  series.smallest = std::min(series.smallest, size);
+  if (size > 0) series.smallest = std::min(series.smallest, size);
   series.positive |= number.value > 0;
   series.negative |= number.value < 0;
   series.leaves_zero |= number.value == 0 && rounded != 0;

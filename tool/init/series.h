@@ -4,6 +4,8 @@
 #include "tool/compare/source.h"
 #include "tool/init/first_runs.h"
 
+#include <cmath>
+
 namespace mixtune {
 
 /// One printed number, and enough to find it again on its line.
@@ -19,11 +21,11 @@ struct Series {
   bool in_array = false;
   bool in_column = false;
   std::uint64_t count = 0;
-  std::uint64_t rises = 0; ///< How many are larger than the one before.
-  double largest = 0;      ///< These three are sizes.
-  double smallest = 0;
-  double largest_shift = 0; ///< In the run that rounds upwards, beyond the last printed digit.
-  bool leaves_zero = false; ///< In that run, some zero is printed as something else.
+  std::uint64_t rises = 0;    ///< How many are larger than the one before.
+  double largest = 0;         ///< These three are sizes.
+  double smallest = HUGE_VAL; ///< Zeros aside, which are exact as a rule.
+  double largest_shift = 0;   ///< In the run that rounds upwards, beyond the last printed digit.
+  bool leaves_zero = false;   ///< In that run, some zero is printed as something else.
   bool positive = false;
   bool negative = false;
   Sighting last;
