@@ -38,10 +38,10 @@ std::vector<BudgetRow> budget_rows(const Outcome &outcome) {
   std::vector<BudgetRow> rows;
   for (const ErrorShare &part : outcome.error_budget) {
     const std::string names = part_names(outcome.model, part);
-    if (part.by_check.empty()) rows.push_back({none, part.in_patch, INFINITY, "fails", names});
+    if (part.by_check.empty()) rows.push_back({none, part.in_patch, INFINITY, "fails", names, part.units});
     for (int check = 0; check < std::ssize(part.by_check); ++check)
       if (const double ratio = part.by_check[check]; part.in_patch || ratio >= notable_ratio)
-        rows.push_back({check, part.in_patch, ratio, share_text(ratio), names});
+        rows.push_back({check, part.in_patch, ratio, share_text(ratio), names, part.units});
   }
   std::ranges::stable_sort(rows, {},
                            [](const BudgetRow &row) { return std::tuple(row.check, !row.in_patch, -row.ratio); });

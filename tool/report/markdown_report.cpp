@@ -34,7 +34,7 @@ std::string risks_list(const Outcome &outcome) {
   for (const CostlyPin &pin : outcome.costly_pins)
     text += fmt::format("- **Pin:** {}. To lift it: {}.\n", markdown_text(describe(pin)), markdown_text(pin.remedy));
   for (const std::string &each : describe_reach(outcome)) text += "- Evidence: " + markdown_text(each) + ".\n";
-  return text.empty() ? "" : "## Other inputs\n\n" + text + "\n";
+  return text.empty() ? "" : "## Risks on other inputs\n\n" + text + "\n";
 }
 
 std::string budget_table(const Outcome &outcome) {
@@ -75,8 +75,10 @@ std::string markdown_report(const Outcome &outcome) {
   const SearchSummary &search = outcome.search;
   std::string conditions;
   for (const std::string &condition : describe_conditions(outcome)) conditions += paragraph(condition);
+  std::string miss;
+  for (const std::string &sentence : describe_miss(outcome)) miss += paragraph(sentence);
   return fmt::format("# mixtune: {}\n\n", markdown_text(describe_outcome(outcome))) +
-         paragraph(describe_verdict(outcome)) + paragraph(describe_timing(outcome)) + conditions +
+         paragraph(describe_verdict(outcome)) + miss + paragraph(describe_timing(outcome)) + conditions +
          checks_table(outcome) + risks_list(outcome) + budget_table(outcome) + notes_list(outcome) +
          variables_table("Changed", std::span(rows).first(changed)) +
          variables_table("Unchanged", std::span(rows).subspan(changed)) +

@@ -185,7 +185,8 @@ struct Outcome {
   std::vector<UnitFlow> flows;
   std::vector<TrialSummary> trials; ///< In the order in which they ran.
 
-  std::string build; ///< The compiler and flags, or the build command.
+  std::string program; ///< The executable's name, or else the file that has main().
+  std::string build;   ///< The compiler and flags, or the build command.
   /// What names this project to another mixtune command, quoted for a shell: empty for ./mixtune.toml, or
   /// "--config FILE", or "SOURCE... -- FLAGS".
   std::string project_arguments;

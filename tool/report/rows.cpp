@@ -16,6 +16,22 @@ std::optional<double> best_known_speedup(const TrialSummary &trial) {
   return trial.speedup ? trial.speedup : trial.predicted;
 }
 
+/// It completes "Trial 3 ...".
+std::string describe_gain(const TrialSummary &trial) {
+  if (trial.memory_ratio) return fmt::format("took {:.0f}% of the original's memory", 100 * *trial.memory_ratio);
+  if (trial.speedup) return fmt::format("ran {:.2f}x as fast in the search", *trial.speedup);
+  return trial.predicted ? fmt::format("is predicted to be {:.2f}x as fast", *trial.predicted) : "was not timed";
+}
+
+/// "12.3", "13130", "4.1e+09"
+std::string multiple_text(double ratio) {
+  return ratio >= 100 && ratio < 1e6 ? fmt::format("{:.0f}", ratio) : fmt::format("{:.3g}", ratio);
+}
+
+double gain_of(const TrialSummary &trial) {
+  return trial.memory_ratio ? 1 / *trial.memory_ratio : best_known_speedup(trial).value_or(0);
+}
+
 } // namespace
 
 std::vector<VariableRow> variable_rows(const Outcome &outcome) {
@@ -64,6 +80,15 @@ std::size_t count_changes(const Model &model, const Vector &vector) {
   });
 }
 
+std::string program_name(const Outcome &outcome) {
+  if (!outcome.program.empty()) return outcome.program;
+  const std::vector<VariableRow> rows = variable_rows(outcome);
+  const auto best = std::ranges::max_element(rows, {}, [](const VariableRow &row) {
+    return std::pair(row.variable->scope == "main", row.findings.time_share);
+  });
+  return best == rows.end() ? "" : best->file;
+}
+
 std::string describe_input(const Outcome &outcome, const CheckResult &result) {
   const InputSummary input = result.input < std::ssize(outcome.inputs) ? outcome.inputs[result.input] : InputSummary{};
   std::string text = fmt::format("input {}", result.input);
@@ -84,6 +109,36 @@ std::string describe_verdict(const Outcome &outcome) {
   return gain + fmt::format("{:.2f}x {} ({:.0f}% interval {:.2f}x to {:.2f}x)", outcome.speedup.median,
                             gain.empty() ? "faster" : "as fast", 100 * outcome.confidence, outcome.speedup.low,
                             outcome.speedup.high);
+}
+
+std::vector<std::string> describe_miss(const Outcome &outcome) {
+  if (!outcome.patch.empty()) return {};
+  const TrialSummary *passed = nullptr;
+  const TrialSummary *failed = nullptr;
+  // A trial that gains nothing would have been no patch, however small its error.
+  const auto distance = [&](const TrialSummary &trial) {
+    return std::tuple(!outcome.widened && gain_of(trial) <= 1, *trial.excess, -gain_of(trial));
+  };
+  for (const TrialSummary &trial : outcome.trials) {
+    if (trial.passed && (passed == nullptr || gain_of(trial) > gain_of(*passed))) passed = &trial;
+    if (!trial.passed && trial.excess > 1 && std::isfinite(*trial.excess) &&
+        (failed == nullptr || distance(trial) < distance(*failed)))
+      failed = &trial;
+  }
+
+  std::vector<std::string> lines;
+  if (failed != nullptr)
+    lines.push_back(fmt::format("The nearest miss is trial {}, whose error is {} times the threshold. It {}",
+                                failed - outcome.trials.data(), multiple_text(*failed->excess),
+                                describe_gain(*failed)));
+  if (passed != nullptr)
+    lines.push_back(fmt::format("The best that passed in the search is trial {}. It {}", passed - outcome.trials.data(),
+                                describe_gain(*passed)));
+  if (lines.empty() && !outcome.trials.empty())
+    lines.push_back("No trial has an error that can be measured. Trial 0 failed: " + outcome.trials[0].failure);
+  if (outcome.trials.empty() && outcome.search.ceiling)
+    lines.push_back(fmt::format("No trial was run. The cost model predicts {:.2f}x at best", *outcome.search.ceiling));
+  return lines;
 }
 
 std::string describe_outcome(const Outcome &outcome) {

@@ -29,11 +29,17 @@ std::vector<bool> find_front(std::span<const TrialSummary> trials);
 /// How many variables and statements the vector changes.
 std::size_t count_changes(const Model &model, const Vector &vector);
 
+/// The executable, or the file that has main(). For an outcome that has neither, the file of the hottest variable.
+std::string program_name(const Outcome &outcome);
+
 /// "input 1 (900 300), held out"
 std::string describe_input(const Outcome &outcome, const CheckResult &result);
 
 /// "1.94x faster (95% interval 1.88x to 2.01x)", or why nothing changes.
 std::string describe_verdict(const Outcome &outcome);
+
+/// How far an unchanged outcome was from a patch: the best trial that passed, and the nearest that failed.
+std::vector<std::string> describe_miss(const Outcome &outcome);
 
 /// "tuned", "unchanged", or "tuned, but out.csv is NOT CHECKED".
 std::string describe_outcome(const Outcome &outcome);

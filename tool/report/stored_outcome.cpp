@@ -6,6 +6,7 @@
 #include "passes/model/json.h"
 #include "passes/model/stored_format.h"
 #include "tool/compare/json_forms.h"
+#include "tool/report/stored_vector.h"
 
 template <class T> struct nlohmann::adl_serializer<std::optional<T>> {
   static void to_json(json &out, const std::optional<T> &value) { out = value ? json(*value) : json(); }
@@ -46,7 +47,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Outcome, risks, reach, sources, 
                                                 confidence, timed_pairs, original_seconds, tuned_seconds, timer, inputs,
                                                 checks, neighbours, left_out, unchecked, warnings, search, units, flows,
                                                 trials, build, project_arguments, objective, widened, predicted_speedup,
-                                                memory, error_budget, costly_pins, conditions)
+                                                memory, error_budget, costly_pins, conditions, program)
 // NOLINTEND
 
 namespace {

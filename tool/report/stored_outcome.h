@@ -2,7 +2,6 @@
 #pragma once
 
 #include "tool/report/outcome.h"
-#include "tool/report/stored_vector.h"
 
 #include <filesystem>
 

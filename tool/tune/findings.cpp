@@ -164,6 +164,13 @@ void add_costly_pins(const Problem &problem, const SearchOptions &options, Outco
     outcome.reason = "what takes the time is pinned";
 }
 
+std::string name_program(const BuildConfig &build, const Model &model) {
+  if (!build.program.empty()) return std::filesystem::path(build.program).filename();
+  const auto entry = std::ranges::find(model.functions, "main", &Function::name);
+  return entry == model.functions.end() || entry->place.file == none ? build.sources.front()
+                                                                     : model.files[entry->place.file].path;
+}
+
 std::string describe_build(const BuildConfig &build) {
   if (!build.command.empty()) return build.command;
   std::vector<std::string> words{build.compiler};
@@ -199,6 +206,7 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
                              .seconds = evaluator.seconds(),
                              .external_seconds = evaluator.external_seconds(),
                              .stopped = evaluator.has_budget() ? "max_candidates" : "budget"},
+                  .program = name_program(project.config().build, project.model()),
                   .build = describe_build(project.config().build)};
   if (result.converged) outcome.search.stopped = "converged";
   if (conclusion.winner) add_winner(*conclusion.winner, outcome);

@@ -1,7 +1,4 @@
-// The trials: speed against error, and the search over time.
-
-const speedOf = trial => trial.speedup ?? trial.predicted_speedup;
-const speedText = trial => times(speedOf(trial)) + (trial.speedup === null ? ' predicted' : '');
+// The trials as charts: speed against error, and the search over time.
 
 /** About five round numbers that span the range. */
 function linearTicks(low, high) {
@@ -11,16 +8,18 @@ function linearTicks(low, high) {
   return Array.from({length: Math.max(2, Math.ceil(high / step) - first + 1)}, (_, i) => (first + i) * step);
 }
 
-/** Axes are {ticks, label, title}. Returns the frame and the two scales. */
-function chart(height, across, up) {
-  const [width, left, right, top, bottom] = [820, 62, 24, 18, 44];
+/** Axes are {ticks, label, title}. It is drawn as wide as its place, so that its text has one size on every screen. */
+function chart(id, height, across, up) {
+  const [width, left, right, top, bottom] = [Math.max(280, byId(id).clientWidth), 62, 24, 22, 44];
   const scale = ({ticks}, from, to) => value => from + ((value - ticks[0]) / (ticks.at(-1) - ticks[0])) * (to - from);
   const [x, y] = [scale(across, left, width - right), scale(up, height - bottom, top)];
-  const frame = svg('svg', {viewBox: `0 0 ${width} ${height}`, role: 'img', 'aria-label': `${up.title} against ${across.title}`},
+  const every = Math.ceil((44 * across.ticks.length) / (width - left));
+  const frame = svg('svg', {viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': `${up.title} against ${across.title}`},
     up.ticks.map(tick => [
       svg('line', {class: 'grid', x1: left, x2: width - right, y1: y(tick), y2: y(tick)}),
       svg('text', {x: left - 8, y: y(tick) + 4, 'text-anchor': 'end'}, up.label(tick))]),
-    across.ticks.map(tick => svg('text', {x: x(tick), y: height - bottom + 18, 'text-anchor': 'middle'}, across.label(tick))),
+    across.ticks.filter((_, index) => index % every === 0)
+      .map(tick => svg('text', {x: x(tick), y: height - bottom + 18, 'text-anchor': 'middle'}, across.label(tick))),
     svg('text', {x: (left + width) / 2, y: height - 4, 'text-anchor': 'middle'}, across.title),
     svg('text', {transform: `translate(12 ${height / 2}) rotate(-90)`, 'text-anchor': 'middle'}, up.title));
   return {frame, x, y, top, bottom: height - bottom};
@@ -31,82 +30,81 @@ function speedAxis(trials) {
   return {ticks: linearTicks(Math.min(...speeds), Math.max(...speeds) + 0.05), label: tick => `${brief(tick)}×`, title: 'Speedup'};
 }
 
-function point(trial, cx, cy) {
-  const classes = `point ${trial.passed ? 'passed' : 'failed'} ${trial.speedup === null ? 'predicted' : ''}`;
-  return [
-    svg('circle', {class: classes, cx, cy, r: 5, click: () => showTrial(trial)},
-      svg('title', {}, `Trial ${trial.trial}: ${speedText(trial)}, ${trial.failure ?? 'passed'}`)),
-    trial.chosen && svg('circle', {class: 'ring', cx, cy, r: 9}),
-    trial.chosen && svg('text', {x: cx - 13, y: cy - 8, 'text-anchor': 'end'}, 'chosen'),
-  ];
+function point(trial, cx, cy, pick) {
+  const classes = `point ${resultOf(trial)} ${trial.speedup === null ? 'predicted' : ''}`;
+  return svg('g', {'data-trial': trial.trial, transform: `translate(${cx} ${cy})`, ...choice(trialLabel(trial), () => pick({trial: trial.trial}))},
+    svg('title', {}, trialLabel(trial)), svg('circle', {class: 'ring', r: 10}), svg('circle', {class: classes, r: 5}),
+    trial.chosen && svg('text', {class: 'caption', y: 24, 'text-anchor': 'middle'}, 'chosen'));
 }
 
-/** The variables whose format in the trial is not the one that the report gives them. */
-function differences(trial, format) {
-  const letter = {bf16: 'b', fp16: 'h', fp32: 's', fp64: 'd'}[format];
-  return variables.filter(variable => data.vectors[trial.trial][variable.unit] === letter && variable.format !== format);
+/** The best speedup so far, over `trials` from left to right: solid for measured ones, and dashed with the predicted ones too. */
+function bestLines(trials, across, y, [start, end]) {
+  const line = (classes, list) => {
+    let best = 1;
+    const steps = list.map(trial => `H${across(trial)}V${y((best = Math.max(best, speedOf(trial))))}`);
+    return svg('path', {class: classes, d: `M${start} ${y(1)}${steps.join('')}H${end}`});
+  };
+  const measured = trials.filter(trial => trial.speedup !== null);
+  const predicts = measured.length < trials.length;
+  return [predicts && line('steps predicted', trials), (measured.length > 0 || !predicts) && line('steps', measured)];
 }
 
-function showTrial(trial) {
-  for (const row of byId('front').querySelectorAll('tbody tr'))
-    row.classList.toggle('selected', Number(row.dataset.trial) === trial.trial);
-  const file = `trial-${trial.trial}.toml`;
-  fill('trial', html('h3', {}, `Trial ${trial.trial}`), facts([
-    ['Result', trial.failure ?? 'passed'],
-    ['Speedup', speedText(trial) + (trial.speedup === null ? '' : ' in the search, before any confirmation')],
-    ['Also narrows', listNames(differences(trial, 'fp32'))],
-    ['Keeps wide', listNames(differences(trial, 'fp64'))],
-    ...['fp16', 'bf16'].filter(format => differences(trial, format).length > 0)
-      .map(format => [`Has in ${format}`, listNames(differences(trial, format))]),
-  ]));
-  fill('take', html('p', {class: 'quiet'}, `To apply trial ${trial.trial}:`), html('pre', {},
-    `mixtune report --out ${data.folder} --trial ${trial.trial} > ${file}\nmixtune apply --vector ${file} --in-place ${data.project}`));
-}
-
-function showFront(front) {
-  const rows = front.map(trial => html('tr', {'data-trial': trial.trial, ...activates(() => showTrial(trial))},
-    figure(`Trial ${trial.trial}`), figure(tag(trial.passed ? 'passed' : 'failed', brief(trial.error_ratio))), figure(speedText(trial))));
-  fill('front', rows.length > 0 ? table(['Front', 'Error ÷ threshold', 'Speedup'], rows) : 'No trial was faster than the original.');
-}
-
-function showScatter() {
-  const trials = report.trials.filter(trial => trial.error_ratio !== null && speedOf(trial) !== null);
+function drawScatter() {
+  const trials = report.trials.filter(trial => trial.error_ratio !== null && speedOf(trial) !== null)
+    .sort((a, b) => a.error_ratio - b.error_ratio);
   const logs = trials.filter(trial => trial.error_ratio > 0).map(trial => Math.log10(trial.error_ratio));
   // The first tick stands for no error, since a logarithm has no place for that.
   const low = Math.max(-8, Math.floor(Math.min(-1, ...logs))) - 1;
   const high = Math.min(12, Math.ceil(Math.max(1, ...logs)));
   const ticks = Array.from({length: high - low + 1}, (_, i) => low + i);
   const label = tick => (tick === low ? '0' : brief(10 ** tick));
-  const {frame, x, y, top, bottom} = chart(360, {ticks, label, title: 'Error ÷ threshold'}, speedAxis(trials));
+  const {frame, x, y, top, bottom} = chart('scatter', 320, {ticks, label, title: 'Error ÷ threshold'}, speedAxis(trials));
   const across = trial => x(Math.min(high, Math.max(low, Math.log10(trial.error_ratio))));
-
-  const front = trials.filter(trial => trial.front).sort((a, b) => a.error_ratio - b.error_ratio);
-  const steps = front.filter(trial => trial.speedup !== null).map(trial => `H${across(trial)}V${y(trial.speedup)}`);
   const missing = report.trials.length - trials.length;
   build(frame, {}, [
     svg('line', {class: 'limit', x1: x(0), x2: x(0), y1: top, y2: bottom}),
-    svg('text', {x: x(0), y: top - 6, 'text-anchor': 'middle'}, 'threshold'),
-    svg('path', {class: 'steps', d: `M${x(low)} ${y(1)}${steps.join('')}H${x(high)}`}),
-    trials.map(trial => point(trial, across(trial), y(speedOf(trial)))),
+    svg('text', {x: x(0), y: top - 8, 'text-anchor': 'middle'}, 'threshold'),
+    bestLines(trials.filter(trial => trial.front), across, y, [x(low), x(high)]),
+    trials.map(trial => point(trial, across(trial), y(speedOf(trial)), change)),
   ]);
-  fill('scatter', frame, missing > 0 && html('p', {class: 'quiet'}, `Not shown: ${counted(missing, 'trial')} with no finite error, listed in trials.csv.`));
-  showFront(front);
-  const first = trials.find(trial => trial.chosen) ?? front[0];
-  if (first) showTrial(first);
+  fill('scatter', frame, missing > 0 && quiet(`Only in the list: ${counted(missing, 'trial')} with no finite error.`));
 }
 
-function showProgress() {
-  const trials = report.trials.filter(trial => speedOf(trial) !== null);
-  const search = report.search;
+function drawTimeline() {
+  const trials = report.trials.filter(trial => speedOf(trial) !== null).sort((a, b) => a.seconds - b.seconds);
   const end = Math.max(0.1, ...report.trials.map(trial => trial.seconds));
-  const {frame, x, y} = chart(220, {ticks: linearTicks(0, end), label: brief, title: 'Seconds'}, speedAxis(trials));
-  let best = 1;
-  const steps = trials.filter(trial => trial.passed && trial.speedup !== null).sort((a, b) => a.seconds - b.seconds)
-    .map(trial => `H${x(trial.seconds)}V${y((best = Math.max(best, trial.speedup)))}`);
+  const {frame, x, y} = chart('timeline', 220, {ticks: linearTicks(0, end), label: brief, title: 'Seconds'}, speedAxis(trials));
   fill('timeline', build(frame, {}, [
-    svg('path', {class: 'steps', d: `M${x(0)} ${y(1)}${steps.join('')}H${x(end)}`}),
-    trials.map(trial => point(trial, x(trial.seconds), y(speedOf(trial)))),
+    bestLines(trials.filter(trial => trial.passed), trial => x(trial.seconds), y, [x(0), x(end)]),
+    trials.map(trial => point(trial, x(trial.seconds), y(speedOf(trial)), changes => go('trials', changes))),
   ]));
+}
+
+const CHARTS = {scatter: drawScatter, timeline: drawTimeline};
+
+function markPickedPoints() {
+  for (const container of Object.keys(CHARTS).map(byId)) {
+    for (const node of container.querySelectorAll('[data-trial]')) node.setAttribute('aria-current', Number(node.dataset.trial) === view.trial);
+    stopTabAt(container, container.querySelector('[aria-current=true]') ?? container.querySelector('[data-trial]'));
+  }
+}
+
+function showCharts() {
+  let width = null;
+  const draw = () => {
+    if (width === byId('scatter').clientWidth) return;
+    width = byId('scatter').clientWidth;
+    for (const each of Object.values(CHARTS)) each();
+    markPickedPoints();
+  };
+  draw();
+  addEventListener('resize', draw);
+  for (const id of Object.keys(CHARTS)) arrowKeys(byId(id));
+  watch(['trial'], markPickedPoints);
+}
+
+function showEffort() {
+  const search = report.search;
   fill('effort', facts([
     ['Strategy', `${search.strategy}, seed ${search.seed}`],
     ['Candidates', `${search.proposed} proposed, ${search.filtered} filtered, ${search.executed} run`],

@@ -4,10 +4,10 @@ const numbersIn = text => text.match(/-?[\d.]+(e[-+]?\d+)?/g).map(Number);
 
 function clusterShape(cluster, height) {
   const [left, bottom, right, top] = numbersIn(cluster.bb);
-  return [
-    svg('rect', {class: 'cluster', x: left, y: height - top, width: right - left, height: top - bottom, rx: 6}),
-    svg('text', {x: left + 8, y: height - top + 16}, cluster.label),
-  ];
+  const group = Number(cluster.name.replace('cluster', ''));
+  return svg('g', {class: 'cluster', ...choice(`List the variables of ${cluster.label}`, () => go('vector', groupViews.get(group)))},
+    svg('rect', {x: left, y: height - top, width: right - left, height: top - bottom, rx: 6}),
+    svg('text', {x: left + 8, y: height - top + 16}, cluster.label));
 }
 
 function boxText(variable, tied) {
@@ -18,16 +18,18 @@ function boxText(variable, tied) {
 
 /** A box stands for one unit, or for all the cooler ones of a group. */
 function boxShape(node, height) {
-  const members = data.graph.boxes[node.name].flatMap(unit => variablesByUnit.get(unit));
+  const members = variablesOf(data.graph.boxes[node.name]);
   const first = hottest(members);
   const single = data.graph.boxes[node.name].length === 1;
-  const narrow = members.filter(isNarrow).length;
   const text = single ? boxText(first, members.length - 1) : `${members.length} more`;
-  const state = single ? stateOf(first) : 2 * narrow > members.length ? 'narrow' : 'wide';
+  const colour = members.every(variable => colourOf(variable) === colourOf(first)) ? colourOf(first) : 'mixed';
+  const formats = [...groupBy(members, variable => variable.format)].map(([format, list]) => `${list.length} in ${format}`);
+  const label = `${single ? first.id : `${text} of group ${first.group}`}: ${formats.join(', ')}`;
+  const open = () => (single ? go('source', placeOf(first)) : go('vector', justThese(`${text} of group ${first.group}`, members)));
   const [x, y] = numbersIn(node.pos);
   const [width, tall] = [72 * node.width, 72 * node.height];
-  return svg('g', {class: `unit ${state}`, transform: `translate(${x} ${height - y})`, ...activates(() => goTo(first))},
-    svg('title', {}, `${listNames(members)}: ${narrow} of ${members.length} in fp32 or less`),
+  return svg('g', {class: `unit ${colour}`, transform: `translate(${x} ${height - y})`, ...choice(label, open)},
+    svg('title', {}, label),
     svg('rect', {x: -width / 2, y: -tall / 2, width, height: tall, rx: 4}),
     svg('text', {y: 4, 'text-anchor': 'middle'}, text));
 }
@@ -46,12 +48,14 @@ function showGraph() {
   }
   const [, , width, height] = numbersIn(layout.bb);
   const clusters = layout.objects.filter(object => object.bb);
-  fill('graph-size', `${clusters.length < groups ? `${clusters.length} of ` : ''}${counted(groups, 'group')}, with their shares of time. `,
-    'A box is a variable and those tied to it. Values flow along the arrows; thick ones carry the most.');
+  fill('graph-size', `${clusters.length < groups ? `${clusters.length} of ` : ''}${counted(groups, 'group')}. Each has its share of time. `,
+    'A box is a variable and those tied to it. Values flow along the arrows; thick ones carry the most. Pick a group to list its variables.');
   const arrow = {id: 'arrow', viewBox: '0 0 8 8', refX: 8, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: 'userSpaceOnUse', orient: 'auto'};
-  fill('graph', svg('svg', {viewBox: `-2 -2 ${width + 4} ${height + 4}`, style: `max-width: ${1.1 * width}px; min-width: ${0.7 * width}px`},
+  fill('graph', svg('svg', {viewBox: `-2 -2 ${width + 4} ${height + 4}`, role: 'group', style: `--width: ${width}px`},
     svg('marker', arrow, svg('path', {d: 'M0 0L8 4L0 8z'})),
     clusters.map(cluster => clusterShape(cluster, height)),
     (layout.edges ?? []).filter(edge => edge.pos).map(edge => flowShape(edge, height)),
     layout.objects.filter(object => object.pos).map(node => boxShape(node, height))));
+  arrowKeys(byId('graph'));
+  stopTabAt(byId('graph'), byId('graph').querySelector('[data-choice]'));
 }

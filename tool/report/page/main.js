@@ -1,8 +1,9 @@
 showVerdict();
-showBudget();
 showSource();
 showPatch();
-showScatter();
-showProgress();
+showTrials();
+showCharts();
+showEffort();
 showGraph();
 showVector();
+startView({file: '', ...hottestPlace(variables), trial: firstTrial(), ...ALL_ROWS, ...FIRST_ORDER});

@@ -1,76 +1,78 @@
-// The source with each variable coloured by its format, and the details of the selected one.
+// The source with each variable coloured by its format, and the details of the picked one.
 
 let shownFile = null;
 let marks = new Map(); // From a variable to the places where it is marked.
 
 function mark(variable, text) {
-  const node = html('mark', {class: stateOf(variable), title: variable.id, click: () => showDetail(variable)}, text);
+  const label = `${variable.id}, ${variable.format}`;
+  const node = html('mark', {class: colourOf(variable), title: label, ...choice(label, () => change({variable: variable.id}))}, text);
   if (!marks.has(variable)) marks.set(variable, []);
   marks.get(variable).push(node);
   return node;
 }
 
-/** `declared` and `used` are the variables that the model has on this line. */
-function sourceLine(text, number, declared, used) {
+/** A line is a list of strings and of [name, the index of its variable], or just one string. */
+function sourceLine(line, number, declared) {
+  const pieces = typeof line === 'string' ? [line] : line;
   const share = Math.max(0, ...declared.map(variable => variable.time_share));
-  const line = html('div', {class: 'line', 'data-margin': `${share >= 0.001 ? percent(share) : ''} ${String(number).padStart(4)}`});
-  if (declared.length + used.length === 0) return build(line, {}, [text]);
-
-  const byName = new Map([...used, ...declared].map(variable => [variable.name, variable]));
-  const parts = text.split(/([\p{L}_][\p{L}\d_]*)/u);
-  // A return value, a cast or a statement has no name in the text.
-  const nameless = declared.filter(variable => !parts.includes(variable.name));
-  return build(line, {}, [
-    parts.map(part => (byName.has(part) ? mark(byName.get(part), part) : part)),
-    nameless.map(variable => html('span', {class: 'nameless'}, mark(variable, `${kindOf(variable) ?? variable.name} ${variable.format}`))),
-  ]);
+  const named = new Set(pieces.filter(Array.isArray).map(([, index]) => variables[index]));
+  return html('div', {class: 'line', 'data-margin': `${share >= 0.001 ? percent(share) : ''} ${String(number).padStart(4)}`},
+    pieces.map(piece => (Array.isArray(piece) ? mark(variables[piece[1]], piece[0]) : piece)),
+    // A cast or a statement has no name in the text, and nor has what a macro declares.
+    declared.filter(variable => !named.has(variable))
+      .map(variable => html('span', {class: 'nameless'}, mark(variable, `${kindOf(variable) ?? variable.name} ${variable.format}`))));
 }
 
-function showFile(file) {
-  shownFile = file;
-  marks = new Map();
+function drawFile() {
+  const file = data.files.find(each => each.path === view.file) ?? shownFile ?? data.files[0];
+  if (!file) return;
   byId('file').value = data.files.indexOf(file);
-  const declared = groupBy(variables.filter(variable => variable.file === file.path), variable => variable.line);
-  const used = groupBy(file.uses, ([line]) => line);
-  const usedOn = line => (used.get(line) ?? []).map(([, index]) => variables[index]);
-  fill('code', lineBlocks(splitLines(file.text), (text, line) => sourceLine(text, line, declared.get(line) ?? [], usedOn(line))));
+  if (file !== shownFile) {
+    [shownFile, marks] = [file, new Map()];
+    const declared = groupBy(variables.filter(variable => variable.file === file.path), variable => variable.line);
+    fill('code', lineBlocks(file.lines.map((line, index) => sourceLine(line, index + 1, declared.get(index + 1) ?? []))));
+  }
+  byId('code').querySelector('.target')?.classList.remove('target');
+  if (file.path !== view.file) return;
+  byId('code').querySelectorAll('.line')[view.line - 1]?.classList.add('target');
+  byId('code').scrollTop = (view.line - 6) * LINE_HEIGHT;
 }
 
-function showDetail(variable) {
-  for (const node of byId('code').querySelectorAll('.selected')) node.classList.remove('selected');
+function drawDetail() {
+  const variable = variablesById.get(view.variable);
+  const code = byId('code');
+  for (const node of code.querySelectorAll('.selected')) node.classList.remove('selected');
   for (const node of marks.get(variable) ?? []) node.classList.add('selected');
+  stopTabAt(code, document.activeElement.closest('#code mark') ?? code.querySelector('.target .selected') ??
+    code.querySelector('.target mark') ?? code.querySelector('.selected') ?? code.querySelector('mark'));
+  if (!variable) return;
   const tied = variablesByUnit.get(variable.unit).filter(other => other !== variable);
-  fill('detail', html('h3', {}, html('code', {}, variable.id)), facts([
-    ['Format', [variable.format !== variable.original && `${variable.original} → `, formatTag(variable)]],
+  fill('detail', html('h3', {}, idText(variable)), facts([
+    ['Format', formatChange(variable)],
     ['Why', whyOf(variable)],
     ['Share of time', `${percent(variable.time_share)} (modelled)`],
     ['Magnitudes', rangeOf(variable)],
-    ['Tied to', listNames(tied)],
-    ['Declared', `${variable.file}:${variable.line}`],
-  ]), html('p', {class: 'quiet'}, 'Click a coloured name for its details.'));
+    ['Tied to', nameLinks(`what is tied to ${variable.id}`, tied)],
+    ['Group', groupLink(variable.group)],
+    ['Declared', variable.file && placeLink(variable.file, variable.line)],
+  ]));
 }
 
-function reveal(variable) {
-  const file = data.files.find(each => each.path === variable.file);
-  if (file && file !== shownFile) showFile(file);
-  if (file) byId('code').scrollTop = (variable.line - 6) * LINE_HEIGHT;
-  showDetail(variable);
+/** The place of the hottest of the variables. A global's declaration is far from the code that makes it hot. */
+function hottestPlace(list) {
+  const inFunctions = list.filter(variable => !['global', 'field'].includes(variable.kind));
+  return list.length > 0 ? placeOf(hottest(inFunctions.length > 0 ? inFunctions : list)) : {};
 }
-
-function goTo(variable) {
-  reveal(variable);
-  byId('source').scrollIntoView();
-}
-
-const hottest = list => list.reduce((best, variable) => (variable.time_share > best.time_share ? variable : best));
 
 function showSource() {
   fill('file', data.files.map((file, index) => html('option', {value: index}, file.path)));
+  fill('legend', joined([...Object.keys(FORMATS), 'pinned']
+    .filter(colour => variables.some(variable => colourOf(variable) === colour)).map(colour => tag(colour, colour)), ' '));
   byId('file').addEventListener('change', event => {
     const {path} = data.files[event.target.value];
-    reveal(hottest(variables.filter(variable => variable.file === path)));
+    change({file: path, line: 0, ...hottestPlace(variables.filter(variable => variable.file === path))});
   });
-  // A global's declaration is far from the code that makes it hot.
-  const inFunctions = variables.filter(variable => !['global', 'field'].includes(variable.kind));
-  if (variables.length > 0) reveal(hottest(inFunctions.length > 0 ? inFunctions : variables));
+  arrowKeys(byId('code'));
+  watch(['file'], drawFile);
+  watch(['file', 'variable'], drawDetail);
 }

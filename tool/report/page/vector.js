@@ -1,44 +1,64 @@
 // The precision vector as a table that sorts and filters. It shows a page at a time, so its size does not slow it.
 
-const PAGE_ROWS = 25;
+const COLUMNS = {
+  'Variable': {key: variable => variable.id, cell: variable => prose(variableLink(variable, idText(variable)))},
+  'Line': {key: variable => variable.line, cell: variable => figure(variable.line)},
+  'Group': {key: variable => variable.group, cell: variable => figure(groupLink(variable.group))},
+  'Format': {key: variable => Object.keys(FORMATS).indexOf(variable.format), cell: variable => figure(formatChange(variable))},
+  'Share of time': {key: variable => variable.time_share, cell: variable => figure(percent(variable.time_share))},
+  'Magnitudes': {key: variable => variable.largest ?? -1, cell: variable => figure(rangeOf(variable))},
+  'Why': {key: whyOf, cell: variable => prose(whyOf(variable))},
+};
 
-const columns = [
-  {title: 'Variable', key: variable => variable.id, cell: variable => html('td', {}, html('code', {}, variable.id))},
-  {title: 'Line', key: variable => variable.line, cell: variable => figure(variable.line)},
-  {title: 'Group', key: variable => variable.group, cell: variable => figure(variable.group)},
-  {title: 'Format', key: stateOf, cell: variable => figure(formatTag(variable))},
-  {title: 'Share of time', key: variable => variable.time_share, cell: variable => figure(percent(variable.time_share))},
-  {title: 'Magnitudes', key: variable => variable.largest ?? -1, cell: variable => figure(rangeOf(variable))},
-  {title: 'Why', key: whyOf, cell: variable => html('td', {}, whyOf(variable))},
-];
+const FIRST_ORDER = {order: 'Share of time', descending: true};
 
-const view = {column: columns[4], descending: true, limit: PAGE_ROWS};
+/** The choices of the list of formats. */
+const FORMAT_FILTERS = {
+  ...Object.fromEntries(Object.keys(FORMATS).map(format => [format, variable => variable.format === format])),
+  changed: isChanged,
+  unchanged: variable => !isChanged(variable),
+  pinned: variable => variable.pinned !== null,
+};
 
-function showRows() {
-  const words = byId('filter').value.toLowerCase().split(/\s+/);
-  const state = byId('state').value;
-  const matches = variable => words.every(word => `${variable.id} ${whyOf(variable)}`.toLowerCase().includes(word));
-  const rows = variables.filter(variable => (!state || stateOf(variable) === state) && matches(variable));
-  const key = view.column.key;
-  rows.sort((a, b) => (view.descending ? -1 : 1) * ((key(a) > key(b)) - (key(a) < key(b))));
+/** A format's name means the format, and not the reasons that mention it. */
+const hasWord = (variable, word) =>
+  (Object.hasOwn(FORMATS, word) ? variable.format === word : `${variable.id} ${whyOf(variable)}`.toLowerCase().includes(word));
 
-  fill('rows', rows.slice(0, view.limit).map(variable =>
-    html('tr', activates(() => goTo(variable)), columns.map(column => column.cell(variable)))));
-  fill('row-count', `${rows.length.toLocaleString('en')} of ${counted(variables.length, 'variable')}`);
-  byId('more').hidden = rows.length <= view.limit;
-  columns.forEach((column, index) => byId('headings').children[index].setAttribute('aria-sort',
-    column !== view.column ? 'none' : view.descending ? 'descending' : 'ascending'));
+function filteredVariables() {
+  const words = view.words.toLowerCase().split(/\s+/);
+  const only = view.only && new Set(view.only.ids);
+  return variables.filter(variable => (!only || only.has(variable.id)) && (!view.format || FORMAT_FILTERS[view.format](variable)) &&
+    words.every(word => hasWord(variable, word)));
 }
 
-function changeView(change) {
-  Object.assign(view, {limit: PAGE_ROWS}, change);
-  showRows();
+function showAll() {
+  change({only: null});
+  byId('filter').focus();
+}
+
+function drawRows() {
+  const titles = Object.keys(COLUMNS);
+  const {key} = COLUMNS[view.order];
+  const rows = filteredVariables().sort((a, b) => (view.descending ? -1 : 1) * ((key(a) > key(b)) - (key(a) < key(b))));
+  fill('rows', rows.slice(0, view.limit).map(variable => labelled(html('tr', {}, titles.map(title => COLUMNS[title].cell(variable))), titles)));
+
+  if (byId('filter').value !== view.words) byId('filter').value = view.words;
+  byId('format').value = view.format;
+  fill('row-count', `${rows.length.toLocaleString('en')} of ${counted(variables.length, 'variable')}`);
+  fill('only', view.only && [`Only ${view.only.title}. `, html('button', {click: showAll}, 'Show all')]);
+  fill('rest', rows.length > view.limit && `${counted(rows.length - view.limit, 'more row')}. report.csv has them all.`);
+  byId('more').hidden = rows.length <= view.limit;
+  titles.forEach((title, index) => byId('headings').children[index].setAttribute('aria-sort',
+    title !== view.order ? 'none' : view.descending ? 'descending' : 'ascending'));
 }
 
 function showVector() {
-  const sortBy = column => changeView({column, descending: column === view.column && !view.descending});
-  fill('headings', columns.map(column => html('th', {}, html('button', {click: () => sortBy(column)}, column.title))));
-  for (const id of ['filter', 'state']) byId(id).addEventListener('input', () => changeView({}));
-  byId('more').addEventListener('click', () => changeView({limit: 4 * view.limit}));
-  showRows();
+  const sortBy = order => change({order, descending: order === view.order && !view.descending});
+  fill('headings', Object.keys(COLUMNS).map(title => html('th', {scope: 'col'}, html('button', {click: () => sortBy(title)}, title))));
+  fill('format', html('option', {value: ''}, 'All formats'),
+    Object.keys(FORMAT_FILTERS).filter(name => variables.some(FORMAT_FILTERS[name])).map(name => html('option', {value: name}, name)));
+  byId('filter').addEventListener('input', event => change({words: event.target.value, limit: PAGE_ROWS}));
+  byId('format').addEventListener('change', event => change({format: event.target.value, limit: PAGE_ROWS}));
+  byId('more').addEventListener('click', () => change({limit: 4 * view.limit}));
+  watch([...Object.keys(ALL_ROWS), 'order'], drawRows);
 }

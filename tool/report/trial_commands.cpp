@@ -1,0 +1,39 @@
+#include "tool/report/trial_commands.h"
+
+#include "tool/system/words.h"
+
+#include <fmt/core.h>
+
+namespace mixtune {
+
+namespace {
+
+std::string command_line(std::initializer_list<std::string_view> parts) {
+  std::string line = "mixtune";
+  for (const std::string_view part : parts)
+    if (!part.empty()) line += fmt::format(" {}", part);
+  return line;
+}
+
+/// An outcome does not have the thresholds that were given on the command line.
+bool knows_its_checks(const Outcome &outcome) {
+  return outcome.project_arguments.empty() || outcome.project_arguments.starts_with("--config ");
+}
+
+} // namespace
+
+std::string trial_commands(const Outcome &outcome, const std::filesystem::path &folder, int trial) {
+  const std::string file = fmt::format("trial-{}.toml", trial);
+  std::string text = command_line(
+      {"report --out", quote_words(std::vector<std::string>{folder}), fmt::format("--trial {} >", trial), file});
+  if (!outcome.trials[trial].passed) return text;
+
+  // A widened program is held against the copy in which everything is wide, which `check` makes when it has no vector.
+  const bool checks = knows_its_checks(outcome);
+  if (checks && !outcome.widened) text += " &&\n" + command_line({"check --vector", file, outcome.project_arguments});
+  text += " &&\n" + command_line({"apply --vector", file, "--in-place", outcome.project_arguments});
+  if (checks && outcome.widened) text += " &&\n" + command_line({"check", outcome.project_arguments});
+  return text;
+}
+
+} // namespace mixtune
