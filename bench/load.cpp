@@ -43,6 +43,8 @@ void start_load(int cores) {
 
 class Bench {
 public:
+  Bench() { inputs_.run_originals(); }
+
   /// Puts a patch that gives the program this many passes through the confirmation that `tune` uses, and prints a row.
   Confirmation confirm(std::string_view name, const std::string &passes) {
     const std::vector<std::string> sources{read_file(config_.folder / "sweep.c")};

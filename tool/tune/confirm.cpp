@@ -66,9 +66,9 @@ fs::path build_original_again(Workspace &workspace) {
 std::string why_no_gain(const Speedup &speedup, double min_gain) {
   const auto &[median, low, high] = speedup.interval;
   const TimingConditions &conditions = speedup.conditions;
-  const std::string figures = fmt::format("the best candidate measured {:.2f}x ({:.2f}x to {:.2f}x over {} pairs of "
-                                          "runs), and the low end must pass {:.2f}x",
-                                          median, low, high, speedup.pairs, min_gain);
+  std::string figures = fmt::format("the best candidate measured {:.2f}x ({:.2f}x to {:.2f}x over {} pairs of "
+                                    "runs), and the low end must pass {:.2f}x",
+                                    median, low, high, speedup.pairs, min_gain);
   if (conditions.widened_for_load > 1 && high > min_gain)
     return fmt::format("no gain could be confirmed, because the machine was busy: {}; {}; tune again when it is quiet",
                        describe_load(conditions), figures);
