@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "tool/system/paths.h"
 #include "tool/system/process.h"
+#include "tool/system/strays.h"
 
 #include <array>
 #include <csignal>
@@ -38,7 +39,10 @@ ReaderProcess::ReaderProcess(std::string format, const ResultFile &file, const s
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-  if (failure == 0) failure = posix_spawn(&child_, program.c_str(), &actions, nullptr, arguments.data(), environ);
+  start_command([&] {
+    if (failure == 0) failure = posix_spawn(&child_, program.c_str(), &actions, nullptr, arguments.data(), environ);
+    return failure == 0 ? child_ : 0;
+  });
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
   pipe_ = ends[0];
@@ -50,9 +54,15 @@ ReaderProcess::ReaderProcess(std::string format, const ResultFile &file, const s
 
 ReaderProcess::~ReaderProcess() {
   close(pipe_);
-  if (child_ == 0) return;
-  kill(child_, SIGKILL);
-  waitpid(child_, nullptr, 0);
+  if (child_ != 0) stop();
+}
+
+int ReaderProcess::stop() {
+  const pid_t child = std::exchange(child_, 0);
+  int status = 0;
+  kill(child, SIGKILL);
+  finish_command(child, [&] { waitpid(child, &status, 0); });
+  return status;
 }
 
 Frame ReaderProcess::next(std::string &bytes) {
@@ -91,8 +101,7 @@ void ReaderProcess::refill() {
     ready_ = {buffer_.data(), static_cast<std::size_t>(size)};
     return;
   }
-  int status = 0;
-  waitpid(std::exchange(child_, 0), &status, 0);
+  const int status = stop();
   constexpr int loader_failed = 127;
   if (WIFEXITED(status) && WEXITSTATUS(status) == loader_failed)
     throw Error(Status::usage, "mixtune-read cannot load its libraries", {},

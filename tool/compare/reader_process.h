@@ -22,6 +22,9 @@ private:
   void take(char *bytes, std::size_t size);
   void refill();
 
+  /// Ends the reader if it still runs, and gives its wait status.
+  int stop();
+
   std::string name_;
   pid_t child_ = 0;
   int pipe_ = -1;

@@ -20,6 +20,10 @@ void throw_hdf5_error() {
   if (cause.starts_with("required filter"))
     throw unreadable("is compressed in a way that this HDF5 library cannot read: " + cause,
                      "set HDF5_PLUGIN_PATH to the folder of the filter's plugin, or have the program use gzip");
+  if (cause.starts_with("bad version") || cause.ends_with("version number"))
+    throw unreadable(
+        fmt::format("is damaged, or needs a newer library than HDF5 {}.{}: {}", H5_VERS_MAJOR, H5_VERS_MINOR, cause),
+        "build mixtune with the HDF5 library that the program uses");
   throw unreadable(fmt::format("cannot be read as HDF5: {:.200}", cause));
 }
 
