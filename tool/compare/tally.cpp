@@ -10,6 +10,7 @@ namespace mixtune {
 namespace {
 
 constexpr std::size_t max_listed_failures = 16;
+constexpr std::size_t max_open_datasets = 10000;
 
 long double divide(long double difference, long double size) { return difference == 0 ? 0 : difference / size; }
 
@@ -73,10 +74,22 @@ bool Tally::enter(Account &account, const Entry &entry) const {
   return norm_ == Norm::max && static_cast<double>(difference) > account.threshold;
 }
 
+Tally::Account &Tally::account_of_dataset(std::string_view name) {
+  if (const auto found = datasets_.find(name); found != datasets_.end()) return found->second;
+  if (datasets_.size() == max_open_datasets) {
+    const Account *worst = worst_account();
+    std::erase_if(datasets_, [&](const auto &each) { return &each.second != worst; });
+  }
+  const Account &like = accounts_[1];
+  return datasets_[std::string(name)] = {
+             .used = like.used, .relative = like.relative, .floor = like.floor, .threshold = like.threshold};
+}
+
 void Tally::add(const Token &expected, long double actual, int quantity, std::uint64_t index, const Stream &stream) {
   const Entry entry{expected, actual, index, stream};
   Account &bound = accounts_[0];
-  Account &tolerance = accounts_[quantity + 2];
+  const bool by_itself = norm_ != Norm::max && expected.quantity == -1;
+  Account &tolerance = by_itself ? account_of_dataset(expected.label) : accounts_[quantity + 2];
   if (!bound.used && !tolerance.used) return;
   const bool too_large = bound.used && enter(bound, entry);
   const bool too_far = tolerance.used && enter(tolerance, entry);
@@ -105,18 +118,23 @@ std::string Tally::reason_for(const Account &account, double error) const {
                      norm_ == Norm::max ? "" : " in the norm", account.threshold);
 }
 
+const Tally::Account *Tally::worst_account() const {
+  const Account *worst = nullptr;
+  const auto share = [&](const Account &account) { return divide(error_of(account), account.threshold); };
+  const auto weigh = [&](const Account &account) {
+    if (account.used && (worst == nullptr || !(share(account) <= share(*worst)))) worst = &account;
+  };
+  for (const Account &account : accounts_) weigh(account);
+  for (const auto &[name, account] : datasets_) weigh(account);
+  return worst;
+}
+
 Comparison Tally::result() const {
   Comparison result = counts_;
-  const Account *worst = nullptr;
-  for (const Account &account : accounts_) {
-    if (!account.used) continue;
-    const double error = error_of(account);
-    if (worst != nullptr && divide(error, account.threshold) <= divide(result.error, result.threshold)) continue;
-    worst = &account;
-    result.error = error;
-    result.threshold = account.threshold;
-  }
+  const Account *worst = worst_account();
   if (worst == nullptr) return result;
+  result.error = error_of(*worst);
+  result.threshold = worst->threshold;
   result.worst = worst->worst;
   result.passed = result.error <= result.threshold;
   if (!result.passed) result.reason = reason_for(*worst, result.error);

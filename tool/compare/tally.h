@@ -4,6 +4,8 @@
 #include "tool/compare/comparison.h"
 #include "tool/compare/stream.h"
 
+#include <map>
+
 namespace mixtune {
 
 /// The tolerance of the numbers of a quantity, or of those with none (-1). Empty if the check gives them none.
@@ -41,6 +43,13 @@ private:
     [[nodiscard]] Difference describe() const;
   };
 
+  /// Under a norm, each dataset that has no quantity is judged by itself, so that a large one hides no error in
+  /// another.
+  Account &account_of_dataset(std::string_view name);
+
+  /// The account that is nearest to failing, or null if none is used.
+  [[nodiscard]] const Account *worst_account() const;
+
   /// Whether the number by itself is over the threshold.
   bool enter(Account &account, const Entry &entry) const;
   [[nodiscard]] double error_of(const Account &account) const;
@@ -48,6 +57,7 @@ private:
 
   Norm norm_;
   std::vector<Account> accounts_; ///< The bound, the numbers with no quantity, then each quantity.
+  std::map<std::string, Account, std::less<>> datasets_;
   Comparison counts_;
 };
 

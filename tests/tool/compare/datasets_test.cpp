@@ -109,6 +109,15 @@ TEST_F(Datasets, QuantitiesAndIgnoreNameThemExactly) {
               HasSubstr("its labels include 'air/T'"));
 }
 
+TEST_F(Datasets, EachHasANormOfItsOwn) {
+  const auto file = [&](double small) { return hdf5({{"air/p", {2}, {1e5, 0}}, {"air/q", {2}, {2, small}}}); };
+  const Comparison apart = compare({.source = "snap", .rel = 1e-3, .norm = Norm::linf}, file(0), file(1));
+  EXPECT_EQ(apart.error, 0.5);
+  EXPECT_EQ(apart.worst->place, "snap:air/q[1]");
+  EXPECT_EQ(compare({.source = "snap", .norm = Norm::linf, .quantities = {{"air", 1e-3}}}, file(0), file(1)).error,
+            1e-5);
+}
+
 TEST_F(Datasets, ReadCompoundsSequencesAndCycles) {
   const hsize_t two = 2;
   const hid_t particle = H5Tcreate(H5T_COMPOUND, 24);
