@@ -2,6 +2,7 @@
 
 #include "tool/system/words.h"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 namespace mixtune {
@@ -20,6 +21,14 @@ bool knows_its_checks(const Outcome &outcome) {
   return outcome.project_arguments.empty() || outcome.project_arguments.starts_with("--config ");
 }
 
+/// If not, the program is its own widened copy, and `check` refuses to compare the two.
+bool leaves_some_narrow(const Model &model, const Vector &vector) {
+  return std::ranges::any_of(model.variables, [&](const Variable &variable) {
+    const Unit &unit = model.units[variable.unit];
+    return !is_compute(unit) && !unit.pin && vector[variable.unit] != Format::fp64;
+  });
+}
+
 } // namespace
 
 std::string trial_commands(const Outcome &outcome, const std::filesystem::path &folder, int trial) {
@@ -32,7 +41,8 @@ std::string trial_commands(const Outcome &outcome, const std::filesystem::path &
   const bool checks = knows_its_checks(outcome);
   if (checks && !outcome.widened) text += " &&\n" + command_line({"check --vector", file, outcome.project_arguments});
   text += " &&\n" + command_line({"apply --vector", file, "--in-place", outcome.project_arguments});
-  if (checks && outcome.widened) text += " &&\n" + command_line({"check", outcome.project_arguments});
+  if (checks && outcome.widened && leaves_some_narrow(outcome.model, outcome.trials[trial].vector))
+    text += " &&\n" + command_line({"check", outcome.project_arguments});
   return text;
 }
 

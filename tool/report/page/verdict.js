@@ -110,8 +110,8 @@ function showBudget() {
       figure(shareBar(part.ratio, part.ratio === null ? part.share : undefined)))};
   });
   const [narrowed, wide] = [true, false].map(inPatch => rows.filter(row => row.inPatch === inPatch));
-  const extras = [...beyondLargest(narrowed, Math.max(3, 5 - wide.length)), ...beyondLargest(wide, Math.max(2, 5 - narrowed.length))];
-  fill('shares', rows.length > 0 && shortened(table(['Variables', 'Of', 'Of threshold'], rows.map(row => row.node)), extras, 'part'),
+  const extras = [...beyondLargest(narrowed, 3), ...beyondLargest(wide, Math.max(2, 5 - narrowed.length))];
+  fill('shares', rows.length > 0 && shortened(table(['Variables', 'Check', 'Of threshold'], rows.map(row => row.node)), extras, 'part'),
     quiet(`${data.budget_method || 'No part was measured to take a notable share'}.`));
 }
 

@@ -74,6 +74,23 @@ class Programs(PageTest):
                 configure(folder, check, arguments)
                 self.run_ok("mixtune check --vector trial-0.toml", folder)
 
+    def test_applies_a_trial_when_widening(self):
+        folder = self.top / "widened"
+        folder.mkdir()
+        source = ("#include <stdio.h>\nint main(void) {\n  float step = 0.5f, total = 0;\n"
+                  "  for (int i = 0; i < 9000; i++) total += step * i;\n  printf(\"%.12e\\n\", total);\n}\n")
+        (folder / "sum.c").write_text(source)
+        (folder / "mixtune.toml").write_text("[build]\nsources = ['sum.c']\nflags = ['-O2']\n[[check]]\nrel = 1e-9\n")
+        self.run_ok("mixtune tune --widen --objective model", folder)
+        self.open("widened/mixtune-out")
+        scripts = self.browser.execute_script(
+            "return report.trials.filter(trial => trial.passed).map(({trial}) => data.trials[trial].commands)")
+        self.assertEqual({"mixtune check" in script for script in scripts}, {False, True})
+        for script in {"mixtune check" in script: script for script in scripts}.values():
+            (folder / "sum.c").write_text(source)
+            self.run_ok(script, folder)
+            self.assertIn("double", (folder / "sum.c").read_text())
+
     def test_an_outcome_of_the_first_release_gives_a_page_whose_commands_work(self):
         folder = self.top / "released"
         shutil.copytree(RELEASED, folder)
