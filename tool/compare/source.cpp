@@ -100,9 +100,10 @@ Form CheckSource::form_for(const ResultFile &original) const {
 bool CheckSource::is_text() const { return std::ranges::count(forms_, Form::text) > 0; }
 
 std::vector<ResultFile> CheckSource::text_files(const RunFiles &run) const {
+  const std::vector<ResultFile> all = files(run);
   std::vector<ResultFile> texts;
-  for (std::size_t i = 0; const ResultFile &file : files(run))
-    if (i < forms_.size() && forms_[i++] == Form::text) texts.push_back(file);
+  for (std::size_t i = 0; i < std::min(all.size(), forms_.size()); ++i)
+    if (forms_[i] == Form::text) texts.push_back(all[i]);
   return texts;
 }
 

@@ -1,4 +1,5 @@
 #include "tool/compare/survey.h"
+#include "tool/compare/globs.h"
 
 #include "passes/model/error.h"
 #include "tool/compare/labels.h"
@@ -178,7 +179,8 @@ private:
       hint += "; if the results are on standard error, give the check source = \"stderr\"";
     if (const std::set<std::string> files = unchecked_files({&check, 1}, original_);
         check.source == "stdout" && !files.empty())
-      hint = fmt::format("the program writes {}; {}", list_files(files), how_to_check(check, *files.begin()));
+      hint = fmt::format("the program writes {}; {}", list_files(files),
+                         how_to_check(check, series_of(*files.begin(), files)));
     throw Error(Status::original_failed, fmt::format("there is nothing to compare in {}: {}", check.source, cause),
                 check.place, hint);
   }
