@@ -87,8 +87,9 @@ protected:
 inline const auto narrows_wave = testing::HasSubstr("+static float wave");
 inline const auto narrows_level = testing::HasSubstr("+static float level");
 
-/// A shell condition, for a launcher: whether the program is a candidate. The original says that it takes 16.
-inline const std::string is_candidate = R"(! "$1" 0 | grep -q 'time 0.000016')";
+/// A shell condition, for a launcher: whether the program is a candidate. The original says that it takes 16, or
+/// 592 with its sizes inflated.
+inline const std::string is_candidate = R"(! "$1" 0 | grep -qE 'time 0.0000(16|592)')";
 
 /// A C expression that overwrites the variable, and is true if that is a float. A sizeof would keep its value.
 inline std::string is_narrow(const std::string &variable) {

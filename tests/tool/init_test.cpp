@@ -79,7 +79,8 @@ TEST_F(Init, TestsThatFailInABuildAreNotCalledAFailureToBuild) {
 TEST_F(Init, BoundsRoundOffButNotASmallResult) {
   const Config config = init_for(R"(double total = 0;
     for (int i = 0; i < 1000; i++) total += 0.1;
-    printf("total %.12f\nAbweichung: %e, section %e\n", total, total - 100, total * 1e-28);)");
+    printf("total %.12f\nAbweichung: %e, section %e\n", total, total - 100, total * 1e-28);
+    printf("about %.1f GiB\n", 0.01);)");
   ASSERT_EQ(config.checks.size(), 2) << text;
   ASSERT_EQ(config.checks[0].quantities.size(), 1) << text;
   EXPECT_EQ(config.checks[0].quantities[0].name, "Abweichung");
@@ -114,7 +115,7 @@ TEST_F(Init, ChecksTheFilesAndGivesAFieldItsScale) {
 
 TEST_F(Init, FindsTheProgramsOwnTimer) {
   init_for(R"(const clock_t start = clock();
-    for (volatile int i = 0; i < 3000000; i++) {}
+    for (volatile int i = 0; i < 1000 || clock() - start < CLOCKS_PER_SEC / 5; i++) {}
     const double spent = (double)(clock() - start) / CLOCKS_PER_SEC;
     printf("model time 0.0001\nit's (all) over after %.6fs\n", spent);)");
   EXPECT_THAT(text, HasSubstr(R"(pattern = '^it.s\s+\(all\)\s+over\s+after\s*()"));

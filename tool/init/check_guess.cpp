@@ -78,7 +78,9 @@ private:
   }
 
   [[nodiscard]] bool is_round_off(const Series &series) const {
-    return series.largest == 0 ? series.leaves_zero : is_sensitive(series) && series.largest < round_off_share * scale_;
+    // A zero with few decimals may be any small result.
+    if (series.largest == 0) return series.zero_becomes > 0 && series.zero_becomes <= threshold_;
+    return is_sensitive(series) && series.largest < round_off_share * scale_;
   }
 
   /// The history of a residual that this number ends, as "final residual" does.
@@ -182,12 +184,12 @@ std::string tables_for(const Check &given, const FirstRuns &runs) {
 std::string time_table(const FirstRuns &runs) {
   CheckSource source({.source = "stdout", .rel = 0}, runs.usual[0]);
   std::vector<Sighting> timers = summarise(source, runs).timers;
-  std::erase_if(timers, [&](const Sighting &timer) { return timer.value > runs.seconds; });
+  std::erase_if(timers, [&](const Sighting &timer) { return timer.value > runs.seconds || timer.value < 0.1 * runs.busy_seconds; });
   if (timers.empty() || recorded_seconds(runs.usual[0])) return {};
   const Sighting &longest = *std::ranges::max_element(timers, {}, &Sighting::value);
   const std::string pattern = pattern_for(source, runs.usual[0], longest, 1);
   if (pattern.empty()) return {};
-  const std::string_view off = longest.value < 0.5 * runs.seconds ? "# " : "";
+  const std::string_view off = longest.value < 0.5 * runs.busy_seconds ? "# " : "";
   return fmt::format("\n# The program's own timer, to use in place of the whole run. It read {} in a run of {:.3g} s.\n"
                      "{}[time]\n{}pattern = {}\n",
                      longest.text, runs.seconds, off, off, toml_expression(pattern));

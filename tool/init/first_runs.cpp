@@ -26,6 +26,7 @@ FirstRuns::FirstRuns(const Config &config)
     const bool worked = run.exit.processor_seconds > shortest_work && std::filesystem::is_empty(run.files.err);
     if (usual.empty()) {
       seconds = run.exit.seconds;
+      busy_seconds = std::min(seconds, run.exit.processor_seconds);
       exit_status = worked ? run.exit.code : 0;
     }
     if (run.exit.ending != Ending::exited || run.exit.code != exit_status)

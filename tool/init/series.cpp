@@ -49,11 +49,10 @@ void add(Series &series, const Token &number, long double rounded) {
   if (size > 0) series.smallest = std::min(series.smallest, size);
   series.positive |= number.value > 0;
   series.negative |= number.value < 0;
-  series.leaves_zero |= number.value == 0 && rounded != 0;
   // Printing rounds upwards too.
   const auto shift = static_cast<double>(std::abs(rounded - number.value));
-  if (shift > 0 &&
-      (number.digits == 0 || shift > 1.5 * std::pow(10.0, number.last_place) || (number.value == 0 && shift < 1e-9)))
+  if (number.value == 0) series.zero_becomes = std::max(series.zero_becomes, shift);
+  if (number.digits == 0 || shift > 1.5 * std::pow(10.0, number.last_place))
     series.largest_shift = std::max(series.largest_shift, shift);
   series.last.value = static_cast<double>(number.value);
 }
