@@ -1,4 +1,4 @@
-// The commands, on the files that the first release wrote for programs/released/rod.c. Those files never change.
+// The commands, on the files that earlier releases wrote for programs/released/rod.c. Those files never change.
 #include "tests/tool/commands.h"
 
 #include <fmt/core.h>
@@ -43,6 +43,10 @@ TEST_F(Released, AModelGivesThePatchesThatItGave) {
   EXPECT_THAT(output_of("apply --model model.json --uniform fp16"), HasSubstr(read_file(top / "fp16.patch")));
   write("mixtune.toml", read_file(top / "mixtune.toml") + "[search]\nunpin = ['*::started']\n");
   EXPECT_THAT(output_of("apply --model model.json --uniform fp32"), HasSubstr("+  float started"));
+}
+
+TEST_F(Released, AModelOfFormat2GivesThePatchOfFormat1) {
+  EXPECT_EQ(output_of("apply --model model-2.json --vector out/precision.toml"), read_file(top / "out/tuned.patch"));
 }
 
 TEST_F(Released, AVectorAndItsRecordCheckBeforeAndAfterTheMerge) {

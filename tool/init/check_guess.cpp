@@ -56,7 +56,7 @@ public:
     for (const Series &series : series_)
       if (!series.name.empty() && named_++ < max_named_series) add(series, arrays);
     std::string table = plain_table(given_);
-    if (given_.rel && !given_.abs && arrays && named_ <= max_named_series)
+    if (given_.rel && !given_.abs && arrays && (!is_recorded() || named_ <= max_named_series))
       table +=
           "norm = \"linf\"   # each array is judged against its largest value, since a field may pass through zero\n";
     else if (given_.rel && !given_.abs)
@@ -76,6 +76,9 @@ private:
   static bool is_field(const Series &series) {
     return series.count >= 4 && ((series.positive && series.negative) || series.smallest < 1e-4 * series.largest);
   }
+
+  /// A file's datasets have a norm each, but recorded arrays share one unless they are named.
+  [[nodiscard]] bool is_recorded() const { return source_.check.source == "recorded"; }
 
   [[nodiscard]] bool is_round_off(const Series &series) const {
     // A zero with few decimals may be any small result.
@@ -111,9 +114,9 @@ private:
                              toml_string(series.name));
     if (!given_.rel || given_.abs) return;
     const std::string tolerance = fmt::format("{{ rel = {}, abs = {:.0e} }}", threshold_, threshold_ * series.largest);
-    if (arrays)
-      name(series, fmt::format("{}", threshold_), "");
-    else if (is_history(series))
+    if (arrays && is_recorded()) name(series, fmt::format("{}", threshold_), "");
+    if (arrays) return;
+    if (is_history(series))
       name(series, tolerance, fmt::format("it falls from {:.3g}, as a residual does", series.largest));
     else if (is_field(series))
       name(series, tolerance, fmt::format("it comes near zero, and reaches {:.3g}", series.largest));
@@ -184,7 +187,9 @@ std::string tables_for(const Check &given, const FirstRuns &runs) {
 std::string time_table(const FirstRuns &runs) {
   CheckSource source({.source = "stdout", .rel = 0}, runs.usual[0]);
   std::vector<Sighting> timers = summarise(source, runs).timers;
-  std::erase_if(timers, [&](const Sighting &timer) { return timer.value > runs.seconds || timer.value < 0.1 * runs.busy_seconds; });
+  std::erase_if(timers, [&](const Sighting &timer) {
+    return timer.value > runs.seconds || timer.value < 0.1 * runs.busy_seconds;
+  });
   if (timers.empty() || recorded_seconds(runs.usual[0])) return {};
   const Sighting &longest = *std::ranges::max_element(timers, {}, &Sighting::value);
   const std::string pattern = pattern_for(source, runs.usual[0], longest, 1);

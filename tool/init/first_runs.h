@@ -14,7 +14,7 @@ public:
   std::vector<RunFiles> usual; ///< Two.
   std::vector<Probe> probes;
   std::optional<RunFiles> rounded_upwards;
-  double seconds = 0; ///< Of the first.
+  double seconds = 0;      ///< Of the first.
   double busy_seconds = 0; ///< The same, less the time in which it waited.
   int exit_status = 0;
 

@@ -25,7 +25,7 @@ struct Series {
   double largest = 0;         ///< These three are sizes.
   double smallest = HUGE_VAL; ///< Zeros aside, which are exact as a rule.
   double largest_shift = 0;   ///< In the run that rounds upwards, beyond the last printed digit.
-  double zero_becomes = 0; ///< The largest that a zero is printed as in that run.
+  double zero_becomes = 0;    ///< The largest that a zero is printed as in that run.
   bool positive = false;
   bool negative = false;
   Sighting last;
