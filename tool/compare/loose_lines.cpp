@@ -61,7 +61,7 @@ void loosen(TextRules &rules, const ResultFile &first_file, const ResultFile &se
   while (loose.size() <= max_loose_lines) {
     const std::optional<Piece> first = next_line(first_lines);
     const std::optional<Piece> second = next_line(second_lines);
-    if (!first && !second) rules.loose_lines = std::move(loose);
+    if (!first && !second) rules.loose_lines.swap(loose);
     if (!first || !second) return;
     if (first->text == second->text || !first->starts_line || rules.ignores(first->text)) continue;
     if (loosening == Loosening::changed_only && !changed.contains(first->line)) continue;
