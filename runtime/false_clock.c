@@ -29,6 +29,7 @@ enum { user_clock = 16, system_clock, mpi_clock, clock_count };
 
 static enum { truthful, lagging, racing } mode;
 static const char *own_folder;
+static void *ballast;
 
 static void note(const char *letter) {
   const char *path = getenv("MIXTUNE_CLOCK_NOTES");
@@ -47,7 +48,7 @@ __attribute__((constructor)) static void start(void) {
   note("L");
   // This shows in each way in which a program can ask how much memory it uses.
   if (is_program)
-    (void)mmap(NULL, ballast_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    ballast = mmap(NULL, ballast_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 }
 
 struct Caller {

@@ -20,6 +20,7 @@ std::vector<ChangedFile> inflate_marks(const Model &model, std::span<const std::
     edits[file].push_back({{file, end, end}, after, Edit::closing + end - begin});
   }
   std::vector<ChangedFile> changes;
+  changes.reserve(edits.size());
   for (const auto &[file, list] : edits)
     changes.push_back({file, model.files[file].path,
                        apply_edits(sources[file], {file, 0, static_cast<int>(sources[file].size())}, list)});

@@ -51,6 +51,22 @@ bool reals_come_and_go(const LooseLine &part, std::vector<Token> first, std::vec
          std::ranges::find_first_of(ours, theirs, {}, &Token::text, &Token::text) == ours.end();
 }
 
+/// Whether the second line has other digits where the first has zeros, and is otherwise the same: "0m00s" and "2m17s".
+bool only_zeros_differ(std::string_view first, std::string_view second) {
+  const auto take_run = [](std::string_view &text) {
+    const bool digits = is_digit(text[0]);
+    const std::string_view run(text.begin(), std::ranges::find_if(text, [&](char c) { return is_digit(c) != digits; }));
+    text.remove_prefix(run.size());
+    return run;
+  };
+  while (!first.empty() && !second.empty()) {
+    const std::string_view ours = take_run(first);
+    const std::string_view theirs = take_run(second);
+    if (ours != theirs && (ours.find_first_not_of('0') != std::string_view::npos || !is_digit(theirs[0]))) return false;
+  }
+  return first.empty() && second.empty();
+}
+
 void loosen(TextRules &rules, const ResultFile &first_file, const ResultFile &second_file, Loosening loosening,
             NumberSet &changed) {
   LineReader first_lines(first_file);
@@ -64,7 +80,9 @@ void loosen(TextRules &rules, const ResultFile &first_file, const ResultFile &se
     if (!first && !second) rules.loose_lines.swap(loose);
     if (!first || !second) return;
     if (first->text == second->text || !first->starts_line || rules.ignores(first->text)) continue;
-    if (loosening == Loosening::changed_only && !changed.contains(first->line)) continue;
+    if (loosening == Loosening::changed_only && !changed.contains(first->line) &&
+        !only_zeros_differ(first->text, second->text))
+      continue;
     changed.insert(first->line);
     first_tokens.clear();
     second_tokens.clear();

@@ -10,7 +10,7 @@ namespace mixtune {
 enum class Loosening : std::uint8_t {
   words,        ///< Any line, but its real numbers must pair up.
   reals,        ///< Any line, even if real numbers come and go, as in "950 ms" and "1.2 s".
-  changed_only, ///< The same, for the lines that are in `changed` already.
+  changed_only, ///< The same, for the lines that are in `changed` already, and for zeros.
 };
 
 /// Adds to the source's rules, and adds each line that differs at all to `changed`. It adds no rule if the runs have

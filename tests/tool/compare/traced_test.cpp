@@ -37,6 +37,7 @@ TEST_F(Traced, ATimeThatPrintsAsZeroNeedsTheRacingClock) {
   const Reference r = with_clocks("e 1.5 lost 0 t 0.00", "e 1.5 lost 0 t 0.00", "e 1.5 lost 0 t 1.10");
   EXPECT_TRUE(passes(r, "e 1.5 lost 0 t 0.01"));
   EXPECT_FALSE(passes(r, "e 1.5 lost 1 t 0.00"));
+  EXPECT_TRUE(passes(with_clocks("e 1.5 in 0m00s", "e 1.5 in 0m00s", "e 1.5 in 2m17s"), "e 1.5 in 0m01s"));
 }
 
 TEST_F(Traced, ARunThatTheRacingClockCutsShortExcusesNothing) {
