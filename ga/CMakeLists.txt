@@ -54,7 +54,9 @@ add_library(
   strategies/ga.cpp
   strategies/ga_unfiltered.cpp
   strategies/reinforce.cpp
+  trim.cpp
   verdict.cpp
+  wide_reasons.cpp
   widening.cpp)
 target_include_directories(mixtune_ga PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mixtune_ga PUBLIC mixtune_model PRIVATE tomlplusplus::tomlplusplus Boost::headers)

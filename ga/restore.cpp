@@ -6,8 +6,10 @@
 #include "ga/packing.h"
 #include "ga/refit.h"
 #include "ga/scorer.h"
+#include "ga/trim.h"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <deque>
 #include <map>
@@ -18,7 +20,8 @@ namespace {
 // Shares of the winner's time.
 constexpr double loss_per_step = 0.002;
 constexpr double loss_in_all = 0.006;
-constexpr double near_enough = 0.01; ///< Finalists this close count as equally fast.
+constexpr double loss_in_trimming = 0.003; ///< Beyond what the lines saved are worth.
+constexpr double near_enough = 0.01;       ///< Finalists this close count as equally fast.
 
 /// Those shares shrink with a predicted saving below this. A model that sees little of a gain also sees little of a
 /// loss.
@@ -36,8 +39,8 @@ constexpr std::size_t most_contenders = 8;
 constexpr double harmless_error = 0.1;
 constexpr double harmless_risk = 0.02;
 
-double tolerated(double share, double predicted_time) {
-  return share * std::clamp((1 - predicted_time) / ample_saving, 0.05, 1.0);
+double tolerated(double share, double predicted_time, double least_part = 0.05) {
+  return share * std::clamp((1 - predicted_time) / ample_saving, least_part, 1.0);
 }
 
 /// Sets of units whose formats are written once if they agree: the users of an alias, and neighbouring declarators.
@@ -66,9 +69,9 @@ public:
     const std::vector<int> winners = contenders();
     if (winners.empty()) return {};
     const Vector winner = records_[winners.front()].vector;
-    Vector lean = restored(winner);
-    context_.history.apply_pins(lean);
-    const Vector filled = with_harmless_units(lean, winner);
+    const Vector lean = trimmed(restored(winner));
+    Vector filled = with_harmless_units(lean, winner);
+    if (filled != lean) filled = trimmed(filled);
     const int lean_size = evaluator_.patch_size(lean);
     const int filled_size = evaluator_.patch_size(filled);
     const int winner_size = evaluator_.patch_size(winner);
@@ -161,15 +164,21 @@ private:
   std::vector<int> rank_by_patch(std::vector<int> ranked) {
     if (ranked.empty()) return ranked;
     const int fastest = ranked.front();
+    const int fastest_size = evaluator_.patch_size(records_[fastest].vector);
     std::erase_if(ranked, [&](int r) {
       if (differ_where_cold(r, fastest)) return false;
+      // A shorter patch may be slower by what its lines are worth.
+      const double slack =
+          near_enough + worth_of_lines(time_of(r) > time_of(fastest) * (1 + near_enough + worth_of_lines(INT_MAX))
+                                           ? 0
+                                           : fastest_size - evaluator_.patch_size(records_[r].vector));
       // Where the model sees no difference, only a clear one in the measurements counts.
       const double best = times_.predict(savings_[fastest]);
-      const bool alike = times_.predict(savings_[r]) < best * (1 + tolerated(near_enough, best));
+      const bool alike = times_.predict(savings_[r]) < best * (1 + tolerated(slack, best));
       const double noise = std::hypot(records_[r].trial.time_noise, records_[fastest].trial.time_noise);
-      if (!alike) return time_of(r) > time_of(fastest) * (1 + near_enough);
+      if (!alike) return time_of(r) > time_of(fastest) * (1 + slack);
       return records_[r].trial.time.value_or(1) >
-             records_[fastest].trial.time.value_or(1) * (1 + near_enough + layout_noise + (2 * noise));
+             records_[fastest].trial.time.value_or(1) * (1 + slack + layout_noise + (2 * noise));
     });
     std::ranges::stable_partition(ranked, [&](int r) { return records_[r].phase == Phase::restore; });
     ranked.resize(std::min(ranked.size(), most_contenders));
@@ -234,6 +243,29 @@ private:
       if (const Group &group = groups.all[pending.front()]; !try_restoring(group.units))
         pending.insert(pending.end(), group.children.begin(), group.children.end());
     restore_compute_formats();
+    return vector;
+  }
+
+  [[nodiscard]] Vector trimmed(Vector vector) const {
+    const std::array<double, 2> start = predicted(vector);
+    std::array<double, 2> now = start;
+    int saved = 0;
+    const auto is_affordable = [&](const Vector &next, int lines, bool take) {
+      const std::array<double, 2> after = predicted(next);
+      for (std::size_t i = 0; i < after.size(); ++i) {
+        const auto share = [&](double loss) { return tolerated(loss, start[i], 0.25) * start[i]; };
+        if (after[i] > std::min(now[i] + share(loss_per_step + worth_of_lines(lines)),
+                                start[i] + share(loss_in_trimming + worth_of_lines(saved + lines))))
+          return false;
+      }
+      if (!take) return true;
+      now = after;
+      saved += lines;
+      return true;
+    };
+    vector =
+        trim_patch(model_, context_.problem.weights, context_.groups, evaluator_, std::move(vector), is_affordable);
+    context_.history.apply_pins(vector);
     return vector;
   }
 

@@ -1,1 +1,2 @@
-mixtune_test(ga_test SOURCES additive_test.cpp formats_test.cpp gpu_test.cpp models_test.cpp search_test.cpp LIBRARIES mixtune_ga)
+mixtune_test(ga_test SOURCES additive_test.cpp formats_test.cpp gpu_test.cpp models_test.cpp search_test.cpp trim_test.cpp
+             LIBRARIES mixtune_ga)

@@ -1,0 +1,63 @@
+// The price of a patch's lines, and the reasons that it gives.
+#include "ga/trim.h"
+#include "ga/wide_reasons.h"
+#include "tests/ga/synthetic.h"
+
+#include <gmock/gmock.h>
+
+namespace mixtune {
+namespace {
+
+/// Whether the winner narrows a lesser kernel, which has about 1% of the time and takes so many lines.
+bool narrows_lesser_kernel(int lines) {
+  Sketch sketch;
+  sketch.kernel();
+  const std::vector<int> lesser = sketch.kernel(1e6);
+  sketch.model.functions[0].declarations.emplace_back();
+  sketch.model.instances.push_back({.function = FunctionId(0), .buffers = {UnitId(lesser[0]), UnitId(lesser[1])}});
+  SyntheticEvaluator evaluator(sketch);
+  evaluator.noise = 0;
+  evaluator.patch_lines = [&](const Vector &vector) { return vector[lesser[0]] == Format::fp32 ? 4 + lines : 4; };
+  const SearchResult result = search(sketch.problem(), evaluator, {});
+  return result.trials[result.finalists.at(0)].vector[lesser[0]] == Format::fp32;
+}
+
+TEST(Trim, GivesUpALittleTimeForManyLines) {
+  EXPECT_TRUE(narrows_lesser_kernel(3));
+  EXPECT_FALSE(narrows_lesser_kernel(300));
+}
+
+TEST(Trim, LeavesTheLiteralsOfAStatementThatRunsOnce) {
+  Sketch sketch;
+  const int factor = sketch.kernel()[2];
+  std::vector<int> computes;
+  for (const double runs : {1, 50}) {
+    sketch.loop(runs, false);
+    const int literal = sketch.constant();
+    computes.push_back(sketch.store(factor, sketch.apply(Op::multiply, {literal, sketch.load(factor)})));
+    sketch.model.sites.push_back({.subject = NodeId(literal)});
+    for (int n = literal; n < std::ssize(sketch.model.nodes); ++n) sketch.model.nodes[n].loop = none;
+  }
+  SyntheticEvaluator evaluator(sketch);
+  const Vector trimmed =
+      trim_patch(sketch.model, sketch.weights, {}, evaluator, uniform_vector(sketch.model, Format::fp32),
+                 [](const Vector &, int, bool) { return false; });
+  EXPECT_EQ(trimmed[computes[0]], Format::fp64);
+  EXPECT_NE(trimmed[computes[1]], Format::fp64);
+}
+
+TEST(WideReasons, AreOnlyThoseThatAreKnown) {
+  Sketch sketch;
+  for (int i = 0; i < 7; ++i) sketch.scalar();
+  sketch.model.units[0].pin = {.reason = "a clock's value reaches it"};
+  sketch.model.units[1].pin = {.reason = "'keep' lists it"};
+  Problem problem = sketch.problem();
+  problem.hazards = {{.kind = HazardKind::sum, .part = {.units = {2}}, .kept = true}, {.part = {.units = {3}}}};
+  const Trial failure{.status = TrialStatus::inaccurate, .error = 9};
+  EXPECT_THAT(find_wide_reasons(problem, {.contributions = {{{4}, failure}, {{5, 6}, failure}}}),
+              testing::ElementsAre("a clock's value reaches it", "", "part of a long sum", "",
+                                   "it fails a check when emulated in float", "", ""));
+}
+
+} // namespace
+} // namespace mixtune
