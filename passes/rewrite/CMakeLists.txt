@@ -3,8 +3,9 @@ file(READ ${header} text)
 file(CONFIGURE OUTPUT mixtune16.inc CONTENT "R\"header(@text@)header\"\n" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
 
-add_library(mixtune_rewrite STATIC clones.cpp edit.cpp helpers.cpp marks.cpp packed_header.cpp patch.cpp rewrite.cpp sites.cpp
-                                   skipped.cpp working_copies.cpp)
+add_library(mixtune_rewrite STATIC added_header.cpp clones.cpp configured_types.cpp edit.cpp helpers.cpp marks.cpp patch.cpp
+                                   remarks.cpp rewrite.cpp site_text.cpp sites.cpp skipped.cpp switch.cpp templates.cpp
+                                   words.cpp working_copies.cpp)
 target_include_directories(mixtune_rewrite PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(mixtune_rewrite SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
 target_link_libraries(mixtune_rewrite PUBLIC mixtune_model)

@@ -1,5 +1,7 @@
 #include "passes/rewrite/clones.h"
 
+#include "passes/rewrite/templates.h"
+#include "passes/rewrite/words.h"
 #include "passes/rewrite/working_copies.h"
 
 #include <algorithm>
@@ -12,8 +14,9 @@ namespace {
 class Cloner {
 public:
   Cloner(const Model &model, std::span<const std::string> sources, const Formats &formats, EditsByInstance edits,
-         Definitions &definitions)
-      : model_(model), sources_(sources), formats_(formats), edits_(std::move(edits)), definitions_(definitions) {
+         Definitions &definitions, Switch &names)
+      : model_(model), sources_(sources), formats_(formats), edits_(std::move(edits)), definitions_(definitions),
+        switch_(names) {
     for (const Site &site : model.sites)
       if (site.kind == SiteKind::callee) calls_[site.callee].push_back(&site);
   }
@@ -33,6 +36,12 @@ public:
   }
 
 private:
+  /// One text of a function, with the first instance that has it and the calls of all that do.
+  struct Copy {
+    InstanceId instance;
+    std::vector<const Site *> calls;
+  };
+
   [[nodiscard]] int changed_buffers(InstanceId instance) const {
     return static_cast<int>(std::ranges::count_if(model_.instances[instance].buffers, [&](UnitId unit) {
       return formats_.units[unit] != model_.units[unit].original;
@@ -54,20 +63,49 @@ private:
     std::ranges::stable_sort(instances, {}, [&](InstanceId instance) {
       return std::pair(changed_buffers(instance), edits_[instance].size());
     });
-    std::map<std::string, std::string> suffixes;
-    int copies = 0;
+    std::vector<Copy> copies;
+    std::map<std::string, std::size_t> by_text;
     for (const InstanceId instance : instances) {
       std::string text;
       for (const Declaration &declaration : function.declarations) text += render(declaration, instance, "");
-      const auto [entry, is_new] = suffixes.try_emplace(text);
-      if (suffixes.size() == 1 && is_new) {
-        merged_.insert(merged_.end(), edits_[instance].begin(), edits_[instance].end());
-      } else if (is_new) {
-        entry->second = free_suffix(function, instance, copies);
-        for (const Declaration &declaration : function.declarations) insert_copy(declaration, instance, entry->second);
-      }
-      if (!entry->second.empty())
-        for (const Site *call : calls_[instance]) edits_[call->instance].push_back({call->range, entry->second});
+      const auto [entry, is_new] = by_text.try_emplace(text, copies.size());
+      if (is_new) copies.push_back({.instance = instance});
+      std::ranges::copy(calls_[instance], std::back_inserter(copies[entry->second].calls));
+    }
+    if (copies.size() == 2 && make_template(function, copies[0], copies[1])) return;
+
+    std::ranges::copy(edits_[copies.front().instance], std::back_inserter(merged_));
+    int taken = 0;
+    for (const Copy &copy : std::span(copies).subspan(1)) {
+      const std::string suffix = free_suffix(function, copy.instance, taken);
+      for (const Declaration &declaration : function.declarations) insert_copy(declaration, copy.instance, suffix);
+      rename_calls(copy, suffix);
+    }
+  }
+
+  /// A compiler may inline a template in another way, and so round in another way. Under a switch, the original must
+  /// come back exactly.
+  bool make_template(const Function &function, const Copy &wide, const Copy &narrow) {
+    // `mixtune check` widens the merged template through the buffers that it is called with.
+    if (switch_.is_used() || changed_buffers(narrow.instance) == 0) return false;
+    std::vector<Range> calls;
+    for (const Copy *copy : {&wide, &narrow})
+      for (const Site *call : copy->calls) calls.push_back(call->range);
+    const std::optional<std::vector<Edit>> edits =
+        as_template(model_, sources_, function, calls, edits_[wide.instance], edits_[narrow.instance]);
+    if (!edits) return false;
+    std::ranges::copy(*edits, std::back_inserter(merged_));
+    rename_calls(wide, "<double>");
+    rename_calls(narrow, "<float>");
+    return true;
+  }
+
+  void rename_calls(const Copy &copy, const std::string &suffix) {
+    for (const Site *call : copy.calls) {
+      const auto [file, begin, end] = call->range;
+      const std::string name(word_before(sources_[file], end));
+      edits_[call->instance].push_back(
+          {{file, end - static_cast<int>(name.size()), end}, switch_.name(name + suffix, name + suffix, name)});
     }
   }
 
@@ -79,9 +117,13 @@ private:
     const std::string suffix = free_suffix(function, copies.worker, taken);
     const std::string_view source = sources_[copies.body.file];
     const std::string worker = render(function.declarations.front(), copies.worker, suffix);
-    merged_.push_back({copies.before, fmt::format("static {0}{1}{1}", worker, newline_of(source)), Edit::closing});
+    const std::string newline(newline_of(source));
+    merged_.push_back(
+        {copies.before, switch_.only_tuned("static " + worker + newline, newline) + newline, Edit::closing});
     const std::string name = function.name.substr(function.name.rfind(':') + 1) + suffix;
-    merged_.push_back(call_worker(copies, name, formats_, source, definitions_));
+    Edit call = call_worker(copies, name, formats_, source, definitions_);
+    call.text = switch_.only_tuned_at(call.text, source, call.range.begin);
+    merged_.push_back(std::move(call));
   }
 
   std::string free_suffix(const Function &function, InstanceId instance, int &copies) const {
@@ -104,11 +146,9 @@ private:
     const std::string copy = render(declaration, instance, suffix);
     const std::string_view newline = newline_of(source);
     const std::string_view blank = copy.find('\n') != std::string::npos && copy.ends_with('}') ? newline : "";
-    // A comment at the end of the line stays with the original.
-    const std::size_t next = source.find_first_not_of(" \t", end);
-    const bool comment = next != std::string_view::npos && source.substr(next).starts_with("//");
-    const int at = comment ? static_cast<int>(std::min(source.find_first_of("\r\n", next), source.size())) : end;
-    merged_.push_back({{file, at, at}, fmt::format("{}{}{}{}", newline, blank, indent_at(source, begin), copy)});
+    const int at = past_line_comment(source, end);
+    const std::string code = fmt::format("{}{}{}{}", newline, blank, indent_at(source, begin), copy);
+    merged_.push_back({{file, at, at}, switch_.only_tuned_at(code, source, at)});
   }
 
   const Model &model_;
@@ -116,6 +156,7 @@ private:
   const Formats &formats_;
   EditsByInstance edits_;
   Definitions &definitions_;
+  Switch &switch_;
   std::map<InstanceId, std::vector<const Site *>> calls_;
   std::vector<Edit> merged_;
 };
@@ -123,8 +164,8 @@ private:
 } // namespace
 
 std::vector<Edit> merge_instances(const Model &model, std::span<const std::string> sources, const Formats &formats,
-                                  EditsByInstance edits, Definitions &definitions) {
-  return Cloner(model, sources, formats, std::move(edits), definitions).run();
+                                  EditsByInstance edits, Definitions &definitions, Switch &names) {
+  return Cloner(model, sources, formats, std::move(edits), definitions, names).run();
 }
 
 } // namespace mixtune

@@ -46,6 +46,18 @@ std::string apply_edits(std::string_view source, const Range &range, const std::
   return text += source.substr(copied, range.end - copied);
 }
 
+std::string_view text_of(std::span<const std::string> sources, const Range &range) {
+  return std::string_view(sources[range.file]).substr(range.begin, range.end - range.begin);
+}
+
+Place place_of(std::span<const std::string> sources, const Range &range) {
+  return {range.file, 1 + static_cast<int>(std::ranges::count(text_of(sources, {range.file, 0, range.begin}), '\n'))};
+}
+
+bool is_scan_conversion(const Site &site) {
+  return site.text.fp32.size() == 1 && site.text.fp64 == "l" + site.text.fp32;
+}
+
 std::string_view newline_of(std::string_view source) {
   const std::size_t end = source.find('\n');
   return end != std::string_view::npos && source.substr(0, end).ends_with('\r') ? "\r\n" : "\n";
@@ -66,6 +78,17 @@ std::string_view indent_at(std::string_view source, int offset) {
 
 bool starts_line(std::string_view source, int offset) {
   return line_start(source, offset) + indent_at(source, offset).size() == static_cast<std::size_t>(offset);
+}
+
+int past_line_comment(std::string_view source, int offset) {
+  const std::size_t next = source.find_first_not_of(" \t", offset);
+  if (next == std::string_view::npos || !source.substr(next).starts_with("//")) return offset;
+  return static_cast<int>(std::min(source.find_first_of("\r\n", next), source.size()));
+}
+
+bool ends_line(std::string_view source, int offset) {
+  const std::size_t next = source.find_first_not_of(" \t\r", offset);
+  return next != std::string_view::npos && source[next] == '\n';
 }
 
 } // namespace mixtune

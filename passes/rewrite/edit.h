@@ -1,8 +1,9 @@
 // Text edits, and how several of them combine in one stretch of source.
 #pragma once
 
-#include "passes/model/site.h"
+#include "passes/model/model.h"
 
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -24,6 +25,14 @@ struct Edit {
 /// others overlap.
 std::string apply_edits(std::string_view source, const Range &range, const std::vector<Edit> &edits);
 
+std::string_view text_of(std::span<const std::string> sources, const Range &range);
+
+/// The line on which the range begins.
+Place place_of(std::span<const std::string> sources, const Range &range);
+
+/// Whether the site is the `lf` of a format for scanf.
+bool is_scan_conversion(const Site &site);
+
 /// The line ending that the text uses.
 std::string_view newline_of(std::string_view source);
 
@@ -35,5 +44,11 @@ std::string_view indent_at(std::string_view source, int offset);
 
 /// Whether only white space precedes `offset` on its line.
 bool starts_line(std::string_view source, int offset);
+
+/// Where text can follow a declaration that ends at `offset`, so that a `//` comment stays with the declaration.
+int past_line_comment(std::string_view source, int offset);
+
+/// Whether only white space follows `offset` on its line.
+bool ends_line(std::string_view source, int offset);
 
 } // namespace mixtune

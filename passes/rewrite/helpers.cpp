@@ -69,27 +69,36 @@ static void *{name}(void *target, const void *source, size_t bytes) {{
 /// In the order of Helper.
 constexpr std::array patterns{fread_text, fwrite_text, read_text, write_text};
 
+std::string_view either(std::string_view own, std::string_view plain) { return own.empty() ? plain : own; }
+
 } // namespace
 
-std::string helper_text(Helper helper, Format memory) {
+std::string with_file_type(std::string_view name, std::string_view file_type) {
+  return file_type.empty() ? std::string(name) : fmt::format("{}_as_{}", name, file_type);
+}
+
+std::string helper_text(Helper helper, Format memory, std::string_view file_type) {
   const bool narrow = memory != Format::fp64;
-  const std::string name = helper_name(helper, memory);
+  const std::string name = with_file_type(helper_name(helper, memory), file_type);
   return guarded(name, fmt::format(fmt::runtime(patterns.at(static_cast<std::size_t>(helper))), fmt::arg("name", name),
                                    fmt::arg("memory", narrow ? "float" : "double"),
-                                   fmt::arg("file", narrow ? "double" : "float")));
+                                   fmt::arg("file", either(file_type, narrow ? "double" : "float"))));
 }
 
 std::string ConvertedCopy::name() const {
-  return counts_source ? fmt::format("mixtune_copy_from_{}_to_{}", to_string(source), to_string(target))
-                       : fmt::format("mixtune_copy_to_{}_from_{}", to_string(target), to_string(source));
+  const std::string_view to = either(target_type, to_string(target));
+  const std::string_view from = either(source_type, to_string(source));
+  return counts_source ? fmt::format("mixtune_copy_from_{}_to_{}", from, to)
+                       : fmt::format("mixtune_copy_to_{}_from_{}", to, from);
 }
 
 std::string ConvertedCopy::definition() const {
   std::string value = is_packed(source) ? fmt::format("mixtune_from_{}(from[i])", to_string(source)) : "from[i]";
   if (is_packed(target)) value = fmt::format("mixtune_to_{}({})", to_string(target), value);
-  return guarded(name(), fmt::format(copy_text, fmt::arg("name", name()), fmt::arg("to", traits(target).type),
-                                     fmt::arg("from", traits(source).type), fmt::arg("value", value),
-                                     fmt::arg("counted", counts_source ? "from" : "to")));
+  return guarded(name(), fmt::format(copy_text, fmt::arg("name", name()),
+                                     fmt::arg("to", either(target_type, traits(target).type)),
+                                     fmt::arg("from", either(source_type, traits(source).type)),
+                                     fmt::arg("value", value), fmt::arg("counted", counts_source ? "from" : "to")));
 }
 
 void Definitions::add(const Range &place, const std::string &text) {
@@ -101,9 +110,14 @@ void Definitions::add(const Range &place, const std::string &text) {
     known->range = std::min(known->range, place);
 }
 
-std::vector<Edit> Definitions::edits(std::span<const std::string> sources) const {
+std::vector<Edit> Definitions::edits(std::span<const std::string> sources, const Switch &names) const {
   std::vector<Edit> edits = added_;
-  for (Edit &edit : edits) edit.text = with_newlines_of(sources[edit.range.file], edit.text + "\n");
+  for (Edit &edit : edits) {
+    // The size of a struct's stored layout is right in both states of a switch. A function would be unused in one.
+    const bool is_layout = edit.text.starts_with("#ifndef MIXTUNE_STORED_");
+    edit.text =
+        with_newlines_of(sources[edit.range.file], (is_layout ? edit.text : names.only_tuned(edit.text, "\n")) + "\n");
+  }
   return edits;
 }
 

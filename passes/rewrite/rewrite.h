@@ -13,8 +13,17 @@ struct ChangedFile {
   std::string text;
 };
 
-/// The files that the vector changes, whole. `sources` is what read_sources() gives.
-std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Vector &vector);
+/// How a patch is written, beyond what it does.
+struct PatchStyle {
+  std::string switch_macro; ///< Defining it gives the original program back. Empty for a plain patch.
+  /// By unit, or empty: why it stays fp64, where that is known. It becomes a comment where a reader would wonder.
+  std::vector<std::string> wide_reasons;
+};
+
+/// The files that the vector changes, whole. `sources` is what read_sources() gives. Throws Error (usage) for an edit
+/// that cannot follow the style's switch.
+std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Vector &vector,
+                                 const PatchStyle &style = {});
 
 /// A unified diff with a/ and b/ paths and no "diff --git" line. Empty when nothing changed. `git_prefix` is the
 /// folder that the paths start from, as named from the top of its git repository, such as "src/".

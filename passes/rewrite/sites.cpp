@@ -1,6 +1,8 @@
 #include "passes/rewrite/sites.h"
 
+#include "passes/model/literals.h"
 #include "passes/rewrite/helpers.h"
+#include "passes/rewrite/site_text.h"
 
 #include <algorithm>
 #include <array>
@@ -30,7 +32,8 @@ bool is_idle(const Site &site, const std::vector<bool> &needed) {
   return alias != none && (alias == site.alias || !needed[alias]);
 }
 
-std::vector<Format> choose_aliases(const Model &model, const Formats &formats, const std::vector<bool> &needed) {
+std::vector<Format> choose_aliases(const Model &model, const Formats &formats, const ConfiguredTypes &configured,
+                                   const std::vector<bool> &needed) {
   std::vector<Format> aliases;
   aliases.reserve(model.aliases.size());
   for (const Alias &alias : model.aliases) aliases.push_back(alias.original);
@@ -40,7 +43,7 @@ std::vector<Format> choose_aliases(const Model &model, const Formats &formats, c
 
   // An alias is defined through earlier ones, so the last is decided first.
   for (std::size_t a = aliases.size(); a-- > 0;) {
-    if (!model.aliases[a].changeable) continue;
+    if (!model.aliases[a].changeable || configured.contains(AliasId(a))) continue;
     std::set<Range> changed;
     std::set<Range> kept;
     Format target = aliases[a];
@@ -61,9 +64,10 @@ std::vector<Format> choose_aliases(const Model &model, const Formats &formats, c
 
 class SiteEditor {
 public:
-  SiteEditor(const Model &model, std::span<const std::string> sources, const Formats &formats)
-      : model_(model), sources_(sources), formats_(formats), needed_(needed_aliases(model)),
-        aliases_(choose_aliases(model, formats, needed_)), widened_(model.nodes.size()) {
+  SiteEditor(const Model &model, std::span<const std::string> sources, const Formats &formats, Switch &names)
+      : model_(model), sources_(sources), formats_(formats), configured_(model, sources),
+        text_(model, sources, configured_, names), needed_(needed_aliases(model)),
+        aliases_(choose_aliases(model, formats, configured_, needed_)), widened_(model.nodes.size()) {
     for (std::size_t n = 0; n < model.nodes.size(); ++n) {
       const Node &node = model.nodes[n];
       // An integer takes the format of the other operand, so it cannot widen an operation. A constant may be one too.
@@ -72,6 +76,11 @@ public:
         widened_[node.parent] = true;
     }
     for (const Site &site : model.sites)
+      if (const auto node = id_in<NodeId>(site.subject); is_wide_literal(model, site) &&
+                                                         formats.nodes[node] == Format::fp64 &&
+                                                         formats.nodes[model.nodes[node].parent] == Format::fp64)
+        widened_[model.nodes[node].parent] = true;
+    for (const Site &site : model.sites)
       if (site.kind == SiteKind::spelling && std::holds_alternative<UnitId>(site.subject))
         types_.emplace(std::pair(site.instance, site.range), &site);
   }
@@ -79,8 +88,8 @@ public:
   SiteEdits run() && {
     for (const Site &site : model_.sites)
       if (!is_idle(site, needed_)) edit(site);
-    for (const auto &[alias, format] : twins_) add_twin(model_.aliases[alias], format);
-    for (const auto &[helper, place] : file_helpers_) definitions_.add(place, helper_text(helper.first, helper.second));
+    for (const auto &[alias, format] : twins_) add_twin(alias, format);
+    for (const auto &[helper, place] : file_helpers_) definitions_.add(place, std::apply(helper_text, helper));
     return {std::move(edits_), std::move(definitions_), std::move(packed_files_)};
   }
 
@@ -96,7 +105,8 @@ private:
       if (!may_narrow_unseen(site, format)) spell(site, format, edits_[site.instance]);
       break;
     case SiteKind::deduced:
-      if (format != other) edits_[site.instance].push_back(write_type(site.range, site.text, format));
+      if (format != other)
+        edits_[site.instance].push_back(with_type({site.range, text_.type_of_value(site, format)}, format));
       break;
     case SiteKind::exact_cast:
       if (format != other && changed(site)) cast(site, format);
@@ -109,7 +119,9 @@ private:
       if (format != other) split(site, format);
       break;
     case SiteKind::helper:
-      if (format != site.original) file_helpers_.emplace(std::pair(*site.helper, format), site.range);
+      if (format != site.original)
+        file_helpers_.emplace(std::tuple(*site.helper, format, configured_.name_of(id_in<UnitId>(site.subject))),
+                              site.range);
       break;
     case SiteKind::replacement:
       if (format != site.original) replace(site, format);
@@ -123,7 +135,8 @@ private:
   }
 
   void replace(const Site &site, Format format) {
-    const Edit edit{site.range, with_newlines_of(sources_[site.range.file], site.text.in(unpacked(format)))};
+    Edit edit = text_.spelled(site, unpacked(format));
+    edit.text = with_newlines_of(sources_[site.range.file], edit.text);
     if (replaced_.emplace(site.instance, site.range, edit.text).second) edits_[site.instance].push_back(edit);
     for (const std::string &definition : site.definitions) definitions_.add(site.specifiers, definition);
   }
@@ -134,8 +147,12 @@ private:
     };
     if (target == source || (!has_changed(id_in<UnitId>(site.subject)) && !has_changed(id_in<UnitId>(site.other))))
       return;
-    const ConvertedCopy copy{target, source, site.text.fp32 == counts_source};
-    edits_[site.instance].push_back({site.range, copy.name()});
+    const auto own_type = [&](const Subject &end) {
+      return has_changed(id_in<UnitId>(end)) ? "" : configured_.name_of(id_in<UnitId>(end));
+    };
+    const ConvertedCopy copy{target, source, site.text.fp32 == counts_source, own_type(site.subject),
+                             own_type(site.other)};
+    edits_[site.instance].push_back(text_.renamed(site.range, copy.name()));
     definitions_.add(site.specifiers, copy.definition());
     if (is_packed(target) || is_packed(source)) packed_files_.insert(site.range.file);
   }
@@ -163,17 +180,17 @@ private:
       edits.push_back({site.range, site.text.in(format)});
       twins_.emplace(site.alias, format);
     } else {
-      edits.push_back(write_type(site.range, site.text, format));
+      edits.push_back(with_type(text_.spelled(site, format), format));
     }
   }
 
-  Edit write_type(const Range &range, const Spelling &text, Format format) {
-    if (is_packed(format)) packed_files_.insert(range.file);
-    return {range, text.in(format)};
+  Edit with_type(Edit edit, Format format) {
+    if (is_packed(format)) packed_files_.insert(edit.range.file);
+    return edit;
   }
 
   void cast(const Site &site, Format format) {
-    wrap(site, Layer::cast, site.text.in(format) + (site.parentheses ? "(" : ""), site.parentheses);
+    wrap(site, Layer::cast, text_.type_of_value(site, format) + (site.parentheses ? "(" : ""), site.parentheses);
   }
 
   /// What may go around one expression, from the inside out.
@@ -197,7 +214,7 @@ private:
     const Format format = formats_.nodes[id_in<NodeId>(site.subject)];
     if (!is_packed(format) || format == model_.nodes[id_in<NodeId>(site.subject)].original) return;
     const auto call = [&](Layer layer, std::string_view verb, std::string_view prefix) {
-      wrap(site, layer, fmt::format("mixtune_{}_{}({}", verb, to_string(format), prefix));
+      wrap(site, layer, fmt::format("{}({}", text_.conversion(verb, format), prefix));
       packed_files_.insert(site.range.file);
     };
     if (site.kind == SiteKind::update) {
@@ -245,9 +262,11 @@ private:
     edits_[site.instance].push_back({site.range, ";" + between + specifiers});
   }
 
-  void add_twin(const Alias &alias, Format format) {
+  void add_twin(AliasId id, Format format) {
+    const Alias &alias = model_.aliases[id];
     const std::string_view source = sources_[alias.end.file];
-    Edit twin = write_type(alias.end, alias.twin, format);
+    const int at = past_line_comment(source, alias.end.end);
+    Edit twin = with_type({{alias.end.file, at, at}, text_.twin(id, format)}, format);
     twin.text.insert(0, std::string(newline_of(source)) + std::string(indent_at(source, alias.end.begin)));
     edits_[none].push_back(std::move(twin));
   }
@@ -255,6 +274,8 @@ private:
   const Model &model_;
   std::span<const std::string> sources_;
   const Formats &formats_;
+  ConfiguredTypes configured_;
+  SiteText text_;
   std::vector<bool> needed_;
   std::vector<Format> aliases_;
   std::vector<bool> widened_; ///< By node: some operand already has the operation's format.
@@ -262,19 +283,20 @@ private:
   std::set<std::pair<AliasId, Format>> twins_;
   std::set<std::tuple<InstanceId, Range, std::string>> replaced_;
   Definitions definitions_;
-  std::multimap<std::pair<Helper, Format>, Range> file_helpers_; ///< Sorted, as stored patches have them.
+  std::multimap<std::tuple<Helper, Format, std::string_view>, Range>
+      file_helpers_; ///< Sorted, as stored patches have them.
   EditsByInstance edits_;
   std::set<FileId> packed_files_;
 };
 
 } // namespace
 
-std::vector<Format> alias_formats(const Model &model, const Formats &formats) {
-  return choose_aliases(model, formats, needed_aliases(model));
+std::vector<Format> alias_formats(const Model &model, std::span<const std::string> sources, const Formats &formats) {
+  return choose_aliases(model, formats, ConfiguredTypes(model, sources), needed_aliases(model));
 }
 
-SiteEdits site_edits(const Model &model, std::span<const std::string> sources, const Formats &formats) {
-  return SiteEditor(model, sources, formats).run();
+SiteEdits site_edits(const Model &model, std::span<const std::string> sources, const Formats &formats, Switch &names) {
+  return SiteEditor(model, sources, formats, names).run();
 }
 
 } // namespace mixtune

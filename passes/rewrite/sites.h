@@ -21,9 +21,9 @@ struct SiteEdits {
 };
 
 /// The edits of every site, except for the names of called clones.
-SiteEdits site_edits(const Model &model, std::span<const std::string> sources, const Formats &formats);
+SiteEdits site_edits(const Model &model, std::span<const std::string> sources, const Formats &formats, Switch &names);
 
 /// The format that each typedef and type macro has after the patch.
-std::vector<Format> alias_formats(const Model &model, const Formats &formats);
+std::vector<Format> alias_formats(const Model &model, std::span<const std::string> sources, const Formats &formats);
 
 } // namespace mixtune

@@ -1,9 +1,9 @@
 // Finds changed names in the #if branches that the build skips.
 #include "passes/rewrite/rewrite.h"
 #include "passes/rewrite/sites.h"
+#include "passes/rewrite/words.h"
 
 #include <algorithm>
-#include <cctype>
 
 namespace mixtune {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 /// Each changed name, with the functions in which it is visible; `none` stands for everywhere.
 using Names = std::multimap<std::string, FunctionId, std::less<>>;
 
-Names changed_names(const Model &model, const Formats &formats) {
+Names changed_names(const Model &model, std::span<const std::string> sources, const Formats &formats) {
   Names names;
   for (const Variable &variable : model.variables) {
     const bool named = variable.kind != VariableKind::cast && variable.kind != VariableKind::compute &&
@@ -19,7 +19,7 @@ Names changed_names(const Model &model, const Formats &formats) {
     if (named && formats.units[variable.unit] != model.units[variable.unit].original)
       names.emplace(variable.name, variable.function);
   }
-  const std::vector<Format> aliases = alias_formats(model, formats);
+  const std::vector<Format> aliases = alias_formats(model, sources, formats);
   for (std::size_t a = 0; a < aliases.size(); ++a)
     if (aliases[a] != model.aliases[a].original) names.emplace(model.aliases[a].name, none);
   return names;
@@ -31,20 +31,18 @@ bool is_visible(const Model &model, FunctionId function, const Place &place) {
   return scope.place.file == place.file && scope.place.line <= place.line && place.line <= scope.last_line;
 }
 
-bool is_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
-
 } // namespace
 
 std::vector<SkippedUse> skipped_uses(const Model &model, std::span<const std::string> sources, const Vector &vector) {
-  Names names = changed_names(model, resolve(model, vector));
+  Names names = changed_names(model, sources, resolve(model, vector));
   std::vector<SkippedUse> uses;
   for (const SourceFile &file : model.files) {
     for (const Range &range : file.editable ? file.skipped : std::vector<Range>{}) {
       const std::string_view source = sources[range.file];
-      Place place{range.file, 1 + static_cast<int>(std::ranges::count(source.substr(0, range.begin), '\n'))};
+      Place place = place_of(sources, range);
       for (int at = range.begin; at < range.end;) {
         const int start = at;
-        while (at < range.end && is_word(source[at])) ++at;
+        while (at < range.end && is_word_character(source[at])) ++at;
         if (at == start) {
           place.line += source[at++] == '\n' ? 1 : 0;
           continue;

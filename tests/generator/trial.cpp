@@ -3,6 +3,7 @@
 #include "tests/passes/program.h"
 
 #include <cmath>
+#include <fmt/core.h>
 #include <iterator>
 #include <set>
 #include <sstream>
@@ -65,6 +66,23 @@ bool lines_agree(const std::string &expected, const std::string &found) {
   return std::equal(Words(left), Words(), Words(right), Words(), words_agree);
 }
 
+Program with_changes(Program program, const std::vector<ChangedFile> &changes) {
+  for (const ChangedFile &change : changes) program.files[change.path] = change.text;
+  return program;
+}
+
+/// A patch with a switch must behave exactly as the plain one, and with its macro defined exactly as the original.
+std::optional<std::string> find_switch_fault(Program switchable, const Behaviour &plain, const Behaviour &original) {
+  for (const Behaviour *expected : {&plain, &original}) {
+    const Behaviour found = build_and_run(switchable, Sanitizers::off);
+    if (!found.fault.empty() || found.printed != expected->printed || found.written != expected->written)
+      return fmt::format("with its switch {}, the patched program {}", expected == &plain ? "on" : "off",
+                         find_difference(*expected, found).value_or("rounds in another way"));
+    switchable.flags.emplace_back("-DWIDE");
+  }
+  return std::nullopt;
+}
+
 void try_vectors(const Program &program, unsigned seed, Trial &trial) {
   // The sanitizers would double the cost of the original, so it gets them only to explain a failure.
   const Behaviour original = build_and_run(program, Sanitizers::off);
@@ -82,11 +100,18 @@ void try_vectors(const Program &program, unsigned seed, Trial &trial) {
     const std::string patch = make_patch(analysed.sources, changes);
     if (!seen.insert(patch).second) continue;
     ++trial.patches;
-    Program patched = program;
-    for (const ChangedFile &change : changes) patched.files[change.path] = change.text;
-    if (const std::optional<std::string> difference = find_difference(original, run_sanitized(patched))) {
+    const Behaviour patched = run_sanitized(with_changes(program, changes));
+    if (const std::optional<std::string> difference = find_difference(original, patched)) {
       const std::string fault = run_sanitized(program).fault;
       trial.failure = {fault.empty() ? "the patched program " + *difference : "the original " + fault, patch};
+      return;
+    }
+    if (trial.patches > 1) continue;
+    const std::vector<ChangedFile> switchable =
+        rewrite(analysed.model, analysed.sources, vector, {.switch_macro = "WIDE"});
+    if (const std::optional<std::string> fault =
+            find_switch_fault(with_changes(program, switchable), patched, original)) {
+      trial.failure = {*fault, make_patch(analysed.sources, switchable)};
       return;
     }
   }

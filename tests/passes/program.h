@@ -41,6 +41,7 @@ public:
   TestProgram(const Files &files, const std::vector<std::string> &flags, const std::string &compiler = "gcc") {
     AnalysisRequest request{.root = root(), .sources = root(), .libraries = shipped_libraries()};
     for (const auto &[name, text] : files) {
+      std::filesystem::create_directories((root() / name).parent_path());
       write_file(root() / name, text);
       if (name.ends_with(".h")) continue;
       request.commands.push_back({.directory = root(), .file = name, .arguments = {compiler, name}});
@@ -55,8 +56,8 @@ public:
 
   [[nodiscard]] const std::filesystem::path &root() const { return scratch_.path(); }
 
-  [[nodiscard]] std::string patch(const Vector &vector) const {
-    return make_patch(sources, rewrite(model, sources, vector));
+  [[nodiscard]] std::string patch(const Vector &vector, const PatchStyle &style = {}) const {
+    return make_patch(sources, rewrite(model, sources, vector, style));
   }
 
   Model model;

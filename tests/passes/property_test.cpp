@@ -48,13 +48,13 @@ protected:
   }
 
   /// What the patched program prints.
-  std::vector<std::string> build_and_run(const std::string &patch) {
+  std::vector<std::string> build_and_run(const std::string &patch, const std::string &more_flags = "") {
     const Scratch folder;
     for (const auto &[name, text] : files) write_file(folder.path() / name, text);
     write_file(folder.path() / "patch", patch);
     if (!patch.empty()) shell("git apply patch", folder.path());
     const bool c = files.contains("main.c");
-    const std::string common = (c ? " *.c " : " *.cpp ") + flags + " -Wall -Werror";
+    const std::string common = (c ? " *.c " : " *.cpp ") + flags + more_flags + " -Wall -Werror";
     shell((c ? "clang-19" : "clang++-19") + common + " -fsyntax-only", folder.path());
     shell((c ? "gcc" : "g++") + common + " -fsanitize=address,undefined -fno-sanitize-recover=all -lm " +
               GetParam().libraries,
@@ -110,6 +110,28 @@ TEST_P(RandomVectors, PatchedProgramsWidenAgain) {
     files[change.path] = change.text;
   const TestProgram program(files, split(flags));
   EXPECT_EQ(program.patch(original_vector(program.model)), "");
+  expect_alike(program.patch(uniform_vector(program.model, Format::fp64)), expected, 1e-4);
+}
+
+TEST_P(RandomVectors, SwitchBetweenThePlainPatchAndTheOriginal) {
+  const TestProgram program(files, split(flags));
+  const std::vector<std::string> original = build_and_run("");
+  for (int seed = 0; seed < vector_count(GetParam().vectors < 5 ? 1 : 2) && !HasFailure(); ++seed) {
+    const Vector vector = random_vector(program.model, seed + 1, seed % 2 == 1);
+    const std::string patch = program.patch(vector, {.switch_macro = "WIDE"});
+    SCOPED_TRACE(patch);
+    EXPECT_EQ(build_and_run(patch), build_and_run(program.patch(vector)));
+    EXPECT_EQ(build_and_run(patch, " -DWIDE"), original);
+  }
+}
+
+TEST_P(RandomVectors, SwitchedProgramsWidenAgain) {
+  const std::vector<std::string> expected = build_and_run("");
+  const TestProgram original(files, split(flags));
+  for (const ChangedFile &change : rewrite(original.model, original.sources,
+                                           uniform_vector(original.model, Format::bf16), {.switch_macro = "WIDE"}))
+    files[change.path] = change.text;
+  const TestProgram program(files, split(flags));
   expect_alike(program.patch(uniform_vector(program.model, Format::fp64)), expected, 1e-4);
 }
 

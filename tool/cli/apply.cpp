@@ -47,6 +47,7 @@ Vector read_vector(Project &project, const std::string &file) {
     fmt::print(stderr, "{}", pin.warning);
     project.lift_pin(pin.unit);
   }
+  project.set_wide_reasons(read_wide_reasons(project.model(), file));
   return to_vector(project.model(), choices);
 }
 
@@ -59,12 +60,13 @@ std::string apply(const ApplyOptions &options) {
   const Format format = uniform ? parse_storage_format(options.uniform, "") : Format::follow;
   const Config config = load_config(options.project);
   Project project(config, options.model);
+  project.set_switch(options.switch_macro);
   if (uniform) project.apply_search_limits();
   const Model &model = project.model();
   const Vector vector = uniform ? uniform_vector(model, format) : read_vector(project, options.vector);
 
   require_formats(project, vector);
-  const Edits edits = project.edits(vector);
+  const Edits edits = project.final_edits(vector);
   for (const SkippedUse &use : skipped_uses(model, project.sources(), vector))
     fmt::print(stderr, "{}: note: '{}' also occurs in this #if branch, which the build skips\n",
                describe(model, use.place), use.name);

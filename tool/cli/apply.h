@@ -10,6 +10,7 @@ struct ApplyOptions {
   std::string vector;
   std::string uniform;
   std::string model;
+  std::string switch_macro;
   bool in_place = false;
 };
 

@@ -53,6 +53,12 @@ void add_thresholds(CLI::App &command, ConfigOptions &options) {
   command.add_option("--args", options.args, "The program's arguments, in one pair of quotes")->type_name("\"...\"");
 }
 
+void add_switch(CLI::App &command, std::string &macro) {
+  command.add_option("--switch", macro, "Write a patch that gives the original back when this macro is defined")
+      ->check([](const std::string &name) { return name.empty() ? "the macro's name is empty" : ""; })
+      ->type_name("MACRO");
+}
+
 void add_tune(CLI::App &app, const Flags &flags) {
   CLI::App &command = *app.add_subcommand("tune", "Find the fastest version that stays within the thresholds");
   const auto options = std::make_shared<TuneOptions>();
@@ -60,6 +66,7 @@ void add_tune(CLI::App &app, const Flags &flags) {
   add_project(command, project, flags);
   add_thresholds(command, project);
   command.add_option("--out", options->out, "The folder for the results (default: mixtune-out)")->type_name("DIR");
+  add_switch(command, options->switch_macro);
   command.add_option("--formats", project.formats, "The formats to choose from (default: fp64,fp32)")
       ->type_name("LIST");
   command.add_option("--objective", project.objective, "What to minimise: time (the default), memory or model")
@@ -105,6 +112,7 @@ void add_apply(CLI::App &app, const Flags &flags) {
   add_project(command, options->project, flags);
   command.add_option("--vector", options->vector, "A precision.toml")->type_name("FILE");
   command.add_option("--uniform", options->uniform, "Give all that is not pinned this format")->type_name("FORMAT");
+  add_switch(command, options->switch_macro);
   command.add_flag("--in-place", options->in_place, "Also change the sources");
   command.add_option("--model", options->model, "A model saved by analyze --json")->type_name("FILE");
   command.callback([options] { print(mixtune::apply(*options)); });

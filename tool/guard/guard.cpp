@@ -2,6 +2,7 @@
 
 #include "ga/hazards/instruments.h"
 #include "passes/model/files.h"
+#include "passes/rewrite/switch.h"
 #include "tool/compare/unchecked.h"
 #include "tool/guard/blame.h"
 #include "tool/guard/cases.h"
@@ -44,7 +45,7 @@ public:
       : options_(options), config_(config),
         folder_(options.record.empty() ? fs::proximate(config.folder / "mixtune-record") : fs::path(options.record)),
         record_(options.update ? std::nullopt : read_record(folder_)), demands_(find_all_demands()),
-        project_(config, options.model), model_(project_.model()),
+        project_(config, options.model, Patches::only_built), model_(project_.model()),
         versions_(options.vector.empty() ? find_versions(model_) : versions_of_vector(project_, choices)) {}
 
   GuardFindings run() && {
@@ -61,6 +62,7 @@ public:
     add_notes();
     const std::vector<WideStatement> statements = find_wide_statements(model_, versions_);
     if (findings_.failures() == 0) judge_with_wide_instruments();
+    if (findings_.failures() == 0) try_switch();
     if (options_.update)
       update(statements);
     else
@@ -136,6 +138,23 @@ private:
     findings_.notes.emplace_back("the program passes as it is, but only because it measures in fp32 what 'at_most' "
                                  "bounds; these figures were measured with those variables in fp64");
     versions_.narrow = vector;
+  }
+
+  /// Few builds define the macro, so a change that breaks the way back would go unseen until it is needed.
+  void try_switch() {
+    const std::optional<MergedSwitch> merged = find_merged_switch(model_, project_.sources());
+    if (!merged) return;
+    const std::string &header = model_.files[merged->header].path;
+    const Built built = build(narrow_slot, {{header, switched_off(project_.sources()[merged->header], merged->macro)}});
+    if (!built.succeeded())
+      throw Error(Status::original_failed,
+                  fmt::format("the program does not build with {} defined:{}", merged->macro, excerpt(built.log)),
+                  header, "write its names wherever new code shares a buffer with the tuned code");
+    for (InputGuard &input : inputs_)
+      for (GuardCase &each : input.judge(built.program))
+        if (each.kind == GuardCase::Kind::threshold && !each.comparison.passed)
+          findings_.notes.push_back(
+              fmt::format("with {} defined, {} fails: {}", merged->macro, each.title(), each.comparison.reason));
   }
 
   void refuse_blind_checks() const {

@@ -76,7 +76,7 @@ std::vector<std::vector<int>> find_variables(const Model &model, std::span<const
 
 std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const Choice> choices, bool both_ways) {
   // Which of a function's copies a line stands for depends on their pins.
-  Model unpinned{.variables = model.variables, .units = model.units};
+  Model unpinned{.variables = model.variables, .units = model.units, .functions = model.functions};
   for (Unit &unit : unpinned.units)
     if (unit.pin && unit.pin->is_liftable()) unit.pin.reset();
   const auto variables = find_variables(unpinned, choices);

@@ -32,6 +32,9 @@ MergedIds::MergedIds(const Model &model, std::span<const Choice> choices)
     if (variable.buffer && (variable.kind == VariableKind::parameter || variable.kind == VariableKind::result))
       passed_.emplace(variable.function, variable.unit);
   }
+  std::set<std::pair<Place, std::string_view>> functions;
+  for (const Function &function : model.functions)
+    if (!functions.emplace(function.place, function.name).second) templates_.insert("::" + function.name + "::");
   std::set<int> changed;
   for (const Choice &choice : choices)
     for (const int v : by_id_[choice.id])
@@ -56,7 +59,11 @@ std::optional<std::vector<int>> MergedIds::find(const Choice &choice) const {
       copy != working_copies_.end() && model_.units[model_.variables[copy->second].unit].original != choice.original)
     return std::vector{copy->second};
   const auto entry = by_id_.find(choice.id);
-  if (entry == by_id_.end() || entry->second.empty()) return std::nullopt;
+  if (entry == by_id_.end() || entry->second.empty()) {
+    // What has become a template's parameter follows the buffers of its callers, which have their own lines.
+    const auto is_scope = [&](const std::string &scope) { return choice.id.find(scope) != std::string::npos; };
+    return std::ranges::any_of(templates_, is_scope) ? std::optional(std::vector<int>()) : std::nullopt;
+  }
   const auto is_named = [&](int v) { return model_.variables[v].id == choice.id; };
   const auto named = std::ranges::find_if(entry->second, is_named);
   if (choice.itself && named != entry->second.end()) return std::vector{*named};

@@ -1,4 +1,5 @@
-// A vector's ids were made before its patch, which may have copied functions and added casts. This finds them again.
+// A vector's ids were made before its patch, which may have copied functions, made them templates and added casts. This
+// finds them again.
 #pragma once
 
 #include "tool/report/precision_file.h"
@@ -26,6 +27,7 @@ private:
   std::vector<std::string> ids_;
   std::map<std::string, std::vector<int>> by_id_;
   std::map<std::string, int> working_copies_; ///< `v#copy` has become the variable `v_copy`.
+  std::set<std::string> templates_;           ///< "::f::" for each function that has two instantiations.
   std::set<int> patched_;                     ///< The functions with a variable that the patch has changed.
   std::set<std::pair<int, int>> passed_;      ///< A function, and the unit of a buffer that it takes or returns.
 };

@@ -4,6 +4,7 @@
 #include "passes/model/model.h"
 #include "tool/compare/comparison.h"
 
+#include <map>
 #include <set>
 
 namespace mixtune {
@@ -190,6 +191,7 @@ struct Outcome {
   /// What names this project to another mixtune command, quoted for a shell: empty for ./mixtune.toml, or
   /// "--config FILE", or "SOURCE... -- FLAGS".
   std::string project_arguments;
+  std::map<std::string, std::string> remarks; ///< By id: the patch's comments on variables that stay wide.
 };
 
 } // namespace mixtune

@@ -38,7 +38,8 @@ Choice read_choice(const Table &variables, std::string_view id, const std::strin
 
 } // namespace
 
-std::string to_precision_file(const Model &model, const Vector &vector) {
+std::string to_precision_file(const Model &model, const Vector &vector,
+                              const std::map<std::string, std::string> &reasons) {
   std::vector<int> variables;
   std::vector<Choice> choices;
   for (std::size_t u = 0; u < model.units.size(); ++u) {
@@ -69,7 +70,20 @@ std::string to_precision_file(const Model &model, const Vector &vector) {
     if (lines.size() > 1) text += "\n# Tied to one format: any one of these lines changes them all.\n";
     for (const std::string &line : lines) text += line;
   }
+  if (!reasons.empty()) text += "\n# Why these stay wide. 'mixtune apply' writes each as a comment.\n[reasons]\n";
+  for (const auto &[id, reason] : reasons) text += fmt::format("{} = {}\n", toml_string(id), toml_string(reason));
   return text;
+}
+
+std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path) {
+  const toml::table document = parse_toml(read_file(path), path.string(), std::string(line_example));
+  const toml::table *values = Table(document, path.string()).table("reasons");
+  if (values == nullptr) return {};
+  const Table listed(*values, path.string());
+  std::vector<std::string> reasons(model.units.size());
+  for (const Variable &variable : model.variables)
+    if (std::optional<std::string> reason = listed.text(variable.id)) reasons[variable.unit] = std::move(*reason);
+  return reasons;
 }
 
 std::vector<Choice> read_choices(const std::filesystem::path &path) {
@@ -81,7 +95,7 @@ std::vector<Choice> read_choices(const std::filesystem::path &path) {
   vector_format().upgrade(document, document["format"].value_exact<std::int64_t>().value_or(0),
                           Table(document, file).place("format"), "make the vector again with 'mixtune tune'");
 
-  const toml::table *values = Table(document, file, {"format", "variables"}).table("variables");
+  const toml::table *values = Table(document, file, {"format", "variables", "reasons"}).table("variables");
   if (values == nullptr) return {};
   const Table variables(*values, file);
   std::multimap<toml::source_index, Choice> by_line;

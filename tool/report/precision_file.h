@@ -4,6 +4,7 @@
 #include "passes/model/model.h"
 
 #include <filesystem>
+#include <map>
 #include <span>
 
 namespace mixtune {
@@ -18,8 +19,12 @@ struct Choice {
   bool itself = false;
 };
 
-/// Lists every variable whose unit the vector changes.
-std::string to_precision_file(const Model &model, const Vector &vector);
+/// Lists every variable whose unit the vector changes, and the `reasons` for variables that stay wide, by id.
+std::string to_precision_file(const Model &model, const Vector &vector,
+                              const std::map<std::string, std::string> &reasons = {});
+
+/// The file's reasons by unit. One for a variable that is gone is passed over. Throws Error (usage).
+std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path);
 
 /// The file's lines, in its order. Throws Error (usage).
 std::vector<Choice> read_choices(const std::filesystem::path &path);

@@ -26,7 +26,7 @@ void write_views(const Outcome &outcome, const std::filesystem::path &folder, Ou
 std::string write_reports(const Outcome &outcome, const std::filesystem::path &folder) {
   OutputFolder out(folder);
   out.write("tuned.patch", outcome.patch);
-  out.write("precision.toml", to_precision_file(outcome.model, outcome.vector));
+  out.write("precision.toml", to_precision_file(outcome.model, outcome.vector, outcome.remarks));
   store_outcome(outcome, folder);
   write_views(outcome, folder, out);
   return out.notes();
@@ -36,7 +36,7 @@ std::string write_reports_again(const std::filesystem::path &folder) {
   const Outcome outcome = load_outcome(folder);
   OutputFolder out(folder);
   out.restore("tuned.patch", outcome.patch);
-  out.restore("precision.toml", to_precision_file(outcome.model, outcome.vector));
+  out.restore("precision.toml", to_precision_file(outcome.model, outcome.vector, outcome.remarks));
   write_views(outcome, folder, out);
   return out.notes() + fmt::format("Wrote report.html, report.json, report.md, report.csv and trials.csv in {}\n",
                                    printable(folder.string()));

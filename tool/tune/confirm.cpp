@@ -100,7 +100,7 @@ void check_speed(Workspace &workspace, InputSet &inputs, Confirmation &confirmat
 } // namespace
 
 Confirmation prepare_finalist(Project &project, const Vector &vector) {
-  const Edits edits = project.edits(vector);
+  const Edits edits = project.final_edits(vector);
   Confirmation confirmation{
       .vector = vector, .patch = project.patch(edits), .patch_folder = project.patch_folder(edits)};
   // Refuses sources that have changed during the search.

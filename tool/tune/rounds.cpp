@@ -1,6 +1,7 @@
 #include "tool/tune/rounds.h"
 
 #include "ga/contributions.h"
+#include "ga/wide_reasons.h"
 #include "tool/tune/trial_runner.h"
 #include "tool/tune/weigh.h"
 
@@ -83,6 +84,7 @@ private:
   bool confirm_finalists(const Problem &problem) {
     const SearchResult &result = conclusion_.search;
     const auto time_of = [&](int trial) { return result.trials[trial].trial.time.value_or(1); };
+    project_.set_wide_reasons(find_wide_reasons(problem, result));
     std::set<int> failed_inputs;
     bool any_unsafe = false;
     double too_slow = INFINITY;

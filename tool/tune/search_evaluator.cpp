@@ -4,6 +4,7 @@
 #include "passes/model/files.h"
 #include "tool/run/input_identity.h"
 #include "tool/system/words.h"
+#include "tool/tune/switch_check.h"
 #include "tool/tune/trial_runner.h"
 
 #include <algorithm>
@@ -189,6 +190,7 @@ Confirmation SearchEvaluator::confirm(const Vector &vector, int earlier_tries) {
     confirmation.refusal = fmt::format("the best candidate is predicted at {:.3f}x, and must pass {:.2f}x",
                                        1 / predict_(vector), search.min_gain);
   if (confirmation.refusal.empty()) executor_.examine(context_, confirmation);
+  if (confirmation.refusal.empty()) confirmation.refusal = find_switch_failure(project_, inputs_, vector);
   return confirmation;
 }
 

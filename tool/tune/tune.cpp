@@ -25,6 +25,9 @@ void validate_request(const TuneOptions &options, const Config &config) {
     throw Error(Status::usage, fmt::format("unknown executor '{}'", options.executor), {}, "choose local or slurm");
   if (config.search.widen && options.executor == "slurm")
     throw Error(Status::usage, "widening runs on this machine only", {}, "leave out --executor slurm");
+  if (config.search.widen && !options.switch_macro.empty())
+    throw Error(Status::usage, "widening cannot confirm a patch with a switch", {},
+                "tune without --switch, and give it to 'mixtune apply --vector'");
   require_checks(config);
   validate_time_pattern(config);
   const std::vector<std::string> names = strategy_names();
@@ -123,6 +126,7 @@ std::string tune(const TuneOptions &options) {
   progress.phase(config.build.command.empty() ? "analysing" : "building and analysing");
   const Stopwatch preparation;
   Project project(config, options.model);
+  project.set_switch(options.switch_macro);
   if (uses_cuda(project.builder().recipe())) {
     require_gpu();
     if (config.search.hardware.empty()) hardware = load_hardware("a100");
@@ -167,6 +171,7 @@ std::string tune(const TuneOptions &options) {
   Outcome outcome = gather_findings(project, inputs, evaluator, problem, search, conclusion);
   objective->report(problem, conclusion.winner, outcome);
   outcome.warnings.insert(outcome.warnings.end(), warnings.begin(), warnings.end());
+  outcome.remarks = project.remarks(outcome.vector);
   outcome.project_arguments = project_arguments(options.project);
   const std::string moved = write_reports(outcome, out);
   evaluator.finish();

@@ -2,7 +2,7 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
-#include "passes/rewrite/packed_header.h"
+#include "passes/rewrite/added_header.h"
 #include "tool/system/words.h"
 #include "tool/workspace/compiler.h"
 

@@ -3,8 +3,9 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "passes/model/json.h"
+#include "passes/rewrite/configured_types.h"
 #include "passes/rewrite/marks.h"
-#include "passes/rewrite/rewrite.h"
+#include "passes/rewrite/switch.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
 #include "tool/workspace/analyzer.h"
@@ -93,11 +94,12 @@ std::vector<bool> matching_units(const Model &model, const std::vector<std::stri
 
 } // namespace
 
-Project::Project(const Config &config, const std::string &model_file)
+Project::Project(const Config &config, const std::string &model_file, Patches patches)
     : Workspace(config),
       model_(model_file.empty() ? analyze_original(config, builder()) : read_model(model_file, builder())),
       sources_(read_sources(model_, config.root)) {
   if (!model_file.empty()) require_interface_kept(model_file);
+  if (patches == Patches::handed_back) pin_for_other_configurations(model_, sources_);
   link_twins();
   set_marked_edits(inflated(model_, sources_));
   apply_unpin();
@@ -177,9 +179,15 @@ void Project::pin(int unit, const std::string &reason) {
                             .remedy = "change what [search] lists"};
 }
 
-Edits Project::edits(const Vector &vector) const {
+void Project::set_switch(const std::string &macro) {
+  if (!macro.empty()) require_free_macro(model_, sources_, macro);
+  style_.switch_macro = macro;
+}
+
+Edits Project::edits(const Vector &vector, const PatchStyle &style) const {
   Edits edits;
-  for (ChangedFile &change : rewrite(model_, sources_, vector)) edits.emplace(change.path, std::move(change.text));
+  for (ChangedFile &change : rewrite(model_, sources_, vector, style))
+    edits.emplace(change.path, std::move(change.text));
   return edits;
 }
 

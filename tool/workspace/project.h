@@ -1,16 +1,20 @@
 // The user's program as every command needs it: its model, its text, and a way to build it.
 #pragma once
 
-#include "passes/model/model.h"
+#include "passes/rewrite/remarks.h"
+#include "passes/rewrite/rewrite.h"
 #include "tool/workspace/twin_libraries.h"
 #include "tool/workspace/workspace.h"
 
 namespace mixtune {
 
+/// Whether patches must suit the project's other configurations too, or are only built here.
+enum class Patches : std::uint8_t { handed_back, only_built };
+
 class Project : public Workspace {
 public:
   /// Analyses the program, or reads `model_file` if that is given. `config` must outlive the project.
-  explicit Project(const Config &config, const std::string &model_file = {});
+  explicit Project(const Config &config, const std::string &model_file = {}, Patches patches = Patches::handed_back);
 
   [[nodiscard]] const Model &model() const { return model_; }
   [[nodiscard]] const std::vector<std::string> &sources() const { return sources_; }
@@ -29,7 +33,20 @@ public:
   /// What the user must add to their link before this vector's patch builds, as sentences.
   [[nodiscard]] std::vector<std::string> link_advice(const Vector &vector) const;
 
-  [[nodiscard]] Edits edits(const Vector &vector) const;
+  /// Makes final_edits() switchable, unless `macro` is empty. Throws Error (usage) for a name that will not do.
+  void set_switch(const std::string &macro);
+  [[nodiscard]] const std::string &switch_macro() const { return style_.switch_macro; }
+
+  /// By unit. final_edits() has those as comments that remarks() lists.
+  void set_wide_reasons(std::vector<std::string> reasons) { style_.wide_reasons = std::move(reasons); }
+  [[nodiscard]] Remarks remarks(const Vector &vector) const {
+    return choose_remarks(model_, sources_, resolve(model_, vector), style_.wide_reasons);
+  }
+
+  [[nodiscard]] Edits edits(const Vector &vector, const PatchStyle &style = {}) const;
+
+  /// The edits as the user is to get them.
+  [[nodiscard]] Edits final_edits(const Vector &vector) const { return edits(vector, style_); }
 
   /// The folder that a patch of these edits starts from: the configuration's, unless a file lies outside it.
   [[nodiscard]] std::filesystem::path patch_folder(const Edits &edits) const;
@@ -43,6 +60,7 @@ private:
   Model model_;
   std::vector<std::string> sources_;
   std::vector<TwinFlag> twin_flags_;
+  PatchStyle style_;
 };
 
 } // namespace mixtune

@@ -1,6 +1,6 @@
 #include "passes/analyze/source/preprocessor.h"
 
-#include <clang/Lex/MacroArgs.h>
+#include "passes/analyze/source/configured_macros.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -47,12 +47,14 @@ public:
     }
   }
 
-  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition, clang::SourceRange /*range*/,
+  void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition, clang::SourceRange range,
                     const clang::MacroArgs *arguments) override {
     const clang::MacroInfo &macro = *definition.getMacroInfo();
     note_repeated_text(name.getLocation());
     if (arguments != nullptr) {
       if (text_.is_project(name.getLocation())) freeze_arguments(macro, *arguments);
+      if (text_.is_project(macro.getDefinitionLoc()))
+        note_configured_macro(text_, preprocessor_.getSourceManager(), name, macro, *arguments, range);
       return;
     }
     const llvm::ArrayRef<clang::Token> body = macro.tokens();

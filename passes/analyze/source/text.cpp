@@ -87,7 +87,7 @@ std::optional<Located> SourceText::token(SourceLocation location) {
     if (sources_.isMacroArgExpansion(location)) {
       argument = true;
       location = sources_.getImmediateSpellingLoc(location);
-    } else if (is_whole_macro(location)) {
+    } else if (is_whole_macro(location) || forwarded_.contains(sources_.getImmediateSpellingLoc(location))) {
       location = sources_.getImmediateExpansionRange(location).getBegin();
     } else {
       shared = true;
@@ -112,6 +112,26 @@ std::optional<Located> SourceText::range(clang::SourceRange tokens) {
       bytes(chars.getBegin(), sources_.getFileOffset(chars.getEnd()) - sources_.getFileOffset(chars.getBegin()));
   if (found) found->argument = chars.getBegin() != sources_.getExpansionLoc(tokens.getBegin());
   return found;
+}
+
+void SourceText::note_constant_macro(SourceLocation literal, clang::SourceRange use) {
+  const SourceLocation digits = sources_.getSpellingLoc(literal);
+  const clang::SourceRange written(sources_.getSpellingLoc(use.getBegin()), sources_.getSpellingLoc(use.getEnd()));
+  if (written.getBegin() < digits && digits < written.getEnd() &&
+      sources_.isWrittenInSameFile(written.getBegin(), written.getEnd()))
+    constant_macros_[digits] = written;
+  else
+    freeze(literal);
+}
+
+std::optional<Located> SourceText::constant_macro(SourceLocation literal) {
+  const std::optional<Located> digits = token(literal);
+  const auto use = digits ? constant_macros_.find(digits->start) : constant_macros_.end();
+  std::optional<Located> whole = use == constant_macros_.end() ? std::nullopt : range(use->second);
+  if (!whole) return std::nullopt;
+  whole->shared = digits->shared;
+  whole->argument = digits->argument;
+  return whole;
 }
 
 llvm::StringRef SourceText::library_macro(clang::SourceRange tokens) {

@@ -47,10 +47,19 @@ public:
   /// The name of the library's macro that these tokens come from, also behind macros of the program. Empty if none.
   llvm::StringRef library_macro(clang::SourceRange tokens);
 
-  [[nodiscard]] const Libraries &libraries() const { return index_.libraries; }
+  [[nodiscard]] Libraries &libraries() const { return index_.libraries; }
 
   /// Marks a token that a macro pastes or turns into a string.
   void freeze(clang::SourceLocation location) { frozen_.insert(sources_.getSpellingLoc(location)); }
+
+  /// Marks the name that a macro's body calls as one for which the macro's own name stands.
+  void note_forwarder(clang::SourceLocation name) { forwarded_.insert(name); }
+
+  /// Marks a literal as one that is edited only together with the macro's `use` that has it as its argument.
+  void note_constant_macro(clang::SourceLocation literal, clang::SourceRange use);
+
+  /// That use, for such a literal.
+  std::optional<Located> constant_macro(clang::SourceLocation literal);
 
   /// The #if branches of the project's files that this translation unit does not take.
   std::vector<std::pair<Range, clang::SourceRange>> &skipped_branches() { return skipped_branches_; }
@@ -67,6 +76,8 @@ private:
   const clang::LangOptions &language_;
   llvm::DenseMap<clang::FileID, FileId> files_;
   llvm::DenseSet<clang::SourceLocation> frozen_;
+  llvm::DenseSet<clang::SourceLocation> forwarded_;
+  llvm::DenseMap<clang::SourceLocation, clang::SourceRange> constant_macros_;
   llvm::DenseMap<const clang::IdentifierInfo *, std::vector<clang::SourceLocation>> occurrences_;
   std::vector<std::pair<Range, clang::SourceRange>> skipped_branches_;
 };

@@ -17,6 +17,7 @@ std::optional<Located> limit_macro(Scope &scope, const Expr *expr) {
   if (!isa<FloatingLiteral>(expr) || !expr->getExprLoc().isMacroID()) return std::nullopt;
   std::optional<Located> name = scope.unit.text.token(expr->getExprLoc());
   StringRef text = name ? StringRef(name->text) : "";
+  text.consume_front("TUNED_"); // as a switchable patch names them
   const bool limit = (text.consume_front("DBL_") || text.consume_front("FLT_")) &&
                      llvm::is_contained({"MAX", "MIN", "EPSILON", "TRUE_MIN"}, text);
   return limit && !name->shared && !scope.is_template() ? name : std::nullopt;
@@ -89,8 +90,10 @@ NodeId typed_constant(Scope &scope, const Expr *expr, const Spelled &spelled) {
 
 NodeId limit_constant(Scope &scope, const Expr *expr) {
   NodeId node;
-  if (const std::optional<Located> name = limit_macro(scope, expr))
-    node = add_constant(scope, expr, name, {"FLT" + name->text.substr(3), "DBL" + name->text.substr(3)});
+  if (const std::optional<Located> name = limit_macro(scope, expr)) {
+    const std::string ending = name->text.substr(name->text.find('_', name->text.starts_with("TUNED_") ? 6 : 0));
+    node = add_constant(scope, expr, name, {"FLT" + ending, "DBL" + ending});
+  }
   const auto *called = dyn_cast<CallExpr>(expr);
   const auto *method = called == nullptr ? nullptr : dyn_cast_or_null<CXXMethodDecl>(called->getDirectCallee());
   if (method != nullptr && plain_name(method->getParent()) == "numeric_limits")
@@ -121,6 +124,8 @@ NodeId literal_constant(Scope &scope, const Expr *expr) {
   if (const auto *written = dyn_cast<ExplicitCastExpr>(inner))
     return typed_constant(scope, inner, spell(scope, written->getTypeInfoAsWritten()));
   if (!isa<FloatingLiteral>(inner)) return none;
+  if (const std::optional<Located> use = scope.unit.text.constant_macro(inner->getExprLoc()))
+    return named_constant(scope, inner, use);
   const std::optional<Located> text = scope.unit.text.token(inner->getExprLoc());
   std::string digits = text ? text->text : "";
   if (text && scalar_format(inner->getType()) == Format::fp32) digits.pop_back();

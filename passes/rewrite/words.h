@@ -1,0 +1,24 @@
+// Finds and replaces identifiers in source text.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace mixtune {
+
+bool is_word_character(char c);
+
+bool is_identifier(std::string_view text);
+
+/// The first offset from `from` on at which `word` stands by itself, or npos.
+std::size_t find_word(std::string_view text, std::string_view word, std::size_t from = 0);
+
+bool has_word(std::span<const std::string> texts, std::string_view word);
+
+std::string replace_words(std::string text, std::string_view word, std::string_view replacement);
+
+/// The word that ends at `end`, which is empty if there is none.
+std::string_view word_before(std::string_view text, std::size_t end);
+
+} // namespace mixtune

@@ -1,0 +1,12 @@
+// Checks that a switchable patch gives the original program back when its macro is defined.
+#pragma once
+
+#include "tool/tune/input_set.h"
+#include "tool/workspace/project.h"
+
+namespace mixtune {
+
+/// Why the vector's patch does not, as a clause. Empty if it does, or if the patch has no switch.
+std::string find_switch_failure(Project &project, InputSet &inputs, const Vector &vector);
+
+} // namespace mixtune
