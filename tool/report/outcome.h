@@ -191,6 +191,8 @@ struct Outcome {
   /// What names this project to another mixtune command, quoted for a shell: empty for ./mixtune.toml, or
   /// "--config FILE", or "SOURCE... -- FLAGS".
   std::string project_arguments;
+  std::string check_arguments; ///< Likewise, the thresholds, results and input that the command line gave.
+  std::string switch_macro;    ///< Empty for a plain patch.
   std::map<std::string, std::string> remarks; ///< By id: the patch's comments on variables that stay wide.
 };
 

@@ -47,7 +47,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Outcome, remarks, risks, reach, 
                                                 confidence, timed_pairs, original_seconds, tuned_seconds, timer, inputs,
                                                 checks, neighbours, left_out, unchecked, warnings, search, units, flows,
                                                 trials, build, project_arguments, objective, widened, predicted_speedup,
-                                                memory, error_budget, costly_pins, conditions, program)
+                                                memory, error_budget, costly_pins, conditions, program, check_arguments,
+                                                switch_macro)
 // NOLINTEND
 
 namespace {

@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "tool/report/reports.h"
+#include "tool/report/trial_commands.h"
 #include "tool/system/words.h"
 #include "tool/tune/findings.h"
 #include "tool/tune/gpu.h"
@@ -173,6 +174,8 @@ std::string tune(const TuneOptions &options) {
   outcome.warnings.insert(outcome.warnings.end(), warnings.begin(), warnings.end());
   outcome.remarks = project.remarks(outcome.vector);
   outcome.project_arguments = project_arguments(options.project);
+  outcome.check_arguments = check_arguments(options.project);
+  outcome.switch_macro = options.switch_macro;
   const std::string moved = write_reports(outcome, out);
   evaluator.finish();
   dispatcher.reset();

@@ -59,6 +59,16 @@ class Programs(PageTest):
         self.assertIn("passed: ", self.run_ok(self.copy("#take"), self.top))
         self.assertIn("float", (folder / "namesakes.cpp").read_text())
 
+    def test_commands_repeat_the_options_of_a_run_with_no_configuration(self):
+        folder = self.project("options")
+        self.run_ok("mixtune tune namesakes.cpp --rel 1e-4 --abs 1e-5 --args \"'a b'\" --out 'my out' --switch WIDE "
+                    "--objective model --max-candidates 1 -- -O2", folder)
+        self.open("options/my out")
+        # The page does not show them for this trial, which is the patch.
+        output = self.run_ok(self.browser.execute_script("return data.trials[0].commands"), folder)
+        self.assertIn("input 0 ('a b')", output)
+        self.assertIn("WIDE", (folder / "mixtune_switch.h").read_text())
+
     def test_the_lines_of_a_warning_let_the_failed_trial_pass(self):
         for key, arguments, check in (("ignore", ["residual"], {"rel": 1e-4}), ("rel", [], {"rel": 1e-11})):
             with self.subTest(key):
