@@ -1,17 +1,17 @@
 // An ensemble of Lorenz trajectories. Float would be twice as fast, but chaos amplifies every rounding, so nothing in
-// the hot loop tolerates it.
+// the hot loop tolerates it if single trajectories must match. ensemble.toml asks only for their statistics.
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { MEMBERS = 1024 };
 
 int main(int argc, char **argv) {
-  if (argc != 2) {
-    fputs("usage: lorenz STEPS\n", stderr);
+  if (argc != 2 && argc != 3) {
+    fputs("usage: lorenz STEPS [START]\n", stderr);
     return 2;
   }
   static double x[MEMBERS], y[MEMBERS], z[MEMBERS];
-  for (int m = 0; m < MEMBERS; m++) x[m] = y[m] = z[m] = 1.0 + m / 1000.0;
+  for (int m = 0; m < MEMBERS; m++) x[m] = y[m] = z[m] = (argc == 3 ? atof(argv[2]) : 1.0) + m / 1000.0;
 
   const double dt = 0.001;
   for (int step = atoi(argv[1]); step > 0; step--)

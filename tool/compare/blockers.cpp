@@ -137,7 +137,8 @@ Advice advise(const Check &check, std::span<const Suspect> suspects, double leas
   const std::vector<std::string> ways = remedies(check, suspects, least_error);
   std::string_view comment = "; if it matters, keep it, and loosen the threshold only if the science allows";
   if (least_error > loosest_advice && check.rel)
-    comment = "; that is more than rounding, so do not loosen the threshold";
+    comment =
+        "; that is more than rounding, so do not loosen the threshold. If the program is chaotic or random, compare statistics over several runs, with ensemble = true (docs/noise.md)";
   else if (ways.empty())
     comment = "";
   if (suspects[0].is_residual()) comment = ": no narrower format can meet a relative threshold on such a number";

@@ -1,6 +1,7 @@
 #include "tool/compare/check.h"
 
 #include "passes/model/error.h"
+#include "tool/compare/ensemble.h"
 #include "tool/compare/fortran_records.h"
 
 #include <cmath>
@@ -41,7 +42,8 @@ void validate(const Check &check) {
   const auto refuse = [&](const std::string &cause, const std::string &hint = {}) {
     throw Error(Status::usage, cause, check.place, hint);
   };
-  const bool has_threshold = check.rel || check.abs || check.at_most || !check.quantities.empty();
+  validate_ensemble(check);
+  const bool has_threshold = check.rel || check.abs || check.sigmas || check.at_most || !check.quantities.empty();
   const bool reads_text = !check.pattern.empty() || !check.ignore.empty() || check.decimal != 0 || check.thousands != 0;
   if (check.command.empty() && !has_threshold)
     refuse("the check has no threshold",

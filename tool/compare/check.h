@@ -19,6 +19,7 @@ struct Quantity {
   std::string name;
   double rel = 0;
   double abs = 0;
+  double sigmas = 0; ///< Only in an ensemble check.
 };
 
 struct Check {
@@ -36,9 +37,12 @@ struct Check {
   std::vector<Quantity> quantities;
   Encoding encoding = Encoding::by_name;
   std::vector<std::string> records; ///< The types in each of Fortran's unformatted records: "2*int32 float64".
-  char decimal = 0;   ///< '.' or ','. With neither this nor `thousands`, a comma that could be either is refused.
-  char thousands = 0; ///< The mark that groups digits, if there is one.
-  std::string place;  ///< "mixtune.toml:12", or empty for a check made from the command line.
+  char decimal = 0;      ///< '.' or ','. With neither this nor `thousands`, a comma that could be either is refused.
+  char thousands = 0;    ///< The mark that groups digits, if there is one.
+  bool ensemble = false; ///< It judges means and spreads over an input's runs, and not a single run.
+  std::optional<double> sigmas; ///< The mean may also move by this many of the original's standard deviations.
+  std::optional<double> spread; ///< The factor by which the spread may change.
+  std::string place;            ///< "mixtune.toml:12", or empty for a check made from the command line.
 };
 
 /// Throws Error (usage) for a check that has no threshold, a bad regular expression, or keys that contradict each

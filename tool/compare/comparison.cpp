@@ -55,12 +55,14 @@ void to_json(json &out, const Comparison &comparison) {
          {"failed", comparison.failed},
          {"worst", comparison.worst ? store(*comparison.worst) : json()},
          {"failures", json::array()}};
+  if (comparison.undecided) out["undecided"] = true;
   for (const Difference &failure : comparison.failures) out["failures"].push_back(store(failure));
 }
 
 void from_json(const json &in, Comparison &comparison) {
   comparison = {in.at("check"),    in.at("passed"), load_real(in.at("error")), in.at("threshold"), in.at("reason"),
                 in.at("compared"), in.at("failed")};
+  comparison.undecided = in.value("undecided", false);
   if (!in.at("worst").is_null()) comparison.worst = load_difference(in.at("worst"));
   for (const json &failure : in.at("failures")) comparison.failures.push_back(load_difference(failure));
 }

@@ -32,6 +32,7 @@ struct Comparison {
   std::uint64_t failed = 0;
   std::optional<Difference> worst;  ///< Empty when every number is the same.
   std::vector<Difference> failures; ///< The first few numbers that are over their thresholds.
+  bool undecided = false; ///< An ensemble check failed, with so much noise that an unchanged program might have too.
 };
 
 /// The error as a multiple of the threshold: at most 1 exactly when it passed, and possibly infinite.

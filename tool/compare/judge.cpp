@@ -1,6 +1,7 @@
 #include "tool/compare/judge.h"
 
 #include "passes/model/error.h"
+#include "tool/compare/ensemble.h"
 #include "tool/compare/labels.h"
 #include "tool/compare/tally.h"
 #include "tool/system/words.h"
@@ -60,6 +61,7 @@ void reject(Comparison &comparison, std::string reason) {
 Judge::Judge(const Check &check, std::span<const RunFiles> runs, std::span<const Probe> probes, CommandRunner runner)
     : source_(check, runs[0]), original_(runs[0]), runner_(std::move(runner)) {
   refuse_misspelt_source(source_, original_);
+  if (check.ensemble) return;
   if (check.command.empty() && !is_bound_alone()) survey_ = survey(source_, runs, probes);
   if (check.command.empty() && !check.at_most) return;
   if (const Comparison own = compare(runs.back()); !own.passed)
@@ -72,6 +74,7 @@ bool Judge::is_bound_alone() const {
 }
 
 Comparison Judge::compare(const RunFiles &run) const {
+  if (source_.check.ensemble) return {.threshold = threshold_of(source_.check)};
   try {
     if (!source_.check.command.empty()) return by_command(run);
     return is_bound_alone() ? by_bound(run) : by_difference(run);

@@ -9,7 +9,7 @@ class Judge {
 public:
   Judge(const Check &check, std::span<const RunFiles> runs, std::span<const Probe> probes, CommandRunner runner);
 
-  /// A result that cannot be read fails.
+  /// A result that cannot be read fails. One run tells an ensemble check nothing, so that compares no number here.
   [[nodiscard]] Comparison compare(const RunFiles &run) const;
 
   [[nodiscard]] const CheckSource &source() const { return source_; }

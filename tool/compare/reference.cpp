@@ -105,7 +105,7 @@ std::string Reference::unseen_change(const RunFiles &run) const {
 
 bool Reference::reads_whole_text() const {
   return std::ranges::any_of(state_->judges, [](const Judge &judge) {
-    return judge.source().is_whole_text() && judge.source().check.command.empty();
+    return judge.source().is_whole_text() && judge.source().check.command.empty() && !judge.source().check.ensemble;
   });
 }
 

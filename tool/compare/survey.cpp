@@ -170,9 +170,10 @@ private:
       const LeftOut &first = varying == entries.end() ? entries[0] : *varying;
       cause = fmt::format("{}{} is left out ({}), and {}", first.label.empty() ? "" : "'" + first.label + "' at ",
                           first.place, first.reason, integers_ > 0 ? "only integers remain" : "nothing remains");
-      hint = first.reason == varies || first.reason == clocked
-                 ? "seed the program's random numbers, or print a result that repeats"
-                 : "print the results too; if this number is one, select it with 'pattern'";
+      hint =
+          first.reason == varies || first.reason == clocked
+              ? "seed the program's random numbers, or compare statistics over several runs: give the input 'runs' and the check ensemble = true (docs/noise.md)"
+              : "print the results too; if this number is one, select it with 'pattern'";
     }
     if (check.source == "stdout" && std::filesystem::is_regular_file(original_.err) &&
         !std::filesystem::is_empty(original_.err))

@@ -54,7 +54,8 @@ void compare_runs(const CheckSource &source, const RunFiles &layout, const RunFi
     if (!why.empty())
       throw Error(Status::original_failed, "the original's result differs from run to run: a second run " + why,
                   first->place(),
-                  "seed its random numbers, or choose the numbers to compare with a check's 'pattern' or 'ignore'");
+                  "seed its random numbers, or choose the numbers to compare with a check's 'pattern' or 'ignore'; "
+                  "to compare their statistics over several runs, see ensemble = true in docs/noise.md");
     if (one == nullptr) return;
     if (!one->is_number()) continue;
     if (one->value != other->value && !(std::isnan(one->value) && std::isnan(other->value))) {

@@ -7,6 +7,7 @@ foreach(name blas lapack fftw hdf5 netcdf pnetcdf cublas cusolver cufft)
 endforeach()
 file(CONFIGURE OUTPUT shipped_libraries.inc CONTENT "@libraries@" @ONLY)
 
-add_library(mixtune_config STATIC check_table.cpp config.cpp config_file.cpp libraries.cpp response_files.cpp table.cpp)
+add_library(mixtune_config STATIC check_table.cpp config.cpp config_file.cpp libraries.cpp response_files.cpp
+                                  seeds.cpp table.cpp)
 target_include_directories(mixtune_config PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(mixtune_config PUBLIC mixtune_compare mixtune_system tomlplusplus::tomlplusplus)

@@ -15,8 +15,9 @@ Quantity read_quantity(const Table &quantities, const std::string &name, const s
   if (node.value_exact<std::string>() == "exact") return {.name = name};
   if (!node.is_table() || node.as_table()->empty())
     throw quantities.error(name, R"(be a relative tolerance, a table with 'rel' or 'abs', or "exact")");
-  const Table tolerance(*node.as_table(), file, {"rel", "abs"});
-  return {name, tolerance.number("rel", 0).value_or(0), tolerance.number("abs", 0).value_or(0)};
+  const Table tolerance(*node.as_table(), file, {"rel", "abs", "sigmas"});
+  return {name, tolerance.number("rel", 0).value_or(0), tolerance.number("abs", 0).value_or(0),
+          tolerance.number("sigmas", 0).value_or(0)};
 }
 
 std::vector<Quantity> read_quantities(const Table &check, const std::string &file) {
@@ -41,7 +42,7 @@ char read_mark(const Table &table, std::string_view key, const std::vector<std::
 Check parse_check(const toml::table &values, const std::string &file) {
   const Table table(values, file,
                     {"source", "pattern", "ignore", "rel", "abs", "at_most", "command", "quantities", "norm", "decimal",
-                     "thousands", "encoding", "records"});
+                     "thousands", "ensemble", "sigmas", "spread", "encoding", "records"});
   const auto one_or_more = [&](const char *key) {
     return values[key].is_string() ? std::vector{*table.text(key)} : table.words(key);
   };
@@ -59,6 +60,9 @@ Check parse_check(const toml::table &values, const std::string &file) {
               .records = one_or_more("records"),
               .decimal = read_mark(table, "decimal", {".", ","}),
               .thousands = read_mark(table, "thousands", {",", ".", "'", " "}),
+              .ensemble = table.flag("ensemble").value_or(false),
+              .sigmas = table.number("sigmas", 0),
+              .spread = table.number("spread", 0),
               .place = table.place()};
   for (const char *key : {"source", "pattern", "command"})
     if (table.text(key) == "") throw table.error(key, "not be empty");

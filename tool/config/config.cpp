@@ -6,6 +6,7 @@
 #include "tool/config/config_file.h"
 #include "tool/config/libraries.h"
 #include "tool/config/response_files.h"
+#include "tool/config/seeds.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
 
@@ -211,6 +212,7 @@ Config load_config(const ConfigOptions &options) {
   config.checks = override_checks(options, config.checks);
   override_search(options, config.search);
   if (options.args) config.inputs.front().args = program_arguments(*options.args);
+  validate_ensembles(config);
   config.jobs = options.jobs.value_or(usable_processors());
 
   if (options.compiler && !config.build.command.empty())

@@ -49,6 +49,8 @@ struct Input {
   std::vector<std::string> flags; ///< These three change [build] for this input alone.
   std::string command;
   std::string program;
+  int runs = 0;               ///< The size of an ensemble, or 0. With one, its words may take seeds: see seeds.h.
+  double perturbation = 1e-4; ///< Large enough to give runs in fp32 a few thousand different starts.
   /// Set by load_config() if that makes its build differ from Config::build, which becomes the first input's.
   std::optional<BuildConfig> build;
   std::string place;

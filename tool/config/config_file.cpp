@@ -53,7 +53,7 @@ void read_build(const toml::table &values, Config &config) {
 Input read_input(const toml::table &values, const std::string &file) {
   const Table table(values, file,
                     {"args", "stdin", "env", "launcher", "files", "holdout", "production", "exit_status", "timeout",
-                     "flags", "command", "program"});
+                     "flags", "command", "program", "runs", "perturbation"});
   const bool production = table.flag("production").value_or(false);
   return {.args = table.words("args"),
           .standard_input = table.text("stdin").value_or(""),
@@ -67,6 +67,8 @@ Input read_input(const toml::table &values, const std::string &file) {
           .flags = table.words("flags"),
           .command = table.text("command").value_or(""),
           .program = table.text("program").value_or(""),
+          .runs = static_cast<int>(table.integer("runs", 10, 10'000).value_or(0)),
+          .perturbation = table.number("perturbation", 0).value_or(Input().perturbation),
           .place = table.place()};
 }
 

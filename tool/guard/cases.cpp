@@ -22,6 +22,9 @@ Location locate(const Check &check, const Config &config) {
 
 Demands find_demands(const GuardOptions &options, const Config &config, const std::filesystem::path &folder,
                      const std::optional<Record> &record, int input) {
+  if (options.stored_outputs && config.inputs[input].runs > 0)
+    throw Error(Status::usage, "--stored-outputs keeps single runs, which an ensemble check cannot judge",
+                config.inputs[input].place, "leave out that option");
   if (options.update || (!options.max_growth && !options.stored_outputs)) return {};
   const std::string arguments = printable(describe(config.inputs[input]));
   const auto missing = [&](const std::string &what) {
@@ -75,7 +78,7 @@ Comparison InputGuard::growth(Comparison comparison) const {
 }
 
 std::vector<GuardCase> InputGuard::judge(const std::filesystem::path &program) {
-  const Judgement judgement = baseline_.judge(program);
+  const Judgement judgement = baseline_.judge(program, {SeedPurpose::guard});
   latest_ = judgement.run.files;
   std::vector<GuardCase> cases;
   if (judgement.comparisons.empty()) {

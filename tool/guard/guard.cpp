@@ -31,6 +31,8 @@ bool fails_for_precision(const GuardCase &each) {
   return !each.comparison.passed && each.kind != GuardCase::Kind::stored_output;
 }
 
+bool passes_or_is_undecided(const GuardCase &each) { return each.comparison.passed || each.comparison.undecided; }
+
 Versions versions_of_vector(Project &project, std::span<const Choice> choices) {
   for (const OverriddenPin &pin : overridden_pins(project.model(), choices, true)) {
     fmt::print(stderr, "{}", pin.warning);
@@ -67,7 +69,9 @@ public:
       update(statements);
     else
       report_new_fp64(statements);
-    if (std::ranges::any_of(findings_.cases, fails_for_precision))
+    if (findings_.failures() > 0 && std::ranges::all_of(findings_.cases, passes_or_is_undecided))
+      findings_.remedy = "the runs are too few to tell whether precision is the cause; raise 'runs', or allow more";
+    else if (std::ranges::any_of(findings_.cases, fails_for_precision))
       blame();
     else if (findings_.failures() > 0)
       findings_.remedy = "precision is not the cause; if the results changed on purpose, add --update to store them";
@@ -173,6 +177,7 @@ private:
       findings_.unchecked.merge(input.baseline().reference().unchecked());
     }
     if (!findings_.unchecked.empty()) warnings.push_back({unchecked_warning(config_.checks[0], findings_.unchecked)});
+    if (const std::optional<Advice> caveat = ensemble_caveat(config_)) warnings.push_back(*caveat);
     for (const LeftOut &entry : distinct_left_out(left_out))
       findings_.notes.push_back("not compared: " + describe(entry));
     for (const Advice &warning : distinct_warnings(warnings)) findings_.notes.push_back(warning.text);

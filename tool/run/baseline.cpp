@@ -62,6 +62,7 @@ Baseline::Baseline(const Config &config, Runner runner, fs::path original, int r
     memory = std::max(memory, run.exit.peak_memory);
     slowest = std::max(slowest, run.exit.seconds);
   }
+  if (input().runs > 0) ensemble_.emplace(config, input(), built_for_input(original_).program, files[0], limits_);
   // MPI sizes its shared memory as files, so it needs a higher floor.
   const std::uint64_t output_floor = (input().launcher.empty() ? 64 : 1024) * mebibyte;
   limits_ = {.seconds = 2 + (5 * slowest),
@@ -97,8 +98,8 @@ void Baseline::run_original() {
   if (!ended_alike(run.exit)) {
     throw Error(Status::original_failed,
                 fmt::format("the original program {}{} (input: {}){}", describe(run.exit),
-                            runs_.empty() ? "" : ", though it had worked before", describe(input()),
-                            excerpt(last_words(run.files), 5)),
+                            runs_.empty() ? "" : ", though it had worked before",
+                            describe(with_seed(input(), single_run_seed)), excerpt(last_words(run.files), 5)),
                 input().place, hint_for(run.exit));
   }
   largest_output_ = std::max(
@@ -116,7 +117,7 @@ void Baseline::try_starting_cuda_early() {
   runner_.start_cuda_early(true);
   std::vector<Run> again = runs_;
   for (Run &run : again) {
-    const Judgement judgement = judge(original_);
+    const Judgement judgement = judge_run(this->run(original_));
     if (!judgement.passed() || !judgement.run.after_cuda_start) {
       runner_.start_cuda_early(false);
       return;
@@ -130,10 +131,14 @@ bool Baseline::ended_alike(const Exit &exit) const {
   return exit.ending == Ending::exited && exit.code == input().exit_status;
 }
 
-Judgement Baseline::judge(const fs::path &program) {
-  if (const Built built = built_for_input(program); !built.succeeded())
-    return {.failure = "it does not build for this input:" + excerpt(built.log, 1)};
-  return judge_run(run(program));
+Judgement Baseline::judge(const fs::path &program, const SeedSet &seeds) {
+  const Built built = built_for_input(program);
+  if (!built.succeeded()) return {.failure = "it does not build for this input:" + excerpt(built.log, 1)};
+  // The single run comes last, so that its files are the ones that remain.
+  const EnsembleResult statistics =
+      ensemble_ ? ensemble_->compare(runner_, built.program, limits_, seeds) : EnsembleResult();
+  if (!statistics.failure.empty()) return {.failure = statistics.failure};
+  return judge_run(run(program), statistics.comparisons);
 }
 
 Judgement Baseline::judge_with(Runner &runner, const fs::path &program, double slack,
@@ -143,13 +148,15 @@ Judgement Baseline::judge_with(Runner &runner, const fs::path &program, double s
   return judge_run(runner.run(program, limits, environment));
 }
 
-Judgement Baseline::judge_run(Run run) const {
+Judgement Baseline::judge_run(Run run, std::span<const Comparison> statistics) const {
   Judgement judgement{.run = std::move(run)};
   if (!ended_alike(judgement.run.exit)) {
     judgement.failure = "it " + describe(judgement.run.exit);
     return judgement;
   }
   judgement.comparisons = reference_->compare(judgement.run.files);
+  for (const Comparison &comparison : statistics)
+    if (Comparison &single = judgement.comparisons[comparison.check]; single.passed) single = comparison;
   const auto failed = std::ranges::find(judgement.comparisons, false, &Comparison::passed);
   if (failed != judgement.comparisons.end()) judgement.failure = failed->reason;
   return judgement;

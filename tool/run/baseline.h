@@ -1,6 +1,7 @@
 // The original program's behaviour on one input, and the judgement of other builds against it.
 #pragma once
 
+#include "tool/run/ensemble_runs.h"
 #include "tool/run/runner.h"
 #include "tool/workspace/builder.h"
 
@@ -25,10 +26,15 @@ public:
   Baseline(const Config &config, Runner runner, std::filesystem::path original, int runs = 0, OwnBuild own_build = {},
            const std::vector<MarkedProgram> &marked = {});
 
-  /// Runs `program` under limits that follow from the original's runs, and compares its results.
-  Judgement judge(const std::filesystem::path &program);
+  /// Runs `program` under limits that follow from the original's runs, and compares its results. If the input has
+  /// `runs`, it also runs on each of `seeds`.
+  Judgement judge(const std::filesystem::path &program, const SeedSet &seeds = {});
+
+  /// See EnsembleRuns::weigh_noise(). Empty for an input without `runs`.
+  std::vector<Advice> weigh_noise() { return ensemble_ ? ensemble_->weigh_noise(runner_) : std::vector<Advice>(); }
 
   /// The same with another runner for this input, and `slack` times the time. Several may go on at once.
+  /// It makes one run, so it cannot judge an ensemble check.
   [[nodiscard]] Judgement judge_with(Runner &runner, const std::filesystem::path &program, double slack,
                                      const std::map<std::string, std::string> &environment) const;
 
@@ -62,7 +68,7 @@ public:
 
 private:
   [[nodiscard]] Built built_for_input(const std::filesystem::path &program) const;
-  [[nodiscard]] Judgement judge_run(Run run) const;
+  [[nodiscard]] Judgement judge_run(Run run, std::span<const Comparison> statistics = {}) const;
   void run_original();
   void trace(const std::vector<MarkedProgram> &marked);
 
@@ -73,6 +79,7 @@ private:
   std::vector<Probe> probes_;
   std::vector<Advice> warnings_;
   std::optional<Reference> reference_;
+  std::optional<EnsembleRuns> ensemble_;
   Limits limits_;
   std::uintmax_t largest_output_ = 0;
   std::string identity_;

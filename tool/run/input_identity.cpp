@@ -54,6 +54,7 @@ std::string InputWatcher::identity() const {
                                   input_.standard_input, input_.exit_status);
   if (const std::optional<BuildConfig> &build = input_.build)
     facts += fmt::format("{}\n{}\n{}\n", quote_words(build->flags), build->command, build->program);
+  if (input_.runs > 0) facts += fmt::format("{} runs, {}\n", input_.runs, input_.perturbation);
   for (const auto &[name, value] : input_.env) facts += fmt::format("{}={}\n", name, value);
   std::set<fs::path> files = opened_origins();
   for (const std::string &word : input_.args) {

@@ -27,7 +27,9 @@ Runner::Runner(const Config &config, Input input, fs::path scratch)
     : config_(config), input_(std::move(input)), scratch_(std::move(scratch)),
       folder_(config, input_, scratch_ / "tree") {}
 
-Run Runner::run(const fs::path &program, const Limits &limits, const std::map<std::string, std::string> &environment) {
+Run Runner::run(const fs::path &program, const Limits &limits, const std::map<std::string, std::string> &environment,
+                std::uint32_t seed) {
+  const Input seeded = with_seed(input_, seed);
   folder_.reset();
   RunFiles files{.out = scratch_ / "stdout", .err = scratch_ / "stderr", .folder = folder_.path()};
   Command command{.directory = files.folder,
@@ -35,10 +37,10 @@ Run Runner::run(const fs::path &program, const Limits &limits, const std::map<st
                   .output = files.out,
                   .errors = files.err,
                   .limits = limits};
-  for (const std::string &word : input_.launcher) command.arguments.push_back(folder_.translate(word));
+  for (const std::string &word : seeded.launcher) command.arguments.push_back(folder_.translate(word));
   command.arguments.push_back(under_common_name(program, scratch_ / "bin"));
-  for (const std::string &word : input_.args) command.arguments.push_back(folder_.translate(word));
-  for (const auto &[name, value] : input_.env) command.environment.emplace(name, folder_.translate(value));
+  for (const std::string &word : seeded.args) command.arguments.push_back(folder_.translate(word));
+  for (const auto &[name, value] : seeded.env) command.environment.emplace(name, folder_.translate(value));
   command.environment.emplace("MIXTUNE_RUN_FOLDER", files.folder);
   if (!input_.standard_input.empty())
     command.input = mirrored(scratch_ / "tree", config_.folder / input_.standard_input);
@@ -93,6 +95,7 @@ std::string describe(const Input &input) {
   std::string text = quote_words(input.args);
   if (!input.standard_input.empty()) text += fmt::format("{}< {}", text.empty() ? "" : " ", input.standard_input);
   if (text.empty()) text = "no arguments";
+  if (input.runs > 0) text += fmt::format(", {} runs", input.runs);
   if (!input.flags.empty()) text += ", built with " + quote_words(input.flags);
   if (!input.command.empty()) text += ", built by " + input.command;
   return input.program.empty() ? text : text + ", as " + input.program;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tool/compare/reference.h"
-#include "tool/config/config.h"
+#include "tool/config/seeds.h"
 #include "tool/run/run_folder.h"
 #include "tool/system/process.h"
 
@@ -24,7 +24,7 @@ public:
 
   /// Every run starts from the same files. What it leaves lasts until the next run.
   Run run(const std::filesystem::path &program, const Limits &limits,
-          const std::map<std::string, std::string> &environment = {});
+          const std::map<std::string, std::string> &environment = {}, std::uint32_t seed = single_run_seed);
 
   /// A value for LD_PRELOAD that adds one of mixtune's libraries to what a run with this environment would load.
   [[nodiscard]] std::string preloading(std::string_view library,

@@ -39,7 +39,8 @@ std::function<void(const fs::path &)> patcher(Workspace &workspace, const Confir
 void check_inputs(InputSet &inputs, Confirmation &confirmation) {
   for (int input = 0; input < inputs.size(); ++input) {
     if (!confirmation.failures.empty() && !inputs.has_baseline(input)) continue;
-    const Judgement judgement = inputs.baseline(input).judge(confirmation.program);
+    const Judgement judgement =
+        inputs.baseline(input).judge(confirmation.program, {SeedPurpose::confirmation, confirmation.patch});
     for (const Comparison &comparison : judgement.comparisons)
       confirmation.checks.push_back({.input = input, .holdout = inputs.is_held_out(input), .comparison = comparison});
     if (!std::ranges::all_of(confirmation.checks, is_unmoved, &CheckResult::comparison))

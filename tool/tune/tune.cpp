@@ -58,7 +58,8 @@ double search_budget(const Config &config, InputSet &inputs, double build_second
   // Time in the queue counts, and nothing says how long that is.
   constexpr double day = 24 * 3600;
   double one_trial = build_seconds;
-  for (const int input : inputs.steering()) one_trial += inputs.baseline(input).seconds();
+  for (const int input : inputs.steering())
+    one_trial += (1 + config.inputs[input].runs) * inputs.baseline(input).seconds();
   return config.search.budget.value_or(std::max(on_cluster ? day : 300.0, 40 * one_trial));
 }
 
@@ -75,10 +76,21 @@ void run_originals(InputSet &inputs, Progress &progress) {
   inputs.run_originals();
 }
 
+/// Runs the original's ensembles, and says at once if they are too small.
+std::vector<Advice> weigh_noise(InputSet &inputs, Progress &progress) {
+  std::vector<Advice> warnings;
+  for (int input = 0; input < inputs.size(); ++input)
+    if (inputs.has_baseline(input))
+      std::ranges::move(inputs.baseline(input).weigh_noise(), std::back_inserter(warnings));
+  for (const Advice &warning : warnings) progress.say("warning: " + warning.text);
+  return warnings;
+}
+
 /// Why errors cannot be emulated, as a clause. Empty if nothing is known to prevent it.
 std::string emulation_obstacle(Project &project, bool on_cluster) {
   const SearchConfig &search = project.config().search;
   if (search.max_emulated == 0) return "max_emulated is 0";
+  if (project.config().inputs[0].runs > 0) return "the emulator does not run ensembles";
   if (search.widen) return "the emulator narrows, and this search widens";
   if (uses_cuda(project.builder().recipe())) return "the emulator does not run on a GPU";
   return on_cluster ? "the emulator does not run on a cluster's nodes" : "";
@@ -145,6 +157,7 @@ std::string tune(const TuneOptions &options) {
   progress.phase("running the original");
   InputSet inputs(project);
   run_originals(inputs, progress);
+  const std::vector<Advice> too_few_runs = weigh_noise(inputs, progress);
   objective->look_at_original(inputs);
   const Timer timer(config, inputs.baseline(0));
   const std::unique_ptr<Executor> executor =
@@ -173,6 +186,10 @@ std::string tune(const TuneOptions &options) {
   objective->report(problem, conclusion.winner, outcome);
   outcome.warnings.insert(outcome.warnings.end(), warnings.begin(), warnings.end());
   outcome.remarks = project.remarks(outcome.vector);
+  if (!conclusion.winner)
+    outcome.warnings.insert(outcome.warnings.end(), too_few_runs.begin(), too_few_runs.end());
+  else if (const std::optional<Advice> caveat = ensemble_caveat(config))
+    outcome.warnings.push_back(*caveat);
   outcome.project_arguments = project_arguments(options.project);
   outcome.check_arguments = check_arguments(options.project);
   outcome.switch_macro = options.switch_macro;

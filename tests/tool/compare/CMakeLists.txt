@@ -1,4 +1,4 @@
-mixtune_test(compare_test SOURCES text_test.cpp forms_test.cpp traced_test.cpp unchecked_test.cpp LIBRARIES mixtune_config)
+mixtune_test(compare_test SOURCES equivalence_test.cpp text_test.cpp forms_test.cpp traced_test.cpp unchecked_test.cpp LIBRARIES mixtune_config)
 set_target_properties(compare_test PROPERTIES UNITY_BUILD ON)
 
 mixtune_test(result_files_test SOURCES datasets_test.cpp fortran_test.cpp globs_test.cpp vtk_test.cpp

@@ -1,0 +1,54 @@
+// Tests whether one number keeps its mean and its spread over many runs. These are tests of equivalence: each passes
+// only if a whole confidence interval lies inside what is allowed, so that noise can only make it fail.
+#pragma once
+
+#include <optional>
+#include <span>
+
+namespace mixtune {
+
+/// How often a change that is exactly as large as allowed passes. It is the level of each one-sided test.
+constexpr double false_pass_rate = 0.05;
+
+/// How often an unchanged program may fail with the number of runs that runs_needed() gives.
+constexpr double wanted_false_fail_rate = 0.01;
+
+/// The mean may move by abs + rel * |mean| + sigmas * standard deviation, where both are the original's.
+struct EnsembleTolerance {
+  double rel = 0;
+  double abs = 0;
+  double sigmas = 0;
+  double spread = 2; ///< The factor by which the spread may grow or shrink.
+};
+
+/// One statistic of the two programs. Changes are multiples of what is allowed.
+struct StatisticChange {
+  double original = 0;
+  double candidate = 0;
+  double seen = 0;  ///< The size of the change in these runs.
+  double bound = 0; ///< The largest size that they leave possible. It passes if this is at most 1.
+  double noise = 0; ///< The standard error of the change, times the square root of the number of runs.
+};
+
+struct Equivalence {
+  StatisticChange mean;
+  StatisticChange
+      spread; ///< The mean distance from the median, which heavy tails disturb less than a standard deviation.
+};
+
+/// The two lists have one finite value for each seed, in one order. The pairs need not be correlated, but the
+/// intervals are the narrower the more they are.
+Equivalence test_equivalence(std::span<const double> original, std::span<const double> candidate,
+                             const EnsembleTolerance &allowance);
+
+/// What `noise` would be for an unchanged program whose runs are independent of these. Nothing else is filled in.
+Equivalence noise_of_independent_runs(std::span<const double> original, const EnsembleTolerance &allowance);
+
+/// How often an unchanged program fails some test, where these are the tests' noises. It errs on the high side for
+/// tests that are correlated.
+double false_fail_rate(std::span<const double> noises, int runs);
+
+/// The runs that bring that down to `wanted_false_fail_rate`. Empty if a million do not.
+std::optional<int> runs_needed(std::span<const double> noises);
+
+} // namespace mixtune
