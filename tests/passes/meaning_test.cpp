@@ -296,6 +296,14 @@ std::string in_mpi(const std::string &body) {
       TestProgram({{"a.c", source}}, {"-I" + flags.output.substr(0, flags.output.find_first_of(" \n"))}).model);
 }
 
+TEST(Mpi, AClockDoesNotPassFromOneReductionToAnother) {
+  const std::string sums = R"(double t = MPI_Wtime(), all_t, e = n, all_e;
+    MPI_Allreduce(&t, &all_t, 1, MPI_DOUBLE, MPI_SUM, W);
+    MPI_Allreduce(&e, &all_e, 1, MPI_DOUBLE, MPI_SUM, W);)";
+  EXPECT_EQ(in_mpi(sums + "x[0] = all_e;"), "apart");
+  EXPECT_THAT(in_mpi(sums + "x[0] = all_t;"), HasSubstr("clock"));
+}
+
 TEST(Mpi, BuffersThatCouldMeetAreTiedOrPinned) {
   EXPECT_EQ(in_mpi("MPI_Send(x, n, REAL, 0, 0, W); MPI_Recv(y, n * sizeof *y, MPI_BYTE, 0, 0, W, s);"), "tied");
   const std::string sum = "MPI_Allreduce(MPI_IN_PLACE, x, n, MPI_DOUBLE, MPI_SUM, W); ";

@@ -23,7 +23,9 @@ public:
       return std::ranges::none_of(operations_[n].counts,
                                   [&](SlotId count) { return counts.contains(program_.find(count)); });
     });
-    for (const auto &[reached, source] : flows_.dependents_of(readings)) {
+    // A program that sums its timers over the ranks also sums its energy, and no time gets into that.
+    const ValueFlows flows(facts_, program_, ValueFlows::Messages::apart);
+    for (const auto &[reached, source] : flows.dependents_of(readings)) {
       const Operation &root = operations_[flows_.root(reached)];
       if (root.compute != none) pin(root.compute, "it computes with a clock's value", source);
       if (root.node.op == Op::store) pin(root.slot, "a clock's value reaches it", source);

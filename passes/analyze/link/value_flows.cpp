@@ -2,11 +2,15 @@
 
 namespace mixtune::analyze {
 
-ValueFlows::ValueFlows(const Facts &facts, const Program &program)
+ValueFlows::ValueFlows(const Facts &facts, const Program &program, Messages messages)
     : facts_(facts), program_(program), operands_(program.body.operations.size()), loads_(program.base.size()),
       stores_(program.base.size()) {
+  llvm::IntEqClasses apart(messages == Messages::apart ? program.base.size() : 0);
+  for (const SlotTie &tie : program.body.ties)
+    if (messages == Messages::apart && tie.reason != TieReason::message) apart.join(tie.to, tie.from);
+  const llvm::IntEqClasses &classes = messages == Messages::apart ? apart : program.classes;
   for (const NodeId n : program.body.operations.ids()) {
-    storage_.add(operation(n).slot == none ? none : program.find(operation(n).slot));
+    storage_.add(operation(n).slot == none ? none : SlotId(classes.findLeader(operation(n).slot)));
     if (node(n).parent != none) operands_[node(n).parent].push_back(n);
     if (node(n).op == Op::load) loads_[storage(n)].push_back(n);
     if (node(n).op == Op::store) stores_[storage(n)].push_back(n);

@@ -14,7 +14,10 @@ public:
     NodeId source;
   };
 
-  ValueFlows(const Facts &facts, const Program &program);
+  /// All MPI messages of one kind are tied, since any two might meet. `apart` takes no value from one call to another.
+  enum class Messages : std::uint8_t { joined, apart };
+
+  ValueFlows(const Facts &facts, const Program &program, Messages messages = Messages::joined);
 
   [[nodiscard]] const Operation &operation(NodeId n) const { return program_.body.operations[n]; }
   [[nodiscard]] const Node &node(NodeId n) const { return operation(n).node; }
