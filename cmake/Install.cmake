@@ -37,7 +37,7 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Finds the fastest mixed-precision version 
 an error threshold, and hands it back as a source patch.")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The programs that mixtune starts, which dpkg-shlibdeps cannot see.
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, git, bear, graphviz")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, git, graphviz")
 if(MIXTUNE_WITH_CLANG)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", clang-19, libomp-19-dev")
 endif()

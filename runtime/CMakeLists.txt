@@ -4,6 +4,14 @@ target_compile_options(mixtune_profile_runtime PRIVATE -O2)
 set_target_properties(mixtune_profile_runtime PROPERTIES OUTPUT_NAME mixtune-profile-runtime
                                                          ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mixtune)
 
+add_library(mixtune_build_recorder MODULE build_recorder.c)
+target_link_libraries(mixtune_build_recorder PRIVATE ${CMAKE_DL_LIBS})
+# It is loaded into the user's compilers, which have no sanitizer's runtime.
+target_compile_options(mixtune_build_recorder PRIVATE -fno-sanitize=all)
+target_link_options(mixtune_build_recorder PRIVATE -fno-sanitize=all)
+set_target_properties(mixtune_build_recorder PROPERTIES OUTPUT_NAME mixtune-build-recorder
+                                                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mixtune)
+
 add_library(mixtune_cuda_start MODULE cuda_start.c)
 target_link_libraries(mixtune_cuda_start PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(mixtune_cuda_start PROPERTIES OUTPUT_NAME mixtune-cuda-start

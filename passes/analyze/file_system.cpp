@@ -14,6 +14,8 @@ constexpr const char *nvcc_prelude = R"(#undef __managed__
 #include <assert.h>
 #include <new>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <time.h>
 )";
 
@@ -37,9 +39,20 @@ std::string join_chevrons(StringRef text) {
   return joined;
 }
 
-class CudaFile : public llvm::vfs::File {
+/// CMake's list of headers to precompile calls itself a system header, which would make the project's headers such too.
+std::string without_system_pragma(StringRef text) {
+  std::string changed = text.str();
+  for (const StringRef pragma : {"#pragma GCC system_header", "#pragma clang system_header"})
+    if (const std::size_t at = text.find(pragma); at != StringRef::npos) changed.replace(at, 2, "//");
+  return changed;
+}
+
+/// It must keep the text's length.
+using Filter = std::string (*)(StringRef);
+
+class FilteredFile : public llvm::vfs::File {
 public:
-  explicit CudaFile(std::unique_ptr<File> file) : file_(std::move(file)) {}
+  FilteredFile(std::unique_ptr<File> file, Filter filter) : file_(std::move(file)), filter_(filter) {}
 
   llvm::ErrorOr<llvm::vfs::Status> status() override { return file_->status(); }
   std::error_code close() override { return file_->close(); }
@@ -47,22 +60,30 @@ public:
   llvm::ErrorOr<Buffer> getBuffer(const llvm::Twine &name, std::int64_t size, bool terminated, bool changes) override {
     const llvm::ErrorOr<Buffer> read = file_->getBuffer(name, size, terminated, changes);
     if (!read) return read.getError();
-    return llvm::MemoryBuffer::getMemBufferCopy(join_chevrons((*read)->getBuffer()), name);
+    return llvm::MemoryBuffer::getMemBufferCopy(filter_((*read)->getBuffer()), name);
   }
 
 private:
   std::unique_ptr<File> file_;
+  Filter filter_;
 };
 
-class CudaFiles : public llvm::vfs::ProxyFileSystem {
+class FilteredFiles : public llvm::vfs::ProxyFileSystem {
 public:
-  using ProxyFileSystem::ProxyFileSystem;
+  FilteredFiles(llvm::IntrusiveRefCntPtr<FileSystem> files, bool cuda)
+      : ProxyFileSystem(std::move(files)), cuda_(cuda) {}
 
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine &path) override {
     llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> file = ProxyFileSystem::openFileForRead(path);
     if (!file) return file;
-    return std::make_unique<CudaFile>(std::move(*file));
+    if (StringRef(path.str()).contains("/cmake_pch"))
+      return std::make_unique<FilteredFile>(std::move(*file), without_system_pragma);
+    if (!cuda_) return file;
+    return std::make_unique<FilteredFile>(std::move(*file), join_chevrons);
   }
+
+private:
+  bool cuda_;
 };
 
 /// Clang's <stdatomic.h> hands over to any later one. gcc's is written in built-ins that Clang does not take.
@@ -90,14 +111,17 @@ private:
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const std::string &directory, bool cuda) {
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  memory->addFile(missing_headers + std::string("/texture_fetch_functions.h"), 0, llvm::MemoryBuffer::getMemBuffer(""));
+  // Clang includes both. CUDA 13 has dropped the first, and the second comes only with cuRAND.
+  for (const char *name : {"/texture_fetch_functions.h", "/curand_mtgp32_kernel.h"})
+    memory->addFile(missing_headers + std::string(name), 0, llvm::MemoryBuffer::getMemBuffer(""));
   memory->addFile(missing_headers + std::string("/mixtune-nvcc.h"), 0, llvm::MemoryBuffer::getMemBuffer(nvcc_prelude));
   const auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   both->pushOverlay(memory);
   if (const std::error_code failure = both->setCurrentWorkingDirectory(directory))
     throw Error(Status::usage, "cannot compile in this folder: " + failure.message(), directory);
-  if (cuda) return llvm::makeIntrusiveRefCnt<CudaFiles>(both);
-  return llvm::makeIntrusiveRefCnt<WithoutGccAtomics>(both);
+  const auto filtered = llvm::makeIntrusiveRefCnt<FilteredFiles>(both, cuda);
+  if (cuda) return filtered;
+  return llvm::makeIntrusiveRefCnt<WithoutGccAtomics>(filtered);
 }
 
 } // namespace mixtune::analyze

@@ -71,6 +71,18 @@ bool changes_the_language(llvm::StringRef flag) {
   return flag == "-fsingle-precision-constant" || flag.starts_with("-fplugin") || flag.starts_with("-foffload");
 }
 
+/// The folder above the one in which the host compiler finds CUDA's headers.
+std::string toolkit_of_headers(const HostCompiler &host, const CompileCommand &command) {
+  for (llvm::StringRef flag : host.flags) {
+    if (!flag.consume_front("-I") && !flag.consume_front("-isystem")) flag.consume_front("-idirafter");
+    const std::filesystem::path folder = std::filesystem::path(command.directory) / flag.str();
+    if (std::error_code no_path; std::filesystem::exists(folder / "cuda_runtime.h", no_path))
+      return (folder / "..").lexically_normal();
+  }
+  throw Error(Status::original_failed, "nvcc names no toolkit, and its host compiler does not find cuda_runtime.h",
+              command.file, "name the folder of CUDA's headers with -I");
+}
+
 } // namespace
 
 const HostCompilers::Answer &HostCompilers::ask(const std::string &directory,
@@ -144,7 +156,7 @@ std::vector<HostCompiler> HostCompilers::nvcc_readings(const CompileCommand &com
   arguments.insert(arguments.begin() + 1, "--dryrun");
   const Answer &answer = ask(command.directory, arguments);
   const NvccSteps steps = read_nvcc_steps(answer.text, command);
-  if (!answer.succeeded || steps.toolkit.empty() || steps.passes.empty())
+  if (!answer.succeeded || steps.passes.empty())
     throw Error(Status::original_failed, "'" + arguments.front() + " --dryrun' fails:\n" + answer.text.substr(0, 1000),
                 command.file, "check that nvcc takes these flags");
   std::vector<HostCompiler> all;
@@ -157,8 +169,12 @@ std::vector<HostCompiler> HostCompilers::nvcc_readings(const CompileCommand &com
       else
         host.flags.push_back(fmt::format("-D{}={}", name, value));
     }
-    for (const char *folder : {"/include", "/include/cccl"}) host.flags.push_back("-isystem" + steps.toolkit + folder);
-    if (is_cuda(command)) host.flags.push_back("--cuda-path=" + steps.toolkit);
+    if (!steps.toolkit.empty())
+      for (const char *folder : {"/include", "/include/cccl"})
+        host.flags.push_back("-isystem" + steps.toolkit + folder);
+    if (is_cuda(command))
+      host.flags.push_back("--cuda-path=" +
+                           (steps.toolkit.empty() ? toolkit_of_headers(host, command) : steps.toolkit));
   }
   return all;
 }

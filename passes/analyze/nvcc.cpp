@@ -26,7 +26,7 @@ NvccPass read_pass(llvm::ArrayRef<const char *> words, const std::string &toolki
       // Clang's own headers define __CUDACC__.
       if (name != "__CUDACC__") pass.macros[name.str()] = value.empty() ? "1" : value;
       if (name == "__CUDA_ARCH__") pass.gpu = std::stoi(value.str());
-    } else if (word.starts_with("-I" + toolkit)) {
+    } else if (!toolkit.empty() && word.starts_with("-I" + toolkit)) {
       pass.command.arguments.push_back("-isystem" + word.drop_front(2).str());
     } else {
       pass.command.arguments.emplace_back(word);

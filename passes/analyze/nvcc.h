@@ -15,7 +15,7 @@ struct NvccPass {
 };
 
 struct NvccSteps {
-  std::string toolkit;
+  std::string toolkit;          ///< Empty if it is spread over the system's folders, as on Debian.
   std::vector<NvccPass> passes; ///< The host's first.
 };
 

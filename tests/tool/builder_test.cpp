@@ -142,6 +142,17 @@ TEST_F(Builds, ByMakeAndByCMakeCompileOnlyWhatAnEditReaches) {
   }
 }
 
+TEST_F(Builds, ByAMakefileThatKeepsAStalePrecompiledHeader) {
+  write("include/all.h", "#include \"value.h\"\n");
+  write("src/main.c", "#include <stdio.h>\nint part(void), other(void);\n"
+                      "int main(void) { printf(\"%d%d%d\", VALUE, part(), other()); }\n");
+  write("Makefile", careless_makefile + "src/main.o: src/main.c include/all.h.gch\n"
+                                        "\t$(CC) -include include/all.h -c $< -o $@\n"
+                                        "include/all.h.gch:\n\t$(CC) include/all.h\n");
+  start(by_make);
+  expect_faithful_builds();
+}
+
 TEST_F(Builds, ByAMakefileThatNamesTheUsersFolder) {
   write("Makefile", "app:\n\tcd '" + top.string() + "' && $(CC) -Iinclude src/*.c -o \"$(PWD)/app\"\n");
   start(by_make);

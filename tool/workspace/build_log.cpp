@@ -1,12 +1,8 @@
 #include "tool/workspace/build_log.h"
 
-#include "passes/model/error.h"
-#include "tool/system/words.h"
 #include "tool/workspace/fingerprint.h"
 
 #include <fmt/core.h>
-#include <fstream>
-#include <nlohmann/json.hpp>
 #include <re2/re2.h>
 #include <set>
 
@@ -14,44 +10,11 @@ namespace mixtune {
 namespace {
 
 namespace fs = std::filesystem;
-using nlohmann::json;
+using Step = CompilerStep;
 using Files = std::set<fs::path>;
-
-struct Step {
-  std::string compiler;
-  fs::path directory;
-  Arguments arguments;
-
-  [[nodiscard]] fs::path locate(const fs::path &name) const { return fs::weakly_canonical(directory / name); }
-  [[nodiscard]] bool makes_library() const { return std::ranges::count(arguments.libraries, "-shared") > 0; }
-
-  [[nodiscard]] fs::path output(const fs::path &source = {}) const {
-    if (!arguments.output.empty()) return locate(arguments.output);
-    return locate(arguments.links ? "a.out" : source.stem().concat(".o"));
-  }
-};
 
 bool has_name(const Execution &execution, const RE2 &pattern) {
   return !execution.arguments.empty() && RE2::FullMatch(fs::path(execution.arguments[0]).filename().native(), pattern);
-}
-
-std::vector<Step> compiler_steps(const std::vector<Execution> &executions) {
-  const RE2 compilers(R"((.*-)?(cc|CC|c\+\+|gcc|g\+\+|gfortran|f77|f95|flang(-new)?|ifort|ifx|nvfortran|ftn|)"
-                      R"(clang|clang\+\+|icx|icpx|nvcc|nvc|nvc\+\+|mpi(cc|cxx|CC|c\+\+|fort|f77|f90))(-?[0-9.]+)?)");
-  const RE2 compilers_proper("cc1|f951");
-  std::vector<Step> steps;
-  for (const Execution &execution : executions) {
-    // The drivers start these themselves.
-    if (has_name(execution, compilers_proper) || std::ranges::count(execution.arguments, "-cc1") > 0) continue;
-    if (!has_name(execution, compilers)) continue;
-    // nvcc runs the host compiler on its own temporary files.
-    const auto is_nvccs = [](const std::string &word) { return word.find("/tmpxft_") != std::string::npos; };
-    if (std::ranges::any_of(execution.arguments, is_nvccs)) continue;
-    Step step{execution.arguments[0], execution.directory,
-              sort_arguments(std::span(execution.arguments).subspan(1), execution.directory)};
-    if (step.arguments.compiles) steps.push_back(std::move(step));
-  }
-  return steps;
 }
 
 /// The files that -lNAME can stand for.
@@ -210,42 +173,13 @@ LinkTarget link_target(const std::string &compiler, const Arguments &arguments, 
   return target;
 }
 
-std::vector<Execution> read_bear_events(const fs::path &file) {
-  std::vector<Execution> executions;
-  std::ifstream events(file);
-  for (std::string line; std::getline(events, line);) {
-    const json event = json::parse(line, nullptr, false);
-    if (!event.contains("started")) continue;
-    const json &started = event["started"].at("execution");
-    Execution execution{started.value("working_dir", ""), started.value("arguments", std::vector<std::string>{""})};
-    execution.arguments.front() = started.value("executable", "");
-    executions.push_back(std::move(execution));
-  }
-  return executions;
-}
-
-std::vector<Execution> parse_compilation_database(const std::string &text, const std::string &origin) {
-  std::vector<Execution> executions;
-  try {
-    for (const json &entry : json::parse(text)) {
-      std::vector<std::string> words = entry.contains("arguments")
-                                           ? entry["arguments"].get<std::vector<std::string>>()
-                                           : split_words(entry.at("command").get<std::string>());
-      if (!words.empty() && words.front().ends_with("ccache")) words.erase(words.begin());
-      executions.push_back({entry.at("directory").get<std::string>(), words});
-    }
-  } catch (const json::exception &error) {
-    throw Error(Status::usage, fmt::format("is not a compilation database: {}", error.what()), origin,
-                "leave 'compile_commands' out, and mixtune captures the commands from the build");
-  }
-  return executions;
-}
-
 BuildSteps steps_for_program(const std::vector<Execution> &compiles, const std::vector<Execution> &links,
                              const fs::path &program) {
-  const std::vector<Step> link_steps = compiler_steps(links);
+  const CompilerSteps seen = find_compiler_steps(links);
+  const std::vector<Step> &link_steps = seen.steps;
   const Step *link = find_link(link_steps, program);
   BuildSteps result{.link = {.directory = link == nullptr ? program.parent_path() : link->directory},
+                    .precompiled = seen.precompiled,
                     .library_contents = library_contents(links, link_steps)};
   for (const Step &step : link_steps) {
     if (!step.arguments.links) continue;
@@ -257,7 +191,7 @@ BuildSteps steps_for_program(const std::vector<Execution> &compiles, const std::
     result.program = target_of(*link, result.library_contents);
     add_installed_libraries(*link, result.program);
   }
-  sort_compilations(compiler_steps(compiles), link, result);
+  sort_compilations(&compiles == &links ? link_steps : find_compiler_steps(compiles).steps, link, result);
 
   if (link != nullptr)
     for (const std::string &word : link->arguments.libraries)

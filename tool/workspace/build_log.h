@@ -2,21 +2,9 @@
 #pragma once
 
 #include "tool/workspace/builder.h"
-#include "tool/workspace/compiler.h"
+#include "tool/workspace/compiler_steps.h"
 
 namespace mixtune {
-
-/// One process that the build started. The program is `arguments[0]`.
-struct Execution {
-  std::filesystem::path directory;
-  std::vector<std::string> arguments;
-};
-
-/// Reads the events that `bear intercept` wrote.
-std::vector<Execution> read_bear_events(const std::filesystem::path &file);
-
-/// Reads the text of a compile_commands.json. `origin` names it in errors.
-std::vector<Execution> parse_compilation_database(const std::string &text, const std::string &origin);
 
 /// One executable of a build.
 struct LinkTarget {
@@ -37,6 +25,7 @@ struct BuildSteps {
   std::set<std::size_t> in_library;           ///< As in Recipe, as is `link`.
   CompileCommand link;
   std::vector<std::filesystem::path> libraries; ///< The shared libraries that the build makes.
+  std::vector<PrecompiledHeader> precompiled;
 
   LinkTarget program;
   std::vector<LinkTarget> other_programs;

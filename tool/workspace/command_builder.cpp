@@ -49,8 +49,11 @@ public:
   const Built &original() override {
     if (original_.succeeded()) return original_;
     const std::vector<Execution> executions = build_and_watch();
-    steps_ = steps_for_program(config_.build.compile_commands.empty() ? executions : given_commands(), executions,
-                               program_in(first_tree_));
+    steps_ = config_.build.compile_commands.empty()
+                 ? steps_for_program(executions, executions, program_in(first_tree_))
+                 : steps_for_program(given_commands(), executions, program_in(first_tree_));
+    // Clang would load such a file in place of the header that -include names.
+    for (const PrecompiledHeader &header : steps_.precompiled) remove_made_file(header.file, first_tree_);
     check_commands();
     recipe_ = {.root = mirrored(first_tree_, config_.root),
                .commands = steps_.commands,
@@ -77,6 +80,10 @@ public:
     for (std::size_t i = 0; i < reads.size(); ++i)
       if (std::ranges::any_of(written, [&](const std::string &path) { return reads[i].editable.contains(path); }))
         invalidate(i, tree);
+    for (std::size_t i = 0; i < precompiled_reads_.size(); ++i)
+      if (std::ranges::any_of(written,
+                              [&](const std::string &path) { return precompiled_reads_[i].editable.contains(path); }))
+        remove_made_file(steps_.precompiled[i].file, tree);
 
     Built built = build_in(tree);
     for (const auto &[path, text] : edits)
@@ -90,7 +97,9 @@ public:
     fs::remove_all(tree);
     copy_tree(config_, tree);
     change(mirrored(tree, config_.root));
-    return build_in(tree);
+    Built built = build_in(tree);
+    for (const PrecompiledHeader &header : steps_.precompiled) remove_made_file(header.file, tree);
+    return built;
   }
 
   void link_also(const std::vector<std::string> &flags) override {
@@ -125,19 +134,21 @@ private:
   }
 
   const std::vector<Dependencies> &dependencies() {
-    if (dependencies_.empty()) dependencies_ = find_dependencies(recipe_, config_.jobs);
-    return dependencies_;
+    if (!dependencies_.empty()) return dependencies_;
+    Recipe headers{.root = recipe_.root};
+    for (const PrecompiledHeader &header : steps_.precompiled) headers.commands.push_back(header.command);
+    precompiled_reads_ = find_dependencies(headers, config_.jobs);
+    return dependencies_ = find_dependencies(recipe_, config_.jobs);
   }
 
-  Captured run_build(const fs::path &tree, std::vector<std::string> prefix = {}) const {
+  Captured run_build(const fs::path &tree, std::map<std::string, std::string> environment = {}) const {
     // A link stays: it is the file behind it that the build makes.
     const fs::path program = fs::weakly_canonical(program_in(tree));
     if (is_under(program, tree) && fs::is_regular_file(program) && !fingerprint(program).empty()) fs::remove(program);
-    for (const std::string &word : shell_command(point_at_copy(config_.build.command, config_, tree)))
-      prefix.push_back(word);
-    return capture({.arguments = prefix,
+    environment.insert(environment_.begin(), environment_.end());
+    return capture({.arguments = shell_command(point_at_copy(config_.build.command, config_, tree)),
                     .directory = mirrored(tree, config_.folder),
-                    .environment = environment_,
+                    .environment = environment,
                     .limits = {.seconds = time_limit_}},
                    true);
   }
@@ -151,13 +162,8 @@ private:
 
   std::vector<Execution> build_and_watch() {
     copy_tree(config_, first_tree_);
-    const fs::path events = scratch_ / "events.json";
-    const bool watch = run_process({.arguments = {"bear", "--version"}}).succeeded();
-    if (!watch && config_.build.compile_commands.empty())
-      throw Error(Status::usage, "Bear is needed to see how the build compiles each file", config_.build.place,
-                  "install the package 'bear', or name a compile_commands.json with 'compile_commands'");
-    const Captured run =
-        watch ? run_build(first_tree_, {"bear", "intercept", "--output", events, "--"}) : run_build(first_tree_);
+    const fs::path recording = scratch_ / "recording";
+    const Captured run = run_build(first_tree_, recording_environment(recording));
     if (fails_after_building(run, first_tree_))
       throw Error(
           Status::original_failed,
@@ -177,7 +183,7 @@ private:
                   config_.build.place, "'program' is the executable's path from the configuration's folder");
     // A build may run what it has just compiled, and a candidate may loop for ever.
     time_limit_ = 120 + (20 * run.exit.seconds);
-    return read_bear_events(events);
+    return read_executions(recording);
   }
 
   [[nodiscard]] std::vector<Execution> given_commands() const {
@@ -201,9 +207,13 @@ private:
                     config_.build.place, "let the build find its sources by relative paths");
   }
 
+  void remove_made_file(const fs::path &file, const fs::path &tree) const {
+    if (is_under(file, first_tree_)) fs::remove(counterpart(file, tree));
+  }
+
   void invalidate(std::size_t command, const fs::path &tree) const {
     std::error_code not_made_yet;
-    if (is_under(steps_.objects[command], first_tree_)) fs::remove(counterpart(steps_.objects[command], tree));
+    remove_made_file(steps_.objects[command], tree);
     const fs::path source = fs::weakly_canonical(steps_.commands[command].file);
     if (is_under(source, first_tree_))
       fs::last_write_time(counterpart(source, tree), fs::file_time_type::clock::now(), not_made_yet);
@@ -235,6 +245,7 @@ private:
   Built original_;
   std::mutex mutex_;
   std::vector<Dependencies> dependencies_;
+  std::vector<Dependencies> precompiled_reads_; ///< For each of the precompiled headers.
   std::map<int, Edits> slots_;
 };
 

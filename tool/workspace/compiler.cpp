@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <fmt/core.h>
+#include <functional>
 #include <re2/re2.h>
 #include <sstream>
 
@@ -15,69 +16,37 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool nvcc_takes_value(std::string_view flag) {
-  return is_one_of(flag, {"-arch",
-                          "--gpu-architecture",
-                          "-code",
-                          "--gpu-code",
-                          "-gencode",
-                          "--generate-code",
-                          "-Xcompiler",
-                          "--compiler-options",
-                          "-Xptxas",
-                          "--ptxas-options",
-                          "-Xnvlink",
-                          "-Xcudafe",
-                          "-ccbin",
-                          "--compiler-bindir",
-                          "-std",
-                          "--std",
-                          "-maxrregcount",
-                          "--maxrregcount",
-                          "-rdc",
-                          "--relocatable-device-code",
-                          "-cudart",
-                          "--cudart",
-                          "-default-stream",
-                          "--default-stream",
-                          "-fmad",
-                          "--fmad",
-                          "-diag-suppress",
-                          "--diag-suppress"});
-}
+/// Whether a flag of the compiler at hand takes the next word as its value.
+using TakesValue = std::function<bool(const std::string &)>;
 
 bool takes_value(std::string_view flag) {
-  return nvcc_takes_value(flag) || is_one_of(flag, {"-I",
-                                                    "-D",
-                                                    "-U",
-                                                    "-x",
-                                                    "-isystem",
-                                                    "-iquote",
-                                                    "-idirafter",
-                                                    "-include",
-                                                    "-imacros",
-                                                    "--sysroot",
-                                                    "-isysroot",
-                                                    "--param",
-                                                    "-Xclang",
-                                                    "-Xassembler",
-                                                    "-Xpreprocessor",
-                                                    "-mllvm",
-                                                    "-target",
-                                                    "-B",
-                                                    "--define-macro",
-                                                    "--undefine-macro",
-                                                    "--include",
-                                                    "--include-directory",
-                                                    "--include-path",
-                                                    "--pre-include",
-                                                    "--system-include",
-                                                    "-iprefix",
-                                                    "-iwithprefix",
-                                                    "-iwithprefixbefore",
-                                                    "-include-pch",
-                                                    "-specs",
-                                                    "-J"});
+  // By convention, -Xtool passes the next word on to that tool.
+  if (flag.size() > 2 && flag.starts_with("-X") && flag != "-Xlinker") return flag.find('=') == std::string_view::npos;
+  return is_one_of(flag, {"-I",
+                          "-D",
+                          "-U",
+                          "-x",
+                          "-isystem",
+                          "-iquote",
+                          "-idirafter",
+                          "-include",
+                          "-imacros",
+                          "--sysroot",
+                          "-isysroot",
+                          "--param",
+                          "-mllvm",
+                          "-target",
+                          "-B",
+                          "--define-macro",
+                          "--undefine-macro",
+                          "--include",
+                          "--include-directory",
+                          "-iprefix",
+                          "-iwithprefix",
+                          "-iwithprefixbefore",
+                          "-include-pch",
+                          "-specs",
+                          "-J"});
 }
 
 bool asks_for_side_files(std::string_view flag) {
@@ -92,10 +61,48 @@ void sort_pair(const std::string &flag, const std::string &value, const fs::path
     sorted.libraries.push_back(flag + (directory / value).string());
   else if (flag == "-l")
     sorted.libraries.push_back(flag + value);
-  else if (takes_value(flag))
-    sorted.flags.insert(sorted.flags.end(), {flag, value});
-  else if (!flag.starts_with("-M"))
+  else if (is_one_of(flag, {"-Xlinker", "--linker-options", "-z", "-u"}))
     sorted.libraries.insert(sorted.libraries.end(), {flag, value});
+  else if (!is_one_of(flag, {"-MF", "-MT", "-MQ"}))
+    sorted.flags.insert(sorted.flags.end(), {flag, value});
+}
+
+/// Such as `precise` in Intel's `-fp-model precise`. An input is a file, or at least is named like one.
+bool looks_like_value(const std::string &word, const fs::path &directory) {
+  static const RE2 option_or_file(R"([-@].*|[^=]*\.[A-Za-z][\w.+]*)", RE2::Latin1);
+  std::error_code no_path;
+  return !RE2::FullMatch(word, option_or_file) && !is_source_file(word) &&
+         !fs::is_regular_file(directory / word, no_path);
+}
+
+/// nvcc's names for the options that decide what a command makes, in gcc's spelling. The rest are nvcc's own affair.
+std::vector<std::string> in_gcc_spelling(const std::vector<std::string> &words) {
+  static const std::map<std::string, std::string> short_names{{"--compile", "-c"},
+                                                              {"--preprocess", "-E"},
+                                                              {"--generate-dependencies", "-M"},
+                                                              {"--output-file", "-o"},
+                                                              {"--library", "-l"},
+                                                              {"--library-path", "-L"},
+                                                              {"--shared", "-shared"},
+                                                              {"--x", "-x"},
+                                                              {"--generate-dependencies-with-compile", "-MD"},
+                                                              {"--dependency-output", "-MF"},
+                                                              {"--dependency-target-name", "-MT"},
+                                                              {"--include-path", "-I"},
+                                                              {"--system-include", "-isystem"}};
+  std::vector<std::string> spelled;
+  for (const std::string &word : words) {
+    const std::size_t equals = word.find('=');
+    std::string name = word.substr(0, equals);
+    if (short_names.contains(name)) name = short_names.at(name);
+    if (equals == std::string::npos)
+      spelled.push_back(name);
+    else if (is_one_of(name, {"-o", "-l", "-L", "-x", "-I", "-isystem", "-MF", "-MT"}))
+      spelled.insert(spelled.end(), {name, word.substr(equals + 1)});
+    else
+      spelled.push_back(word);
+  }
+  return spelled;
 }
 
 /// Spells out response files, and nvcc's options that look like gcc's.
@@ -134,15 +141,13 @@ Command to_process(const CompileCommand &command, const std::vector<std::string>
   return process;
 }
 
-} // namespace
-
-Arguments sort_arguments(std::span<const std::string> given, const fs::path &directory) {
-  const std::vector<std::string> words = in_plain_words(given, directory);
+Arguments sort_words(const std::vector<std::string> &words, const fs::path &directory, const TakesValue &has_value) {
   Arguments sorted;
   for (std::size_t i = 0; i < words.size(); ++i) {
     const std::string &word = words[i];
     if (i + 1 < words.size() &&
-        (takes_value(word) || is_one_of(word, {"-o", "-L", "-l", "-MF", "-MT", "-MQ", "-Xlinker", "-z", "-u"}))) {
+        (takes_value(word) || is_one_of(word, {"-o", "-L", "-l", "-MF", "-MT", "-MQ", "-Xlinker", "-z", "-u"}) ||
+         has_value(word))) {
       sort_pair(word, words[++i], directory, sorted);
     } else if (word.starts_with("-o") || word.starts_with("-L") || word.starts_with("-l")) {
       sort_pair(word.substr(0, 2), word.substr(2), directory, sorted);
@@ -154,6 +159,7 @@ Arguments sort_arguments(std::span<const std::string> given, const fs::path &dir
       sorted.libraries.push_back(word);
     } else if (word.starts_with('-') || word.starts_with('@')) {
       if (!asks_for_side_files(word)) sorted.flags.push_back(word);
+      if (i + 1 < words.size() && looks_like_value(words[i + 1], directory)) sorted.flags.push_back(words[++i]);
     } else if (is_source_file(word)) {
       sorted.sources.push_back(word);
     } else {
@@ -163,13 +169,42 @@ Arguments sort_arguments(std::span<const std::string> given, const fs::path &dir
   return sorted;
 }
 
+} // namespace
+
+Arguments sort_arguments(std::span<const std::string> given, const fs::path &directory) {
+  return sort_words(in_plain_words(given, directory), directory, [](const std::string &) { return false; });
+}
+
+const std::string &CompilerOptions::ask(const std::vector<std::string> &arguments, const fs::path &directory) {
+  const auto [answer, is_new] = answers_.try_emplace(arguments);
+  std::error_code gone;
+  if (is_new)
+    answer->second =
+        capture({.arguments = arguments, .directory = fs::is_directory(directory, gone) ? directory : "/"}, true)
+            .output;
+  return answer->second;
+}
+
+Arguments CompilerOptions::sort(const std::string &compiler, std::span<const std::string> given,
+                                const fs::path &directory) {
+  if (!ask({compiler, "--version"}, directory).starts_with("nvcc:")) return sort_arguments(given, directory);
+  return sort_words(in_gcc_spelling(in_plain_words(given, directory)), directory, [&](const std::string &word) {
+    if (!word.starts_with('-') || word.find('=') != std::string::npos || word.starts_with("-I") ||
+        word.starts_with("-D") || word.starts_with("-L"))
+      return false;
+    return ask({compiler, "--dryrun", word}, directory).find("argument expected after") != std::string::npos;
+  });
+}
+
 CompileCommand compile_command(const std::string &compiler, const Arguments &arguments, const std::string &source,
                                const fs::path &directory) {
   CompileCommand command{.directory = directory, .file = (directory / source).string(), .arguments = {compiler}};
   command.arguments.insert(command.arguments.end(), arguments.flags.begin(), arguments.flags.end());
   // A C++ driver reads a .c file as C++, and Clang, which gets only the flags, has to be told.
   const std::string name = fs::path(compiler).filename();
-  if (source.ends_with(".c") && (name.find("++") != std::string::npos || name.ends_with("cxx")) &&
+  if (source.ends_with(".c") &&
+      (name.find("++") != std::string::npos || name.ends_with("cxx") || name.ends_with("icpc") ||
+       name.ends_with("icpx")) &&
       std::ranges::count(arguments.flags, "-x") == 0)
     command.arguments.insert(command.arguments.end(), {"-x", "c++"});
   command.arguments.insert(command.arguments.end(), {"-c", source});
@@ -232,7 +267,7 @@ fs::path tuning_include_folder() { return installation_prefix() / "include/mixtu
 std::map<std::string, std::string> build_environment() {
   const char *others = std::getenv("CPATH");
   const std::string folder = tuning_include_folder();
-  // ccache would hide compilers from Bear, and fill the user's cache with candidates.
+  // ccache would hide compilers from the recorder, and fill the user's cache with candidates.
   return {{"CPATH", others == nullptr || *others == 0 ? folder : folder + ":" + others}, {"CCACHE_DISABLE", "1"}};
 }
 

@@ -18,8 +18,20 @@ struct Arguments {
   bool links = true;
 };
 
-/// The `given` words follow the compiler's name, in a command that runs in `directory`.
+/// The `given` words follow the compiler's name, in a command that runs in `directory`. They are read as gcc would.
 Arguments sort_arguments(std::span<const std::string> given, const std::filesystem::path &directory);
+
+/// Sorts arguments as the compiler at hand reads them. nvcc is asked which of its options take a value, once for each.
+class CompilerOptions {
+public:
+  Arguments sort(const std::string &compiler, std::span<const std::string> given,
+                 const std::filesystem::path &directory);
+
+private:
+  const std::string &ask(const std::vector<std::string> &arguments, const std::filesystem::path &directory);
+
+  std::map<std::vector<std::string>, std::string> answers_;
+};
 
 /// The command that compiles one source with these flags, less "-o".
 CompileCommand compile_command(const std::string &compiler, const Arguments &arguments, const std::string &source,

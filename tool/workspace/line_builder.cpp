@@ -46,9 +46,9 @@ void copy_with_its_way(const fs::path &named, const fs::path &tree) {
 class LineBuilder final : public Builder {
 public:
   LineBuilder(const Config &config, fs::path scratch)
-      : config_(config), scratch_(std::move(scratch)), arguments_(sort_arguments(config.build.flags, config.folder)),
-        compiler_(config.build.compiler), free_jobs_(config.jobs) {
+      : config_(config), scratch_(std::move(scratch)), compiler_(config.build.compiler), free_jobs_(config.jobs) {
     if (compiler_.find('/') != std::string::npos) compiler_ = config.folder / compiler_;
+    arguments_ = CompilerOptions().sort(compiler_, config.build.flags, config.folder);
     arguments_.flags = movable_flags(arguments_.flags, config);
     const Arguments wrapper = wrapper_arguments(compiler_, config.folder);
     arguments_.flags.insert(arguments_.flags.end(), wrapper.flags.begin(), wrapper.flags.end());
