@@ -1,5 +1,6 @@
 #include "tool/workspace/compiler_steps.h"
 
+#include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "tool/system/paths.h"
 #include "tool/system/scratch.h"
@@ -111,6 +112,9 @@ private:
       unseen_.insert(execution.arguments);
     } catch (const fs::filesystem_error &) {
       // Its arguments cannot be the names of files, so it is no compiler.
+      return;
+    } catch (const Error &) {
+      // Nor is it if its @FILE does not hold arguments.
       return;
     }
   }

@@ -17,6 +17,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// The text of the file takes the place of "@FILE", or of nvcc's "--options-file FILE", at the end of the words.
+void spell_out(std::vector<std::string> &words, const std::string &text) {
+  try {
+    const std::vector<std::string> held = split_words(text);
+    words.resize(std::max<std::size_t>(1, words.size() - (words.back().starts_with('@') ? 1 : 2)));
+    words.insert(words.end(), held.begin(), held.end());
+  } catch (const Error &) {
+    // Other programs write @FILE for prose, whose quotes need not pair.
+    return;
+  }
+}
+
 /// The format is described in runtime/build_recorder.c.
 Execution read_execution(const fs::path &file) {
   std::istringstream fields(read_file(file));
@@ -29,12 +41,9 @@ Execution read_execution(const fs::path &file) {
     if (field.front() == 'a') {
       words.push_back(field.substr(1));
     } else if (words.size() > 1) {
-      // It replaces "@FILE", or nvcc's "--options-file FILE".
-      words.resize(words.size() - (words.back().starts_with('@') ? 1 : 2));
-      for (std::string &word : split_words(field.substr(1))) words.push_back(std::move(word));
+      spell_out(words, field.substr(1));
     }
   }
-  if (words.empty()) words.push_back(program);
   return execution;
 }
 

@@ -49,6 +49,11 @@ TEST_F(BuildForms, ResponseFilesThatNinjaDeletes) {
   EXPECT_THAT(run_command("ninja"), is_complete());
 }
 
+TEST_F(BuildForms, OtherProgramsMayTakeAnyArguments) {
+  write("notes", "it's prose");
+  EXPECT_THAT(run_command("/bin/echo -c @notes && /bin/echo -o $(seq -s+ 3000) && cc -DON a.c -o app"), is_complete());
+}
+
 TEST_F(BuildForms, ABuildThatClearsItsEnvironment) {
   EXPECT_THAT(run_command("env -i PATH=\"$PATH\" sh -c 'cc -DON a.c -o app' "), is_complete());
 }
