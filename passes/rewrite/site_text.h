@@ -19,7 +19,7 @@ public:
   /// For a cast, or an `auto` that is spelled out. With the switch off, it is the type that the value had.
   std::string type_of_value(const Site &site, Format format);
 
-  std::string twin(AliasId alias, Format format);
+  std::string twin(AliasId id, Format format);
 
   /// The function of mixtune16.h that does `verb`.
   std::string conversion(std::string_view verb, Format format);

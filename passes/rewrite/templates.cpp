@@ -47,10 +47,10 @@ bool can_be_template(const Model &model, std::span<const std::string> sources, c
   const auto stands_alone = [&](const Declaration &declaration) {
     const std::string_view before = std::string_view(sources[declaration.text.file]).substr(0, declaration.text.begin);
     const std::size_t last = before.find_last_not_of(" \t\r\n");
+    const std::string_view line = before.substr(before.rfind('\n', last) + 1);
     return starts_line(sources[declaration.text.file], declaration.text.begin) &&
            (last == npos || std::string_view(";{}/").find(before[last]) != npos || is_in_comment(before, last) ||
-            before.substr(before.rfind('\n', last) + 1).starts_with("#include") ||
-            before.substr(0, last + 1).ends_with("#endif"));
+            (line.starts_with('#') && find_word(line, "pragma") == npos));
   };
   const auto has_other_types = [&](const Declaration &declaration) {
     const std::string_view text = text_of(sources, declaration.text);
@@ -86,6 +86,10 @@ std::optional<std::string> generalize(std::span<const std::string> sources, cons
   }
   if (written == "double" && edit.text == "float" && !is_template_argument(sources[edit.range.file], edit.range))
     return parameter;
+  // Only a double is cast to float, so the cast does nothing in the wide version.
+  if (constexpr std::string_view cast = "static_cast<float>("; edit.text.starts_with(cast))
+    return fmt::format("static_cast<{}>({}", parameter, edit.text.substr(cast.size()));
+  if (written.empty() && edit.text == ")") return edit.text;
   // The text of a split repeats the declaration's specifiers.
   if (edit.text.starts_with(';') && edit.text.find_first_of("<_") == npos)
     return replace_words(edit.text, "float", parameter);

@@ -36,6 +36,7 @@ TEST(Templates, StandInForClones) {
 TEST(Templates, AreNotMadeWhereTheyMightNotBuildOrMeanTheSame) {
   const std::string plain = scale("v[i] *= 2;") + callers;
   EXPECT_THAT(patch_of(plain), HasSubstr("scale<float>(b"));
+  EXPECT_THAT(patch_of("#define C 0.1\n" + scale("v[i] *= C;") + callers), HasSubstr("v[i] *= static_cast<Real>(C);"));
   EXPECT_THAT(patch_of(plain, "a.c"), HasSubstr("scale_fp32(b"));
   EXPECT_THAT(patch_of(plain, "a.cpp", {.switch_macro = "WIDE"}), HasSubstr("scale_fp32(b"));
   for (const std::string &source :
