@@ -7,5 +7,5 @@ if(MIXTUNE_WITH_CLANG)
     add_test(NAME Examples.${name} COMMAND mixtune check --vector precision.toml WORKING_DIRECTORY ${folder})
   endforeach()
 
-  mixtune_test(example_test SOURCES formats_test.cpp LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
+  mixtune_test(example_test SOURCES formats_test.cpp tutorial_test.cpp LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
 endif()
