@@ -1,6 +1,7 @@
 #include "tool/tune/trial_store.h"
 
 #include "passes/model/stored_format.h"
+#include "tool/system/folder_claim.h"
 
 #include <algorithm>
 #include <array>
@@ -91,9 +92,13 @@ TrialStore::TrialStore(const std::filesystem::path &folder) : file_(folder / "tr
   std::filesystem::create_directories(folder, failure);
   if (failure)
     throw Error(Status::usage, "cannot make this folder: " + failure.message(), folder, "choose another with --out");
+  // Where SQLite cannot lock, it is told not to try, and a claim that lasts as long as the connection does that job.
+  const auto claim = has_locks(folder) ? nullptr : std::make_shared<FolderClaim>(folder);
+  if (!claim) require_unclaimed(folder);
   sqlite3 *database = nullptr;
-  const int code = sqlite3_open(file_.c_str(), &database);
-  database_.reset(database, sqlite3_close);
+  const int code = sqlite3_open_v2(file_.c_str(), &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE,
+                                   claim ? "unix-none" : nullptr);
+  database_.reset(database, [claim](sqlite3 *open) { sqlite3_close(open); });
   if (code != SQLITE_OK) throw store_error(database, file_);
 
   // The lock lasts until the process ends, however it ends.

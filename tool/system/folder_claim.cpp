@@ -1,0 +1,96 @@
+#include "tool/system/folder_claim.h"
+
+#include "passes/model/error.h"
+#include "passes/model/files.h"
+
+#include <array>
+#include <climits>
+#include <csignal>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sstream>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace mixtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view claim_prefix = "in-use-by-";
+
+/// A process id means something only on its host, and there only in its namespace, as containers have their own.
+struct Claimant {
+  pid_t process = 0;
+  ino_t process_namespace = 0;
+  std::string host;
+
+  static Claimant self() {
+    std::array<char, HOST_NAME_MAX + 1> host{};
+    gethostname(host.data(), host.size() - 1);
+    struct stat status{};
+    stat("/proc/self/ns/pid", &status);
+    return {getpid(), status.st_ino, host.data()};
+  }
+
+  static Claimant of_file(const std::string &name) {
+    Claimant claimant;
+    char dash = 0;
+    std::istringstream(name.substr(claim_prefix.size())) >> claimant.process >> dash >> claimant.process_namespace >>
+        dash >> claimant.host;
+    return claimant;
+  }
+
+  [[nodiscard]] std::string file_name() const {
+    return fmt::format("{}{}-{}-{}", claim_prefix, process, process_namespace, host);
+  }
+
+  [[nodiscard]] bool has_ended() const {
+    const Claimant here = self();
+    return host == here.host && process_namespace == here.process_namespace && kill(process, 0) != 0 && errno == ESRCH;
+  }
+};
+
+} // namespace
+
+// The probe has a file of its own, because closing a file drops all the locks that the process has on it.
+bool has_locks(const fs::path &folder) {
+  std::string probe = folder / ".lock-probe-XXXXXX";
+  const int file = mkostemp(probe.data(), O_CLOEXEC);
+  if (file < 0) return true;
+  const struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
+  const int failure = fcntl(file, F_SETLK, &whole) == 0 ? 0 : errno;
+  close(file);
+  unlink(probe.c_str());
+  return failure != ENOLCK && failure != ENOSYS && failure != EOPNOTSUPP;
+}
+
+void require_unclaimed(const fs::path &folder, const fs::path &own) {
+  std::error_code ignored;
+  for (const fs::directory_entry &entry : fs::directory_iterator(folder, ignored)) {
+    const std::string name = entry.path().filename();
+    if (!name.starts_with(claim_prefix) || name == own.filename()) continue;
+    const Claimant other = Claimant::of_file(name);
+    if (!other.has_ended())
+      throw Error(Status::usage,
+                  fmt::format("another mixtune has claimed this folder: process {} on {}", other.process, other.host),
+                  entry.path(),
+                  "the file system has no locks, so this file stands for one; delete it if that process has ended, or "
+                  "choose another folder with --out");
+    fs::remove(entry, ignored);
+  }
+}
+
+FolderClaim::FolderClaim(const fs::path &folder) : file_(fs::absolute(folder) / Claimant::self().file_name()) {
+  write_file(file_, "");
+  try {
+    require_unclaimed(folder, file_);
+  } catch (const Error &) {
+    unlink(file_.c_str());
+    throw;
+  }
+}
+
+FolderClaim::~FolderClaim() { unlink(file_.c_str()); }
+
+} // namespace mixtune
