@@ -33,8 +33,4 @@ void report_loss(int losses, const std::filesystem::path &log, const SlurmConfig
                      : "it left no log: the output folder must be on a file system that the nodes share");
 }
 
-Error missing_command(const std::string &name) {
-  return {Status::usage, fmt::format("cannot run '{}'", name), {}, "--executor slurm needs Slurm's commands in PATH"};
-}
-
 } // namespace mixtune

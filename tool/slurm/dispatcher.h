@@ -34,7 +34,4 @@ std::vector<std::string> task_options(const SlurmConfig &config, std::vector<std
 /// Says that a task ended without a result for the `losses`th time, or throws Error if that is too often.
 void report_loss(int losses, const std::filesystem::path &log, const SlurmConfig &config, const Notify &say);
 
-/// A Slurm command that is not installed.
-Error missing_command(const std::string &name);
-
 } // namespace mixtune

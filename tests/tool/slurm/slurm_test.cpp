@@ -21,7 +21,7 @@ protected:
   std::string on_cluster(const std::string &text, const std::string &settings = "") {
     write_file(state.path() / "more.conf", settings + "\n");
     const Captured run =
-        script(R"(set -e; await() { until "$@"; do sleep 0.1; done; })" + ("\n" + text),
+        script(R"(set -e; PATH=$MARKS/wrappers:$PATH; await() { until "$@"; do sleep 0.1; done; })" + ("\n" + text),
                {"env", "STATE=" + state.path().string(), MIXTUNE_SOURCE_DIR "/tests/tool/slurm/cluster", state.path()});
     EXPECT_TRUE(run.exit.succeeded()) << run.output;
     return run.output;
@@ -34,6 +34,14 @@ protected:
         kill -STOP $PPID; mv "$MARKS/holding" "$MARKS/held"; sleep 600
       fi)",
                        more);
+  }
+
+  /// Puts a script in front of one of Slurm's commands, which it has as $real.
+  void wrap(const std::string &command, const std::string &text) {
+    shell("mkdir -p ../wrappers");
+    write_file(scratch.path() / "wrappers" / command,
+               "#!/bin/sh\nreal=$(PATH=${PATH#*wrappers:} command -v " + command + ")\n" + text + "\n");
+    shell("chmod +x ../wrappers/*");
   }
 
   void expect_the_best_patch() {
@@ -176,6 +184,136 @@ TEST_F(Cluster, AnMpiProgramIsTriedOnTwoRanksHereInAJobAndInAStep) {
   EXPECT_THAT(said, testing::ContainsRegex("0 passes.*submitted.*0 passes.*as steps.*0 passes"));
   EXPECT_THAT(said, Not(HasSubstr("in place of a profile")));
   EXPECT_THAT(said, HasSubstr("check 0, if narrowed"));
+}
+
+/// No gain is confirmed, so a search ends with its trials.
+const std::string trials_only = two_units + "min_gain = 1000\n";
+const std::string count_passes = "cut -d, -f5 mixtune-out/trials.csv | grep -c true";
+
+/// A stand-in for MPICH's mpirun, which starts a step if it sees either list of nodes. This one does not wait for ever.
+const std::string like_mpich = R"(if [ -n "$SLURM_NODELIST$SLURM_JOB_NODELIST" ] && [ -n "$SLURM_STEP_ID" ]; then
+      srun --immediate=1 --nodes=1 --ntasks=1 --nodelist="$SLURMD_NODENAME" true || exit
+    fi
+)";
+
+/// Notes the processors of each task's step, and whether another task is on its node.
+const std::string note_steps = R"sh(if [ "$SLURM_STEP_ID" != "$SHELL_STEP" ]; then
+      echo "cpus $SLURM_CPUS_ON_NODE" >> "$MARKS/steps"
+      mkdir "$MARKS/$SLURMD_NODENAME" || echo shared >> "$MARKS/steps"
+      sleep 0.05; rmdir "$MARKS/$SLURMD_NODENAME"
+    fi)sh";
+
+TEST_F(Cluster, FromTheShellOfSrunEachTaskGetsANodeAndALostOneIsTriedAgain) {
+  configure_launcher(like_mpich + R"([ "$SLURM_STEP_ID" != 1 ] || exit 1
+                     )" + note_steps,
+                     trials_only);
+  const std::string said = on_cluster(R"(
+      SHELL_STEP=0 script -qec 'srun --nodes=2 --exclusive --pty sh -c "
+        [ \$SLURM_PROCID != 0 ] || mixtune tune --executor slurm > ../log 2>&1"' /dev/null
+      cat ../log)");
+  EXPECT_THAT(said, AllOf(HasSubstr("one at a time on each of 2 nodes"), HasSubstr("is tried again")));
+  EXPECT_EQ(shell("sort -u ../steps"), "cpus 2\n");
+  EXPECT_EQ(shell(count_passes), "3\n");
+}
+
+TEST_F(Cluster, AnExclusiveStepHasItsWholeNodeAndMpichStartsNoStepInIt) {
+  configure_launcher(like_mpich + note_steps, trials_only);
+  const std::string said = on_cluster(R"(
+      salloc --no-shell --nodes=2 --exclusive
+      export SLURM_JOB_ID=$(squeue -h -o %i) SLURM_JOB_NODELIST=$(squeue -h -o %N)
+      srun --nodes=1 --ntasks=1 sh -c 'touch ../busy; sleep 600' 2> /dev/null &
+      await test -e ../busy
+      SRUN_CPUS_PER_TASK=1 SLURM_OVERLAP=1 mixtune tune --executor slurm)");
+  EXPECT_THAT(said, AllOf(HasSubstr(".0 is running already"), Not(HasSubstr("is tried again"))));
+  EXPECT_EQ(shell("sort -u ../steps"), "cpus 2\n");
+  EXPECT_EQ(shell(count_passes), "3\n");
+}
+
+TEST_F(Cluster, FiltersInTheEnvironmentHideNoJobFromSqueueOrScancel) {
+  configure_hold("[search]\nmax_candidates = 1");
+  wrap("squeue", R"("$real" "$@"; [ ! -e "$MARKS/held" ] || echo >> "$MARKS/looks")");
+  const std::string said = on_cluster(R"sh(
+      looked_twice() { [ "$(cat ../looks 2> /dev/null | wc -l)" -ge 2 ]; }
+      SQUEUE_PARTITION=other SQUEUE_STATES=failed SCANCEL_PARTITION=other mixtune tune --executor slurm &
+      await looked_twice
+      kill -INT $!; wait $! || echo "status $?"
+      echo "left: $(squeue -h -t pending,running)")sh",
+                                      "PartitionName=other Nodes=ALL");
+  EXPECT_THAT(said, AllOf(HasSubstr("status 130"), HasSubstr("left: \n"), Not(HasSubstr("is tried again"))));
+}
+
+TEST_F(Cluster, AnSbatchThatTimesOutIsNoLossWhetherOrNotItsJobArrived) {
+  configure_waves(trials_only + "[slurm]\nretries = 0");
+  // The first submission finds no controller. The second finds one that is stopped, and reads the request later.
+  wrap("sbatch", R"sh(case "$*" in *--test-only*) exec "$real" "$@";; esac
+      (cat "$SLURM_CONF"; echo MessageTimeout=1) > "$MARKS/hasty.conf"
+      if mkdir "$MARKS/first" 2> /dev/null; then
+        echo SlurmctldPort=17000 >> "$MARKS/hasty.conf"
+      elif mkdir "$MARKS/second" 2> /dev/null; then
+        kill -STOP "$(cat "$STATE/controller.pid")"
+      else
+        exec "$real" "$@"
+      fi
+      SLURM_CONF=$MARKS/hasty.conf "$real" "$@"; status=$?
+      kill -CONT "$(cat "$STATE/controller.pid")"; exit $status)sh");
+  const std::string said = on_cluster("mixtune tune --executor slurm");
+  EXPECT_THAT(said,
+              testing::ContainsRegex("waiting for Slurm.*Unable to contact.*waiting for Slurm.*Socket timed out"));
+  EXPECT_EQ(shell(count_passes), "3\n");
+}
+
+// Limits and --clusters need Slurm's accounting database, so in the next two tests a wrapper plays that part.
+TEST_F(Cluster, TasksKeepToALimitOnQueuedJobs) {
+  configure_waves(trials_only + "[slurm]\nretries = 0");
+  wrap("sbatch", R"sh(last=$(echo "$*" | sed -n 's/.*--array=0-//p')
+      [ $(($(squeue -h --array | wc -l) + ${last:-0})) -ge "$LIMIT" ] || exec "$real" "$@"
+      echo "sbatch: error: AssocMaxSubmitJobLimit
+sbatch: error: Batch job submission failed: Job violates accounting/QOS policy" >&2; exit 1)sh");
+  const std::string said = on_cluster(R"(
+      LIMIT=0 mixtune tune --executor slurm || echo "status $?"
+      LIMIT=2 mixtune tune --executor slurm)");
+  EXPECT_THAT(said,
+              testing::ContainsRegex("other jobs fill your limit.*status 2.*AssocMaxSubmitJobLimit.*'in_flight'"));
+  EXPECT_EQ(shell(count_passes), "3\n");
+}
+
+TEST_F(Cluster, EveryCommandGoesToTheChosenCluster) {
+  configure_hold("[search]\nmax_candidates = 1\n[slurm]\noptions = ['-Mfar']");
+  for (const char *command : {"sbatch", "squeue", "scancel", "scontrol"})
+    wrap(command, R"sh(cluster=local
+        for word; do
+          shift
+          case $word in --clusters=far | -Mfar) cluster=far;; *) set -- "$@" "$word";; esac
+        done
+        echo "${0##*/} $cluster" >> "$MARKS/asked"
+        [ "${0##*/}" != squeue ] || echo "CLUSTER: $cluster"
+        exec "$real" "$@")sh");
+  on_cluster(R"(
+      SLURM_CLUSTERS=overruled mixtune tune --executor slurm &
+      await test -e "$MARKS/held"
+      kill -INT $!; wait $! || true)");
+  EXPECT_EQ(shell("sort -u ../asked"), "sbatch far\nscancel far\nscontrol far\nsqueue far\n");
+}
+
+TEST_F(Commands, WithoutLocksTheStoreStillAdmitsOneSearchAndSurvivesAKill) {
+  write("../no_locks.c", read_file(MIXTUNE_SOURCE_DIR "/tests/tool/programs/no_locks.c"));
+  configure_launcher(R"([ -z "$HOLD" ] || { touch "$MARKS/held"; sleep 600; })", trials_only);
+  const Captured run = script(R"(
+      cc -shared -fPIC -DFAILURE=ENOLCK -o ../nfs.so ../no_locks.c -ldl
+      cc -shared -fPIC -DFAILURE=ENOSYS -o ../lustre.so ../no_locks.c -ldl
+      HOLD=1 LD_PRELOAD=$MARKS/nfs.so mixtune tune &
+      until [ -e ../held ]; do kill -0 $! || exit; sleep 0.1; done
+      LD_PRELOAD=$MARKS/nfs.so mixtune tune; echo "second: $?"
+      mixtune tune; echo "with locks: $?"
+      kill -KILL $!; wait $!
+      touch mixtune-out/in-use-by-$!-1-elsewhere
+      LD_PRELOAD=$MARKS/lustre.so mixtune tune; echo "other host: $?"
+      rm mixtune-out/*elsewhere
+      LD_PRELOAD=$MARKS/lustre.so mixtune tune; echo "resumed: $?")");
+  EXPECT_THAT(run.output, testing::ContainsRegex("has claimed.*second: 2.*has claimed.*with locks: 2.*"
+                                                 "on elsewhere.*delete it.*other host: 2.*resumed: 0"));
+  EXPECT_EQ(shell(count_passes), "3\n");
+  EXPECT_THAT(shell("ls -A mixtune-out"), AllOf(Not(HasSubstr("in-use")), Not(HasSubstr("probe"))));
 }
 
 TEST_F(Commands, WithoutSlurmItsExecutorSaysSo) {
