@@ -63,8 +63,8 @@ TEST_F(Cluster, ArraysKeepToTheSizeLimitAndEachJobRunsTheOriginalToo) {
   EXPECT_THAT(said, AllOf(HasSubstr("with 2 tasks"), Not(HasSubstr("with 3 tasks")),
                           HasSubstr("the finalist ran on node"), HasSubstr("left: \n")));
   expect_the_best_patch();
-  // Three trials and the confirmation, each with two programs.
-  EXPECT_EQ(shell("sort -u ../runs | grep -c 'other time 0.000016'; sort -u ../runs | wc -l"), "4\n8\n");
+  // Three trials and the confirmation, each with the original, its copy with falsified sizes, and the candidate.
+  EXPECT_EQ(shell("sort -u ../runs | grep -c 'other time 0.000016'; sort -u ../runs | wc -l"), "4\n12\n");
   EXPECT_EQ(snapshot(), before);
   EXPECT_FALSE(exists(top / "mixtune-out/slurm-tasks"));
 }
