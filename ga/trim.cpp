@@ -4,6 +4,7 @@
 #include "passes/model/resolve.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <map>
 #include <set>
 #include <utility>
@@ -13,6 +14,7 @@ namespace {
 
 constexpr double share_per_line = 1e-4;
 constexpr int most_lines_priced = 300;
+constexpr int lines_for_a_result = 30;
 
 /// Sizing a patch takes a whole rewrite, so a large program gets fewer tries.
 std::size_t most_tries(const Model &model) {
@@ -81,18 +83,32 @@ private:
     return std::ranges::any_of(units, [&](int unit) { return makes_copies_[unit] && is_narrowed(unit); });
   }
 
+  /// A function's result concerns all its callers, and one that is named for `double` misleads them if it is a float.
+  [[nodiscard]] int lines_beyond_text(const std::vector<int> &units) const {
+    int lines = 0;
+    for (const int unit : units) {
+      const Variable &variable = variable_of(unit);
+      if (!is_narrowed(unit) || variable.kind != VariableKind::result) continue;
+      const bool misleads = boost::algorithm::icontains(variable.scope, "double");
+      lines = std::max(lines, misleads ? most_lines_priced : lines_for_a_result);
+    }
+    return lines;
+  }
+
   bool try_restoring(const std::vector<int> &units) {
     Vector next = vector_;
     for (const int unit : units) next[unit] = model_.units[unit].original;
+    const int beyond = makes_copies(units) ? 0 : lines_beyond_text(units);
     if (sized_ >= most_tries(model_) || std::ranges::all_of(units, [&](int unit) { return narrows_unseen(unit); }) ||
-        !is_affordable_(next, makes_copies(units) ? most_lines_priced : 4 * static_cast<int>(units.size()), false))
+        !is_affordable_(next, makes_copies(units) ? most_lines_priced : beyond + (4 * static_cast<int>(units.size())),
+                        false))
       return false;
     ++sized_;
     const int saved = size_ - evaluator_.patch_size(next);
     const std::set<int> &aliases = aliases_[units.front()];
     if (saved < 0 && aliases.size() == 1 && !aliases.contains(none) && !makes_copies(units))
       redefined_.insert(*aliases.begin());
-    if (saved < (is_odd_cast(units.front()) ? 0 : 1) || !is_affordable_(next, saved, true)) return false;
+    if (saved < (is_odd_cast(units.front()) ? 0 : 1) || !is_affordable_(next, saved + beyond, true)) return false;
     vector_ = std::move(next);
     size_ -= saved;
     return true;
