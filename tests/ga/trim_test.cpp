@@ -27,6 +27,29 @@ TEST(Trim, GivesUpALittleTimeForManyLines) {
   EXPECT_FALSE(narrows_lesser_kernel(300));
 }
 
+/// Whether a lesser kernel's factor stays narrowed if it is a variable of this kind in this function.
+bool narrows_factor(VariableKind kind, const std::string &function) {
+  Sketch sketch;
+  sketch.kernel();
+  const int factor = sketch.kernel(1e6)[2];
+  sketch.model.variables[factor].kind = kind;
+  sketch.model.variables[factor].scope = function;
+  SyntheticEvaluator evaluator(sketch);
+  evaluator.patch_lines = [&](const Vector &vector) { return vector[factor] == Format::fp32 ? 5 : 4; };
+  // Only going back with this variable is affordable, and only for a hundred lines or more.
+  const auto is_affordable = [&](const Vector &vector, int lines, bool) {
+    return vector[factor] == Format::fp64 && std::ranges::count(vector, Format::fp64) == 1 && lines >= 100;
+  };
+  return trim_patch(sketch.model, sketch.weights, {}, evaluator, uniform_vector(sketch.model, Format::fp32),
+                    is_affordable)[factor] == Format::fp32;
+}
+
+TEST(Trim, PricesAFloatResultOfAFunctionNamedForDouble) {
+  EXPECT_FALSE(narrows_factor(VariableKind::result, "random_double"));
+  EXPECT_TRUE(narrows_factor(VariableKind::result, "random_number"));
+  EXPECT_TRUE(narrows_factor(VariableKind::local, "random_double"));
+}
+
 TEST(Trim, LeavesTheLiteralsOfAStatementThatRunsOnce) {
   Sketch sketch;
   const int factor = sketch.kernel()[2];

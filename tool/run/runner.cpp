@@ -64,7 +64,7 @@ std::string Runner::preloading(std::string_view library, const std::map<std::str
   std::string others = inherited == nullptr ? "" : inherited;
   if (input_.env.contains("LD_PRELOAD")) others = folder_.translate(input_.env.at("LD_PRELOAD"));
   if (environment.contains("LD_PRELOAD")) others = environment.at("LD_PRELOAD");
-  return fmt::format("{}:{}/lib/mixtune/libmixtune-{}.so", others, installation_prefix().string(), library);
+  return fmt::format("{}:{}", others, preloadable(library, scratch_).string());
 }
 
 Run Runner::keep(Run run) {

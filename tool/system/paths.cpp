@@ -1,5 +1,6 @@
 #include "tool/system/paths.h"
 
+#include "passes/model/error.h"
 #include "tool/system/words.h"
 
 namespace mixtune {
@@ -55,6 +56,21 @@ fs::path repository_top(const fs::path &folder) {
 }
 
 fs::path installation_prefix() { return fs::canonical("/proc/self/exe").parent_path().parent_path(); }
+
+fs::path preloadable(std::string_view name, const fs::path &folder) {
+  fs::path library = installation_prefix() / "lib/mixtune" / ("libmixtune-" + std::string(name) + ".so");
+  if (!fs::exists(library))
+    throw Error(Status::usage, "this part of mixtune is missing", library, "build or install mixtune again");
+  const auto has_separator = [](const fs::path &path) { return path.native().find_first_of(" :") != std::string::npos; };
+  if (!has_separator(library)) return library;
+  fs::path link = folder / library.filename();
+  if (has_separator(link))
+    throw Error(Status::usage, "no library can be preloaded from a path with a space or a colon", folder,
+                "set TMPDIR to a folder without them");
+  fs::create_directories(folder);
+  if (!fs::exists(link)) fs::create_symlink(library, link);
+  return link;
+}
 
 bool is_source_file(const fs::path &path) {
   return is_one_of(path.extension().native(), {".c", ".cc", ".cpp", ".cxx", ".c++", ".C", ".cu"});

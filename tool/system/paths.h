@@ -23,6 +23,10 @@ std::filesystem::path repository_top(const std::filesystem::path &folder);
 /// The folder above mixtune's bin/, in a build tree or an installation, wherever that has been moved.
 std::filesystem::path installation_prefix();
 
+/// A name for LD_PRELOAD of mixtune's library libmixtune-NAME.so. LD_PRELOAD cannot quote a space or a colon, so it may
+/// be a link that this makes in `folder`. Throws Error.
+std::filesystem::path preloadable(std::string_view name, const std::filesystem::path &folder);
+
 /// Whether the name ends as that of a C or C++ source file does.
 bool is_source_file(const std::filesystem::path &path);
 bool is_header_file(const std::filesystem::path &path);

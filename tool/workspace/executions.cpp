@@ -68,18 +68,7 @@ bool names_program(const std::string &word, const fs::path &directory) {
 std::map<std::string, std::string> recording_environment(const fs::path &folder) {
   fs::remove_all(folder);
   fs::create_directories(folder / "started");
-  fs::path library = installation_prefix() / "lib/mixtune/libmixtune-build-recorder.so";
-  if (!fs::exists(library))
-    throw Error(Status::usage, "this part of mixtune is missing", library, "build or install mixtune again");
-  // LD_PRELOAD has no way to quote its separators.
-  const auto can_be_preloaded = [&] { return library.native().find_first_of(" :") == std::string::npos; };
-  if (!can_be_preloaded()) {
-    fs::create_symlink(library, folder / "recorder.so");
-    library = folder / "recorder.so";
-  }
-  if (!can_be_preloaded())
-    throw Error(Status::usage, "the build cannot be watched from a path with a space or a colon", folder,
-                "set TMPDIR to a folder without them");
+  const fs::path library = preloadable("build-recorder", folder);
   const char *others = std::getenv("LD_PRELOAD");
   return {{"LD_PRELOAD", fmt::format("{}:{}", others == nullptr ? "" : others, library.string())},
           {"MIXTUNE_EXECUTIONS", folder / "started"}};
