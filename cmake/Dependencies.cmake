@@ -10,11 +10,21 @@ pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(magic REQUIRED IMPORTED_TARGET libmagic)
 pkg_check_modules(formats REQUIRED IMPORTED_TARGET hdf5 netcdf expat zlib)
-find_path(DTL_INCLUDE_DIR dtl/dtl.hpp REQUIRED)
+pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2)
 
 if(MIXTUNE_WITH_CLANG)
+  # LLVM's package matches only its own major and minor version, so each is asked for in turn.
+  foreach(major IN LISTS MIXTUNE_LLVM)
+    if(NOT LLVM_FOUND)
+      find_package(LLVM ${major}.1 QUIET CONFIG)
+    endif()
+  endforeach()
+  if(NOT LLVM_FOUND)
+    list(JOIN MIXTUNE_LLVM ", " versions)
+    message(FATAL_ERROR "No LLVM of these versions was found: ${versions}. Load its module, add its folder to "
+                        "CMAKE_PREFIX_PATH, or run scripts/setup build. -DMIXTUNE_WITH_CLANG=OFF builds without it.")
+  endif()
   # A bare find_package(Clang) takes whichever version comes first, so Clang is looked up beside LLVM.
-  find_package(LLVM 19.1 REQUIRED CONFIG)
   find_package(Clang REQUIRED CONFIG HINTS ${LLVM_LIBRARY_DIR}/cmake/clang NO_DEFAULT_PATH)
   find_program(MIXTUNE_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 endif()

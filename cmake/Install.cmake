@@ -39,6 +39,6 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The programs that mixtune starts, which dpkg-shlibdeps cannot see.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++, git, graphviz")
 if(MIXTUNE_WITH_CLANG)
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", clang-19, libomp-19-dev")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", clang-${LLVM_VERSION_MAJOR}, libomp-${LLVM_VERSION_MAJOR}-dev")
 endif()
 include(CPack)

@@ -1,6 +1,23 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# What the tests run and compile against lies elsewhere in Debian than in a conda environment.
+function(has_jsonschema result python)
+  execute_process(COMMAND ${python} -c "import jsonschema" RESULT_VARIABLE status ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(MIXTUNE_PYTHON python3 VALIDATOR has_jsonschema REQUIRED)
+find_path(MIXTUNE_EIGEN Eigen/Core PATH_SUFFIXES eigen3 REQUIRED)
+find_path(MIXTUNE_HDF5 hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)
+find_library(MIXTUNE_HDF5_LIBRARY NAMES hdf5_serial hdf5 NAMES_PER_DIR REQUIRED)
+find_path(MIXTUNE_KOKKOS Kokkos_Core.hpp PATH_SUFFIXES trilinos)
+foreach(name PYTHON EIGEN HDF5 HDF5_LIBRARY KOKKOS)
+  add_compile_definitions(MIXTUNE_${name}="${MIXTUNE_${name}}")
+endforeach()
+add_compile_definitions(MIXTUNE_CLANG="${MIXTUNE_CLANG}")
+
 # mixtune_test(NAME SOURCES file... LIBRARIES target...): one GoogleTest program, built without optimisation.
 function(mixtune_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")

@@ -2,7 +2,7 @@ add_executable(mixtune-analyze
   main.cpp clang_options.cpp facts.cpp file_system.cpp frontend.cpp host_compiler.cpp nvcc.cpp
   link/addresses.cpp link/byte_copies.cpp link/count_values.cpp link/downcasts.cpp link/equality.cpp link/ids.cpp link/instantiate.cpp
   link/outside.cpp link/packing.cpp link/precautions.cpp link/shared_text.cpp link/sizes.cpp link/tie_chains.cpp
-  link/link.cpp link/marks.cpp link/routines.cpp link/units.cpp link/value_flows.cpp link/views.cpp link/working_copies.cpp
+  link/link.cpp link/marks.cpp link/probes.cpp link/routines.cpp link/units.cpp link/value_flows.cpp link/views.cpp link/working_copies.cpp
   source/configured_macros.cpp source/libraries.cpp
   source/collect.cpp source/preprocessor.cpp source/questions.cpp source/text.cpp source/traverse.cpp source/types.cpp
   walk/aliases.cpp walk/calls.cpp walk/casts.cpp walk/compute.cpp walk/constants.cpp walk/counts.cpp walk/cuda.cpp
@@ -11,17 +11,11 @@ add_executable(mixtune-analyze
   walk/packing.cpp walk/pitched.cpp walk/pointers.cpp walk/records.cpp walk/reuse.cpp walk/scope.cpp walk/sizes.cpp
   walk/skipped.cpp walk/spelling.cpp walk/statements.cpp walk/templates.cpp walk/unfollowed.cpp walk/values.cpp
   walk/accesses.cpp walk/byte_copies.cpp walk/definitions.cpp walk/extents.cpp walk/known_values.cpp walk/kokkos.cpp
-  walk/marks.cpp walk/polynomial.cpp walk/record_files.cpp walk/routines.cpp walk/variable_uses.cpp walk/working_copies.cpp)
+  walk/marks.cpp walk/polynomial.cpp walk/probes.cpp walk/record_files.cpp walk/routines.cpp walk/variable_uses.cpp walk/working_copies.cpp)
 target_include_directories(mixtune-analyze SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_link_libraries(mixtune-analyze PRIVATE mixtune_model clang-cpp LLVM)
 # gcc reports these inside Clang's inline functions, system headers or not.
 target_compile_options(mixtune-analyze PRIVATE -Wno-nonnull $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-
-# A program that links Clang guesses its resource directory from its own path, wrongly.
-execute_process(COMMAND ${MIXTUNE_CLANG} -print-resource-dir OUTPUT_VARIABLE resource_dir
-                OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
-target_compile_definitions(mixtune-analyze PRIVATE MIXTUNE_CLANG="${MIXTUNE_CLANG}"
-                                                   MIXTUNE_CLANG_RESOURCES="${resource_dir}")
 
 # Clang's headers take far longer to compile than these files do, so each folder is one translation unit.
 set_target_properties(mixtune-analyze PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)

@@ -1,16 +1,14 @@
 #include "passes/analyze/clang_options.h"
 
+#include "passes/llvm_versions.h"
+
 #include <clang/Basic/TargetInfo.h>
-#include <clang/Driver/Options.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/Utils.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Option/ArgList.h>
 
 namespace mixtune::analyze {
 namespace {
-
-namespace options = clang::driver::options;
 
 /// A flag with its values.
 using Flag = std::vector<std::string>;
@@ -72,18 +70,20 @@ bool is_unfit(const llvm::opt::Option &option, const Flag &flag) {
 }
 
 bool clang_takes(llvm::ArrayRef<Flag> flags, const std::string &language) {
-  std::vector<const char *> arguments{MIXTUNE_CLANG, "-w"};
+  std::vector<const char *> arguments{"clang", "-w"};
   for (const Flag &flag : flags)
     for (const std::string &word : flag) arguments.push_back(word.c_str());
   arguments.insert(arguments.end(), {"-x", language.c_str(), "/dev/null"});
   clang::IgnoringDiagConsumer silence;
-  const auto diagnostics = clang::CompilerInstance::createDiagnostics(new clang::DiagnosticOptions, &silence, false);
+  const auto diagnostics = llvm::makeIntrusiveRefCnt<clang::DiagnosticsEngine>(
+      llvm::makeIntrusiveRefCnt<clang::DiagnosticIDs>(), default_diagnostic_options(), &silence, false);
   const std::unique_ptr<clang::CompilerInvocation> invocation =
       clang::createInvocation(arguments, {.Diags = diagnostics});
   if (invocation == nullptr || diagnostics->hasErrorOccurred()) return false;
   // The driver passes an unknown processor on.
-  const llvm::IntrusiveRefCntPtr<clang::TargetInfo> target = clang::TargetInfo::CreateTargetInfo(
-      *diagnostics, std::make_shared<clang::TargetOptions>(invocation->getTargetOpts()));
+  const auto wanted = std::make_shared<clang::TargetOptions>(invocation->getTargetOpts());
+  const llvm::IntrusiveRefCntPtr<clang::TargetInfo> target =
+      clang::TargetInfo::CreateTargetInfo(*diagnostics, for_target_info(wanted));
   return target != nullptr && !diagnostics->hasErrorOccurred();
 }
 
@@ -100,7 +100,7 @@ ClangOptions choose_clang_options(const std::vector<std::string> &words, const s
   for (unsigned next = 0; next < words.size();) {
     const unsigned first = next;
     const std::unique_ptr<llvm::opt::Arg> argument =
-        clang::driver::getDriverOptTable().ParseOneArg(list, next, llvm::opt::Visibility(options::ClangOption));
+        getDriverOptTable().ParseOneArg(list, next, llvm::opt::Visibility(options::ClangOption));
     const Flag flag(words.begin() + first, words.begin() + std::min<std::size_t>(next, words.size()));
     if (argument == nullptr || flag.front().starts_with('@')) {
       chosen.not_taken.push_back(flag.front());

@@ -58,8 +58,9 @@ struct Operation {
   std::vector<SlotId> counts;     ///< The integers that it converts.
   std::optional<Range> converted; ///< Their text.
   Hazard hazard = Hazard::harmless;
-  std::string constant; ///< With a hazard: the value, as text.
-  bool packs = false;   ///< A load or store that can convert from or to 16 bits.
+  std::string constant;       ///< With a hazard: the value, as text.
+  bool packs = false;         ///< A load or store that can convert from or to 16 bits.
+  std::optional<Probe> probe; ///< Without its nodes.
 };
 
 /// Joins a caller's proxy to a slot of the instance that the call is given.
@@ -203,6 +204,8 @@ struct Facts {
   std::vector<SkippedPin> skipped_pins;
   std::vector<ScalarField> scalar_fields;
   std::vector<Mark> timer_marks;
+  bool has_cuda = false;
+  std::optional<Range> main_brace;
   List<Alias> aliases;
   Body outside;
   SlotId clock; ///< The count that every clock reads.

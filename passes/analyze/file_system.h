@@ -5,7 +5,7 @@
 
 namespace mixtune::analyze {
 
-/// A folder in memory. It has mixtune-nvcc.h, and a header that Clang 19 includes but CUDA 13 has dropped.
+/// A folder in memory. It has mixtune-nvcc.h, and a header that Clang includes but CUDA 13 has dropped.
 constexpr const char *missing_headers = "/mixtune-cuda";
 
 /// Each file keeps its length, and each name in it its offset. Throws Error (usage).

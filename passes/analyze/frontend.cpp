@@ -4,11 +4,13 @@
 #include "passes/analyze/link/link.h"
 #include "passes/analyze/nvcc.h"
 #include "passes/analyze/source/collect.h"
+#include "passes/llvm_versions.h"
 #include "passes/model/error.h"
 #include "passes/model/verify.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticSema.h>
+#include <clang/Basic/Version.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
@@ -82,9 +84,9 @@ private:
 };
 
 /// Either side of a CUDA source holds all of its functions. They differ only where __CUDA_ARCH__ is tested.
-void parse(const CompileCommand &command, const HostCompiler &host, Index &index) {
-  std::vector<std::string> arguments{MIXTUNE_CLANG,       "-fsyntax-only", "-ferror-limit=0",
-                                     "-DMIXTUNE_ANALYZE", "-resource-dir", MIXTUNE_CLANG_RESOURCES};
+void parse(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host, Index &index) {
+  std::vector<std::string> arguments{request.clang,       "-fsyntax-only", "-ferror-limit=0",
+                                     "-DMIXTUNE_ANALYZE", "-resource-dir", request.clang_resources};
   llvm::append_range(arguments, host.flags);
   // Some of Clang's warnings are errors by default, where gcc only warns.
   arguments.emplace_back("-Wno-everything");
@@ -103,7 +105,7 @@ void parse(const CompileCommand &command, const HostCompiler &host, Index &index
       clang::FileSystemOptions(), make_file_system(command.directory, is_cuda(command)));
   std::string messages;
   llvm::raw_string_ostream stream(messages);
-  Diagnostics diagnostics(stream, new clang::DiagnosticOptions);
+  Diagnostics diagnostics(stream, default_diagnostic_options());
   clang::tooling::ToolInvocation invocation(std::move(arguments), std::make_unique<Action>(host, index), files.get());
   invocation.setDiagnosticConsumer(&diagnostics);
   if (invocation.run() && diagnostics.getNumErrors() == 0) return;
@@ -111,16 +113,18 @@ void parse(const CompileCommand &command, const HostCompiler &host, Index &index
   constexpr std::size_t most_shown = 4000;
   const llvm::StringRef shown = llvm::StringRef(messages).take_front(most_shown).rsplit('\n').first;
   throw Error(Status::original_failed, "Clang cannot parse it:\n" + shown.str(), command.file,
-              "mixtune needs every source of the program to parse with Clang 19, under the flags of the build");
+              "mixtune needs every source of the program to parse with Clang " CLANG_VERSION_MAJOR_STRING
+              ", under the flags of the build");
 }
 
 /// A branch that one side takes is not skipped.
-void parse_device(const CompileCommand &command, const HostCompiler &host, Index &index) {
+void parse_device(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host,
+                  Index &index) {
   std::vector<SourceFile> &files = index.facts.files;
   std::vector<std::vector<Range>> on_host;
   on_host.reserve(files.size());
   for (SourceFile &file : files) on_host.push_back(std::exchange(file.skipped, {}));
-  parse(command, host, index);
+  parse(request, command, host, index);
   for (std::size_t known = 0; known < on_host.size(); ++known) {
     const FileId f(known);
     const std::vector<Range> on_device = std::exchange(files[f].skipped, {});
@@ -152,13 +156,14 @@ Index read_program(const AnalysisRequest &request, HostCompilers &compilers, std
               .libraries = {request.libraries, std::move(own_routines)}};
   index.facts.interface_files = request.interface_files;
   index.facts.outside_symbols = request.outside_symbols;
+  index.facts.has_cuda = llvm::any_of(request.commands, is_cuda);
   index.facts.clock = index.facts.slots.add({.kind = SlotKind::count});
   for (const CompileCommand &command : request.commands) {
     if (command.arguments.empty()) throw Error(Status::usage, "its compile command is empty", command.file);
     const std::vector<HostCompiler> readings = compilers.readings(command);
-    parse(command, readings.front(), index);
+    parse(request, command, readings.front(), index);
     if (index.tests_device)
-      for (const HostCompiler &device : llvm::drop_begin(readings)) parse_device(command, device, index);
+      for (const HostCompiler &device : llvm::drop_begin(readings)) parse_device(request, command, device, index);
   }
   return index;
 }

@@ -143,7 +143,11 @@ HostCompiler HostCompilers::reading(const CompileCommand &command, std::vector<s
   }
   const Answer &answer = preprocess(flags);
 
-  HostCompiler host{.flags = chosen.flags};
+  HostCompiler host{.flags = toolchain_flags([&](const std::string &flag) {
+                      const Answer &printed = ask(command.directory, {command.arguments.front(), flag});
+                      return printed.succeeded ? std::optional(printed.text) : std::nullopt;
+                    })};
+  llvm::append_range(host.flags, chosen.flags);
   add_macros(defined_macros(plain.text), defined_macros(answer.text), host);
   leave_explicit_macros(host);
   add_include_folders(answer.text, host);

@@ -3,6 +3,7 @@
 #include "passes/model/plain_flags.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <string_view>
 
 namespace mixtune {
@@ -89,6 +90,17 @@ std::vector<std::string> clang_flags(const CompileCommand &command) {
   }
   flags.emplace_back("-Wno-everything");
   return flags;
+}
+
+std::vector<std::string> toolchain_flags(const std::function<std::optional<std::string>(const std::string &)> &ask) {
+  const auto path = [](const std::optional<std::string> &answer) {
+    return std::filesystem::path(answer ? answer->substr(0, answer->find('\n')) : "");
+  };
+  const std::optional<std::string> sysroot = ask("-print-sysroot");
+  if (!sysroot || (path(sysroot) != "" && !path(sysroot).is_absolute())) return {};
+  const std::filesystem::path start_file = path(ask("-print-file-name=crtbegin.o"));
+  if (!start_file.is_absolute() || !path(ask("-print-file-name=libstdc++.so")).is_absolute()) return {};
+  return {"--gcc-install-dir=" + start_file.parent_path().string(), "--sysroot=" + path(sysroot).string()};
 }
 
 } // namespace mixtune

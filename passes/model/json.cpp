@@ -61,6 +61,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(SiteKind, {{SiteKind::spelling, "spelling"},
                                         {SiteKind::pack, "pack"},
                                         {SiteKind::update, "update"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(MarkKind, {{MarkKind::size, "size"}, {MarkKind::timer, "timer"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ProbeKind, {{ProbeKind::start, "start"},
+                                         {ProbeKind::fp64, "fp64"},
+                                         {ProbeKind::fp32, "fp32"},
+                                         {ProbeKind::target, "target"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(PinKind, {{PinKind::necessary, "necessary"},
                                        {PinKind::precaution, "precaution"},
                                        {PinKind::interface, "interface"}})
@@ -119,8 +123,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileCommand, directory, file, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenOutside, name, reason, kind)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineFamily, names, stems, arguments, untyped, aligned, order, scope)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, headers, link, types, handles, constants, routines)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, commands, interface_files, outside_symbols,
-                                   libraries)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, clang, clang_resources, commands, interface_files,
+                                   outside_symbols, libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
@@ -138,6 +142,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Extent, name, first, end, written, source, co
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkingCopy, entry, worker, extents, parameters, conditions, result_type, result,
                                    before, top_level, body)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mark, kind, range, target)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Probe, kind, range, nodes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Alias, name, original, changeable, twin, end)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Site, kind, range, subject, other, original, text, alias, instance, callee,
                                    specifiers, parentheses, exact, helper, definitions)
@@ -161,6 +166,7 @@ template <class M, class Visit> void for_each_list(M &model, Visit visit) {
   visit("routine_calls", model.routine_calls);
   visit("working_copies", model.working_copies);
   visit("marks", model.marks);
+  visit("probes", model.probes);
   visit("aliases", model.aliases);
   visit("sites", model.sites);
 }

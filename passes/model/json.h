@@ -18,6 +18,8 @@ struct SeenOutside {
 struct AnalysisRequest {
   std::string root;    ///< The tree that the commands compile, which may be a built copy of the user's.
   std::string sources; ///< The user's own tree. A file is editable only if it is there too, with the same bytes.
+  std::string clang;   ///< The program of the Clang that the analyzer links.
+  std::string clang_resources;
   std::vector<CompileCommand> commands;
   std::vector<SeenOutside> interface_files; ///< By their paths from the root.
   std::vector<SeenOutside> outside_symbols; ///< By their names to the linker.

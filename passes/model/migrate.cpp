@@ -25,7 +25,7 @@ void from_format_1(std::string_view list, json &record) {
   record["helper"] = name.substr(start, name.rfind('_') - start);
 }
 
-/// Format 3 added the list of marks, which may be empty.
+/// Format 3 added the lists of marks and of probes, which may be empty.
 void from_format_2(std::string_view /*list*/, json & /*record*/) {}
 
 /// Each leads from one format to the next.

@@ -226,6 +226,20 @@ struct Mark {
   auto operator<=>(const Mark &) const = default;
 };
 
+enum class ProbeKind : std::uint8_t {
+  start,  ///< The opening brace of `main`.
+  fp64,   ///< A value.
+  fp32,   ///< Likewise.
+  target, ///< The left side of a compound assignment.
+};
+
+/// Text that can be enclosed to record or round the values of some nodes. Only a CUDA program has any.
+struct Probe {
+  ProbeKind kind = ProbeKind::fp64;
+  Range range;
+  std::vector<NodeId> nodes;
+};
+
 struct Model {
   std::vector<CompileCommand> commands; ///< As analysed, with paths under the root made relative to it.
   List<SourceFile> files;
@@ -243,6 +257,7 @@ struct Model {
   List<Alias> aliases;
   std::vector<Site> sites;
   std::vector<Mark> marks;
+  std::vector<Probe> probes;
 };
 
 /// A precision vector: one format for each unit.

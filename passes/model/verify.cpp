@@ -35,6 +35,7 @@ public:
     check_each("routine_calls", model_.routine_calls);
     check_each("working_copies", model_.working_copies);
     check_each("marks", model_.marks);
+    check_each("probes", model_.probes);
     check_each("aliases", model_.aliases);
     check_each("sites", model_.sites);
   }
@@ -164,6 +165,11 @@ private:
   }
 
   void check(const Mark &mark) const { check(mark.range, "range"); }
+
+  void check(const Probe &probe) const {
+    check(probe.range, "range");
+    for (const NodeId node : probe.nodes) require_in(model_.nodes, node, "nodes");
+  }
 
   void check(const Transfer &transfer) const {
     allow_in(model_.units, transfer.unit, "unit");

@@ -4,6 +4,7 @@
 
 #include "runtime/emulation.h"
 
+#include <filesystem>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -49,8 +50,7 @@ public:
     if (scope == nullptr) return -1;
     const auto [entry, is_new] = known_files_.try_emplace(scope->getFile(), -1);
     if (is_new) {
-      SmallString<256> path = scope->getFilename();
-      sys::fs::make_absolute(scope->getDirectory(), path);
+      const std::string path = std::filesystem::path(scope->getDirectory().str()) / scope->getFilename().str();
       SmallString<256> real;
       if (!sys::fs::real_path(path, real) && files_.contains(real)) entry->second = files_[real];
     }

@@ -167,7 +167,7 @@ private:
     // Locals must stay in the entry block to reach registers.
     for (Instruction &instruction : make_early_inc_range(make_range(rest->getIterator(), rest->getParent()->end())))
       if (auto *local = dyn_cast<AllocaInst>(&instruction); local != nullptr && local->isStaticAlloca())
-        local->moveBefore(rest);
+        local->moveBefore(*rest->getParent(), rest->getIterator());
     Value *slot = builder_.CreateThreadLocalAddress(thread_countdowns_);
     Value *missing = builder_.CreateIsNull(builder_.CreateLoad(pointer_, slot));
     builder_.SetInsertPoint(SplitBlockAndInsertIfThen(missing, rest, false, rarely_));

@@ -1,11 +1,11 @@
 // The entry of the pass plugin. It runs before any optimisation, while operations still match the source.
 // It builds an emulated program if the environment names a plan, and a profiled one otherwise.
+#include "passes/llvm_versions.h"
 #include "passes/profile/emulate.h"
 #include "passes/profile/instrument.h"
 #include "runtime/emulation.h"
 
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Passes/PassPlugin.h>
 
 namespace {
 

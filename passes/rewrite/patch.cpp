@@ -1,8 +1,9 @@
 // Unified diffs of changed files, byte for byte: line ends and a missing last newline survive.
+#include "passes/model/error.h"
 #include "passes/rewrite/rewrite.h"
 
-#include <dtl/dtl.hpp>
 #include <fmt/core.h>
+#include <git2.h>
 
 namespace mixtune {
 namespace {
@@ -11,31 +12,25 @@ constexpr std::size_t context = 3;
 
 struct Line {
   char mark;
-  std::string_view text;
+  std::string text;
 };
 
-std::vector<std::string_view> split_lines(std::string_view text) {
-  std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-    text.remove_prefix(lines.back().size());
-  }
-  return lines;
-}
-
-/// The lines of both texts, with each run of changes ordered as removals and then additions.
+/// The lines of both texts, with each run of changes ordered as removals and then additions. None if they are equal.
 std::vector<Line> align(std::string_view before, std::string_view after) {
-  dtl::Diff<std::string_view> diff(split_lines(before), split_lines(after));
-  diff.compose();
+  [[maybe_unused]] static const int initialised = git_libgit2_init();
+  git_diff_options options;
+  git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+  options.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_MINIMAL;
+  options.context_lines = static_cast<std::uint32_t>(before.size());
+  const auto add = [](const git_diff_delta *, const git_diff_hunk *, const git_diff_line *line, void *lines) {
+    if (line->origin == ' ' || line->origin == '-' || line->origin == '+')
+      static_cast<std::vector<Line> *>(lines)->push_back({line->origin, {line->content, line->content_len}});
+    return 0;
+  };
   std::vector<Line> lines;
-  for (const auto &[text, info] : diff.getSes().getSequence())
-    lines.push_back({std::string_view("- +")[info.type - dtl::SES_DELETE], text});
-  const auto is_kept = [](const Line &line) { return line.mark == ' '; };
-  for (auto run = lines.begin(); run != lines.end();) {
-    const auto end = std::find_if(run, lines.end(), is_kept);
-    std::stable_partition(run, end, [](const Line &line) { return line.mark == '-'; });
-    run = std::find_if_not(end, lines.end(), is_kept);
-  }
+  if (git_diff_buffers(before.data(), before.size(), nullptr, after.data(), after.size(), nullptr, &options, nullptr,
+                       nullptr, nullptr, add, &lines) != 0)
+    throw Error(Status::usage, std::string("cannot make the patch: ") + git_error_last()->message);
   return lines;
 }
 

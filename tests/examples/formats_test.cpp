@@ -22,8 +22,8 @@ protected:
                           std::filesystem::copy_options::skip_existing | std::filesystem::copy_options::recursive);
     report = tune("--jobs 2 " + options);
     for (const json &check : report["checks"]) EXPECT_LE(check["error"], check["threshold"]);
-    shell("/usr/bin/python3 -m jsonschema -i mixtune-out/report.json '" MIXTUNE_SOURCE_DIR
-          "/tool/report/report.schema.json'");
+    shell(MIXTUNE_PYTHON " -m jsonschema -i mixtune-out/report.json '" MIXTUNE_SOURCE_DIR
+                         "/tool/report/report.schema.json'");
   }
 
   /// By the end of its id.
@@ -73,7 +73,7 @@ TEST_F(FormatExamples, GeluHasNoDoubleLeft) {
   tune_example("gelu");
   shell("git apply mixtune-out/tuned.patch");
   const std::string code =
-      shell("clang-19 -O1 -fno-inline -S -emit-llvm -o - gelu.c | sed -n '/^define.*@gelu/,/^}/p'");
+      shell(MIXTUNE_CLANG " -O1 -fno-inline -S -emit-llvm -o - gelu.c | sed -n '/^define.*@gelu/,/^}/p'");
   EXPECT_THAT(code, HasSubstr("@tanhf"));
   EXPECT_THAT(code, Not(HasSubstr("double")));
 }

@@ -9,8 +9,9 @@ namespace {
 
 TEST(Conversions, HoldForAllValuesWithEachCompiler) {
   for (const std::string compiler :
-       {"gcc -std=c99 -O0 -fsanitize=undefined -fno-sanitize-recover=all", "gcc -O3 -march=native", "clang-19 -O2",
-        "clang-19 -O3 -march=native", "g++ -x c++ -std=c++11 -O2", "clang++-19 -x c++ -O2 -march=native"}) {
+       {"gcc -std=c99 -O0 -fsanitize=undefined -fno-sanitize-recover=all", "gcc -O3 -march=native",
+        MIXTUNE_CLANG " -O2", MIXTUNE_CLANG " -O3 -march=native", "g++ -x c++ -std=c++11 -O2",
+        MIXTUNE_CLANG " --driver-mode=g++ -x c++ -O2 -march=native"}) {
     const Scratch folder;
     const Captured run =
         capture({.arguments = shell_command(compiler + " -Wall -Wextra -Wpedantic -Werror -I \"$TOP/runtime\" "

@@ -78,7 +78,7 @@ int main(int argc, char **) {
   std::printf("%a\n", first[5]);
   std::printf("%a\n", second[5]);
 })",
-                         "-isystem/usr/include/eigen3");
+                         "-isystem" MIXTUNE_EIGEN);
   Vector vector = original_vector(program.model);
   const auto numbers = [&] {
     const std::string text = program.emulate(vector);

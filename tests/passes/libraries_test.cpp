@@ -18,8 +18,8 @@ std::set<std::string> words_of(const std::string &compiler, const std::vector<st
   std::string source;
   for (const std::string &header : headers) source += "#include <" + header + ">\n";
   write_file(folder.path() / "a.c", source);
-  const Captured run = capture(
-      {.arguments = shell_command(compiler + " -E -I/usr/include/hdf5/serial a.c"), .directory = folder.path()});
+  const Captured run =
+      capture({.arguments = shell_command(compiler + " -E -I" MIXTUNE_HDF5 " a.c"), .directory = folder.path()});
   EXPECT_TRUE(run.exit.succeeded()) << run.errors;
   std::set<std::string> words;
   re2::StringPiece text(run.output);
@@ -93,7 +93,7 @@ TEST(Libraries, AFilesTypeStaysWhileTheTypeInMemoryFollows) {
   const std::string source = "#include <hdf5.h>\nvoid f(hid_t file, hid_t type, double *a, double *x) {\n"
                              "hid_t set = H5Dcreate2(file, \"a\", H5T_NATIVE_DOUBLE, 0, 0, 0, 0);\n"
                              "H5Dwrite(set, H5T_NATIVE_DOUBLE, 0, 0, 0, a);\nH5Dread(set, type, 0, 0, 0, x); }\n";
-  const TestProgram program({{"a.c", source}}, {"-I/usr/include/hdf5/serial"});
+  const TestProgram program({{"a.c", source}}, {"-I" MIXTUNE_HDF5});
   const std::string patch = program.patch(uniform_vector(program.model, Format::fp32));
   EXPECT_THAT(patch, HasSubstr("float *a, double *x"));
   EXPECT_THAT(patch, HasSubstr("+H5Dwrite(set, H5T_NATIVE_FLOAT"));

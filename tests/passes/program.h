@@ -5,6 +5,7 @@
 #include "passes/model/json.h"
 #include "passes/rewrite/rewrite.h"
 #include "tool/config/libraries.h"
+#include "tool/system/clang.h"
 #include "tool/system/process.h"
 #include "tool/system/scratch.h"
 
@@ -40,6 +41,8 @@ class TestProgram {
 public:
   TestProgram(const Files &files, const std::vector<std::string> &flags, const std::string &compiler = "gcc") {
     AnalysisRequest request{.root = root(), .sources = root(), .libraries = shipped_libraries()};
+    request.clang = find_clang().program;
+    request.clang_resources = find_clang().resources;
     for (const auto &[name, text] : files) {
       std::filesystem::create_directories((root() / name).parent_path());
       write_file(root() / name, text);

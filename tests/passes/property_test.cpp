@@ -31,6 +31,7 @@ protected:
          fs::directory_iterator(fs::path(MIXTUNE_SOURCE_DIR) / "tests/passes/programs" / GetParam().name))
       if (entry.path().has_extension()) files[entry.path().filename()] = read_file(entry.path());
     flags = GetParam().flags;
+    if (flags.ends_with("KOKKOS-NOTFOUND")) GTEST_SKIP() << "Kokkos is not installed";
     if (!uses_mpi()) return;
     if (!capture({.arguments = {"unshare", "-rn", "true"}}).exit.succeeded())
       GTEST_SKIP() << "no network namespaces here";
@@ -55,7 +56,7 @@ protected:
     if (!patch.empty()) shell("git apply patch", folder.path());
     const bool c = files.contains("main.c");
     const std::string common = (c ? " *.c " : " *.cpp ") + flags + more_flags + " -Wall -Werror";
-    shell((c ? "clang-19" : "clang++-19") + common + " -fsyntax-only", folder.path());
+    shell((c ? MIXTUNE_CLANG : MIXTUNE_CLANG " --driver-mode=g++") + common + " -fsyntax-only", folder.path());
     shell((c ? "gcc" : "g++") + common + " -fsanitize=address,undefined -fno-sanitize-recover=all -lm " +
               GetParam().libraries,
           folder.path());
@@ -135,15 +136,16 @@ TEST_P(RandomVectors, SwitchedProgramsWidenAgain) {
   expect_alike(program.patch(uniform_vector(program.model, Format::fp64)), expected, 1e-4);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Programs, RandomVectors,
-    testing::Values(Case{"buffers", 12}, Case{"macros", 12}, Case{"parts", 12}, Case{"threads", 8, "-fopenmp"},
-                    Case{"messages", 4}, Case{"files", 5}, Case{"classes", 5}, Case{"templates", 5, "-std=c++17"},
-                    Case{"containers", 3, "-std=c++20"}, Case{"matrices", 1, "-isystem/usr/include/eigen3"},
-                    Case{"routines", 6, "", "-llapacke -lopenblas -lfftw3 -lfftw3f"},
-                    Case{"datasets", 2, "-isystem/usr/include/hdf5/serial", "-lhdf5_serial -lnetcdf"},
-                    Case{"views", 1, "-isystem/usr/include/trilinos", "-ltrilinos_kokkoscore"}),
-    testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(Programs, RandomVectors,
+                         testing::Values(Case{"buffers", 12}, Case{"macros", 12}, Case{"parts", 12},
+                                         Case{"threads", 8, "-fopenmp"}, Case{"messages", 4}, Case{"files", 5},
+                                         Case{"classes", 5}, Case{"templates", 5, "-std=c++17"},
+                                         Case{"containers", 3, "-std=c++20"},
+                                         Case{"matrices", 1, "-isystem" MIXTUNE_EIGEN},
+                                         Case{"routines", 6, "", "-llapacke -lopenblas -lfftw3 -lfftw3f"},
+                                         Case{"datasets", 2, "-isystem" MIXTUNE_HDF5, MIXTUNE_HDF5_LIBRARY " -lnetcdf"},
+                                         Case{"views", 1, "-isystem" MIXTUNE_KOKKOS, "-ltrilinos_kokkoscore"}),
+                         testing::PrintToStringParamName());
 
 } // namespace
 } // namespace mixtune

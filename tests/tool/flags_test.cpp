@@ -25,7 +25,7 @@ TEST_F(Flags, SelectTheBranchesThatTheyDoInTheCompiler) {
   write("wrapper", "#!/bin/sh\nexec cc -DWRAPPED=7 \"$@\"\n");
   shell("chmod +x wrapper");
   for (const auto &[condition, arguments] : std::vector<std::pair<std::string, std::string>>{
-           {"defined _OPENMP", "--compiler clang-19 -- -fopenmp=libomp"},
+           {"defined _OPENMP", "--compiler " MIXTUNE_CLANG " -- -fopenmp=libomp"},
            {"_OPENMP == " + shell("echo _OPENMP | cc -fopenmp -E -P -"), "-- -fopenmp"},
            {"SUM == 3", "-- @outer.rsp"},
            {"A == 1 && B == 2 && C == 3", "-- -Wp,-DA=1,-DB=2 -Xpreprocessor -DC=3"},
@@ -34,7 +34,7 @@ TEST_F(Flags, SelectTheBranchesThatTheyDoInTheCompiler) {
            {"defined __SANITIZE_ADDRESS__", "-- -fsanitize=address"},
            {"WRAPPED == 7", "--compiler ./wrapper"}})
     EXPECT_EQ(branch(condition, arguments), "taken") << arguments;
-  EXPECT_EQ(branch("defined _OPENMP", "--compiler clang-19 -- -fopenmp=libgomp"), "skipped");
+  EXPECT_EQ(branch("defined _OPENMP", "--compiler " MIXTUNE_CLANG " -- -fopenmp=libgomp"), "skipped");
 }
 
 #ifdef __x86_64__

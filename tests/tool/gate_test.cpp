@@ -55,7 +55,7 @@ TEST_F(Gate, PassesAHarmlessPatchDespiteALeak) {
 }
 
 TEST_F(Gate, RefusesAnOverflowWithEitherCompiler) {
-  for (const std::string compiler : {"gcc", "clang-19"}) {
+  for (const std::string compiler : {"gcc", MIXTUNE_CLANG}) {
     if (!capture({.arguments = {compiler, "--version"}}).exit.succeeded()) continue;
     EXPECT_THAT(gate(one_line + ("compiler = '" + compiler + "'"), overflows).refusal,
                 HasSubstr("'heap-buffer-overflow' in sum (sum.c:5)"));

@@ -65,5 +65,30 @@ TEST_F(Surroundings, AFullScratchDiskIsNamedWhereverItIsFirstMet) {
   }
 }
 
+using OtherToolchains = Commands;
+
+TEST_F(OtherToolchains, ClangIsTheOneThatTheEnvironmentNames) {
+  write("my-clang", "#!/bin/sh\necho \"$1\" >> \"$MARKS/asked\"\nexec " MIXTUNE_CLANG " \"$@\"\n");
+  write("old-clang", "#!/bin/sh\necho 14.0.6\n");
+  shell("chmod +x my-clang old-clang");
+  EXPECT_EQ(script("MIXTUNE_CLANG=./my-clang mixtune analyze waves.c").exit.code, 0);
+  EXPECT_THAT(read_file(scratch.path() / "asked"), testing::HasSubstr("-print-resource-dir"));
+  const Captured refused = script("MIXTUNE_CLANG=./old-clang mixtune analyze waves.c");
+  EXPECT_EQ(refused.exit.code, 2);
+  EXPECT_THAT(refused.output, testing::HasSubstr("'./old-clang' is not Clang"));
+}
+
+TEST_F(OtherToolchains, TheCppLibraryIsThatOfTheUsersGcc) {
+  // A second installation of gcc, as a module gives, whose library has a header that the first one lacks.
+  shell(R"sh(folder=module/lib/gcc/$(gcc -dumpmachine)/99 && mkdir -p $folder module/include/c++/99 &&
+    touch $folder/crtbegin.o && echo 'typedef double newest;' > module/include/c++/99/newest &&
+    printf '#!/bin/sh\n[ "$1" != -print-file-name=crtbegin.o ] || exec echo "%s"\nexec g++ -isystem "%s" "$@"\n' \
+      "$PWD/$folder/crtbegin.o" "$PWD/module/include/c++/99" > module/g++ && chmod +x module/g++)sh");
+  write("a.cpp", "#include <newest>\nnewest a;\ndouble b;\nint main() {}\n");
+  const Captured run = mixtune("analyze a.cpp --compiler module/g++");
+  EXPECT_EQ(run.exit.code, 0) << run.errors;
+  EXPECT_THAT(run.output, testing::HasSubstr("a.cpp::b"));
+}
+
 } // namespace
 } // namespace mixtune

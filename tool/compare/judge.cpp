@@ -58,7 +58,8 @@ void reject(Comparison &comparison, std::string reason) {
   comparison.reason = std::move(reason);
 }
 
-Judge::Judge(const Check &check, std::span<const RunFiles> runs, std::span<const Probe> probes, CommandRunner runner)
+Judge::Judge(const Check &check, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes,
+             CommandRunner runner)
     : source_(check, runs[0]), original_(runs[0]), runner_(std::move(runner)) {
   refuse_misspelt_source(source_, original_);
   if (check.ensemble) return;

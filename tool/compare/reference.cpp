@@ -25,7 +25,7 @@ std::vector<ResultFile> texts_of(const std::string &source, const Judge &judge, 
 }
 
 std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const RunFiles &original,
-                                           std::span<const Probe> probes) {
+                                           std::span<const FalsifiedRun> probes) {
   std::vector<std::string> sources{"stdout", "stderr"};
   for (const Judge &judge : judges)
     if (const Check &check = judge.source().check;
@@ -57,13 +57,13 @@ std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const 
 struct Reference::State {
   std::vector<Check> checks;
   std::vector<RunFiles> runs;
-  std::vector<Probe> probes;
+  std::vector<FalsifiedRun> probes;
   std::vector<Judge> judges;
   std::vector<NonFiniteWatch> watches;
 };
 
 Reference::Reference(std::span<const Check> checks, std::span<const RunFiles> runs, const CommandRunner &runner,
-                     std::span<const Probe> probes) {
+                     std::span<const FalsifiedRun> probes) {
   if (checks.empty()) throw Error(Status::usage, "there is no check", {}, "give --rel, or add a [[check]]");
   State state{.checks = {checks.begin(), checks.end()},
               .runs = {runs.begin(), runs.end()},

@@ -21,7 +21,7 @@ struct RunFiles {
 };
 
 /// Two runs of one source. What differs between them is reached by what was falsified.
-struct Probe {
+struct FalsifiedRun {
   Falsified what = Falsified::lagging_clock;
   RunFiles usual;
   RunFiles falsified;
@@ -41,7 +41,7 @@ public:
   /// last as long as this object. Throws Error (original_failed) if a check is left with nothing to compare, or if the
   /// original itself fails one.
   Reference(std::span<const Check> checks, std::span<const RunFiles> runs, const CommandRunner &runner,
-            std::span<const Probe> probes = {});
+            std::span<const FalsifiedRun> probes = {});
 
   /// One comparison for each check. A result that is missing, unreadable or past a limit fails; so does a new NaN or
   /// infinity anywhere in standard output or error. May be called from several threads at once.

@@ -65,9 +65,9 @@ bool is_traced(const Check &check) { return check.pattern.empty() && check.sourc
 
 class Surveyor {
 public:
-  Surveyor(CheckSource &source, std::span<const RunFiles> runs, std::span<const Probe> probes)
+  Surveyor(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes)
       : source_(source), original_(runs[0]),
-        variation_(find_variation(source, runs, is_traced(source.check) ? probes : std::span<const Probe>())),
+        variation_(find_variation(source, runs, is_traced(source.check) ? probes : std::span<const FalsifiedRun>())),
         labels_(source.check.quantities), named_(source.check.quantities.size()) {}
 
   Survey run() && {
@@ -205,7 +205,7 @@ private:
 
 } // namespace
 
-Survey survey(CheckSource &source, std::span<const RunFiles> runs, std::span<const Probe> probes) {
+Survey survey(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes) {
   return Surveyor(source, runs, probes).run();
 }
 

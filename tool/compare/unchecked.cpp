@@ -16,7 +16,7 @@ namespace fs = std::filesystem;
 
 /// Text is read as a check would read it, so that a log's timings do not count. Other files go by their bytes.
 bool results_differ(const std::string &source, std::span<const RunFiles> originals, const RunFiles &run,
-                    std::span<const Probe> probes) {
+                    std::span<const FalsifiedRun> probes) {
   const Check exact{.source = source, .rel = 0, .decimal = '.'};
   try {
     return !Judge(exact, originals, probes, {}).compare(run).passed;
@@ -52,7 +52,7 @@ bool is_unmoved(const Comparison &comparison) {
 }
 
 std::string find_unseen_change(std::span<const Check> checks, std::span<const RunFiles> originals, const RunFiles &run,
-                               std::span<const Probe> probes) {
+                               std::span<const FalsifiedRun> probes) {
   if (!std::ranges::all_of(checks, [](const Check &check) { return check.source.empty(); })) return {};
   for (const std::string &file : unchecked_files(checks, originals[0]))
     if (results_differ(file, originals, run, probes)) return file;

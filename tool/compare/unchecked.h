@@ -15,7 +15,7 @@ bool is_unmoved(const Comparison &comparison);
 /// A file, or "stderr", that no check reads and whose results differ between the original's runs and `run`. Empty if
 /// there is none, or if some check names its source, since then the user has chosen what matters.
 std::string find_unseen_change(std::span<const Check> checks, std::span<const RunFiles> originals, const RunFiles &run,
-                               std::span<const Probe> probes = {});
+                               std::span<const FalsifiedRun> probes = {});
 
 /// The refusal of a version that changes the result `unseen`, and no number that is compared.
 Error blind_check(const Check &check, const std::string &unseen);

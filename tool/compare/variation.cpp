@@ -117,12 +117,12 @@ std::string mismatch(const Token *expected, const Token *actual) {
   return fmt::format("has {} where the original has {}", quote(*actual), quote(*expected));
 }
 
-Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const Probe> probes) {
+Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes) {
   std::vector<RunFiles> others;
   for (const RunFiles &run : runs.subspan(1))
     if (!source.has_same_bytes(runs[0], run)) others.push_back(run);
-  std::vector<Probe> useful;
-  std::ranges::copy_if(probes, std::back_inserter(useful), [&](const Probe &probe) {
+  std::vector<FalsifiedRun> useful;
+  std::ranges::copy_if(probes, std::back_inserter(useful), [&](const FalsifiedRun &probe) {
     const std::vector<ResultFile> files = source.files(probe.falsified);
     return files.size() == source.files(runs[0]).size() && files.size() == source.files(probe.usual).size() &&
            std::ranges::all_of(files, is_readable) && !source.has_same_bytes(probe.usual, probe.falsified);

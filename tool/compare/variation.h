@@ -23,7 +23,7 @@ struct Variation {
 
 /// Adds the lines whose words vary to the source's rules. Throws Error (original_failed) if `runs` do not line up. A
 /// probe that does not line up with them is passed over.
-Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const Probe> probes);
+Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes);
 
 /// Whether two tokens are both numbers, or are the same word.
 bool same_shape(const Token &first, const Token &second);

@@ -12,7 +12,7 @@ public:
   explicit FirstRuns(const Config &config);
 
   std::vector<RunFiles> usual; ///< Two.
-  std::vector<Probe> probes;
+  std::vector<FalsifiedRun> probes;
   std::optional<RunFiles> rounded_upwards;
   double seconds = 0;      ///< Of the first.
   double busy_seconds = 0; ///< The same, less the time in which it waited.

@@ -63,7 +63,7 @@ ResultSummary summarise(CheckSource &source, const FirstRuns &runs) {
   const Variation variation = find_variation(source, runs.usual, runs.probes);
   const std::unique_ptr<Stream> stream = source.open(runs.usual[0]);
   Companion rounded(source, runs.rounded_upwards ? &*runs.rounded_upwards : nullptr);
-  const auto race = std::ranges::find(runs.probes, Falsified::racing_clock, &Probe::what);
+  const auto race = std::ranges::find(runs.probes, Falsified::racing_clock, &FalsifiedRun::what);
   Companion racing(source, race == runs.probes.end() || !source.is_text() ? nullptr : &race->falsified);
   ResultSummary summary;
   std::map<std::string, std::size_t> positions;

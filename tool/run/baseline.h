@@ -52,7 +52,7 @@ public:
   [[nodiscard]] const Input &input() const { return runner_.input(); }
   [[nodiscard]] const Reference &reference() const { return *reference_; }
 
-  [[nodiscard]] const std::vector<Probe> &probes() const { return probes_; }
+  [[nodiscard]] const std::vector<FalsifiedRun> &probes() const { return probes_; }
 
   /// The reference's, and what could not be traced.
   [[nodiscard]] std::vector<Advice> warnings() const;
@@ -76,7 +76,7 @@ private:
   std::filesystem::path original_;
   OwnBuild own_build_;
   std::vector<Run> runs_;
-  std::vector<Probe> probes_;
+  std::vector<FalsifiedRun> probes_;
   std::vector<Advice> warnings_;
   std::optional<Reference> reference_;
   std::optional<EnsembleRuns> ensemble_;

@@ -16,7 +16,7 @@ public:
   void falsify_clocks();
   void run_marked(const MarkedProgram &marked);
 
-  [[nodiscard]] const std::vector<Probe> &probes() const { return probes_; }
+  [[nodiscard]] const std::vector<FalsifiedRun> &probes() const { return probes_; }
 
   /// What could not be traced, and why.
   [[nodiscard]] const std::vector<Advice> &warnings() const { return warnings_; }
@@ -30,7 +30,7 @@ private:
   RunFiles usual_;
   Limits limits_;
   int exit_status_;
-  std::vector<Probe> probes_;
+  std::vector<FalsifiedRun> probes_;
   std::vector<Advice> warnings_;
 };
 

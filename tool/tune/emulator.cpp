@@ -1,8 +1,11 @@
 #include "tool/tune/emulator.h"
 
 #include "passes/model/files.h"
+#include "passes/profile/probes.h"
 #include "tool/system/parallel.h"
 #include "tool/tune/clang_build.h"
+#include "tool/tune/gpu.h"
+#include "tool/tune/probed_build.h"
 #include "tool/tune/trial_runner.h"
 
 #include <cmath>
@@ -25,8 +28,9 @@ int processors_used(const Baseline &baseline) {
 
 Emulator::Emulator(Project &project, InputSet &inputs, TrialStore &store, Progress &progress, std::string obstacle)
     : project_(project), inputs_(inputs), store_(store), progress_(progress), obstacle_(std::move(obstacle)) {
-  // A launcher may bind its ranks to the same processors every time.
-  if (const Baseline &timed = inputs.baseline(0); timed.input().launcher.empty())
+  if (!uses_cuda(project.builder().recipe()) && obstacle_.empty()) plan_.emplace(project.model());
+  // A launcher may bind its ranks to the same processors every time, and runs on a GPU would share its memory.
+  if (const Baseline &timed = inputs.baseline(0); plan_ && timed.input().launcher.empty())
     width_ = std::clamp(project.config().jobs / processors_used(timed), 1, most_lanes);
 }
 
@@ -47,20 +51,29 @@ void Emulator::make_runners() {
         lane.runners.try_emplace(input, config, config.inputs[input], project_.new_folder("emulated"));
 }
 
+std::string Emulator::table_for(const Vector &vector) const {
+  const Formats formats = resolve(project_.model(), vector);
+  return plan_ ? plan_->table(formats) : probe_table(project_.model(), formats);
+}
+
+Built Emulator::build(const std::filesystem::path &folder) {
+  if (!plan_) return build_with_probes(project_, Probing::rounds);
+  const Recipe &recipe = project_.builder().recipe();
+  write_file(folder / "plan", plan_->text(recipe.root));
+  return build_with_plugin(project_, recipe, emulation_flags, {{MIXTUNE_PLAN_VARIABLE, folder / "plan"}});
+}
+
 void Emulator::prepare() {
   progress_.log("building the emulator");
-  const Recipe &recipe = project_.builder().recipe();
   const std::filesystem::path folder = project_.new_folder("emulator");
-  write_file(folder / "plan", plan_->text(recipe.root));
-  const Built built = build_with_plugin(project_, recipe, emulation_flags, {{MIXTUNE_PLAN_VARIABLE, folder / "plan"}});
-  obstacle_ = built.log;
-  if (!built.succeeded()) return;
+  const Built built = build(folder);
+  if (!built.succeeded()) return void(obstacle_ = built.log);
   program_ = built.program;
   for (int lane = 0; lane < width_; ++lane) lanes_.push_back({folder / fmt::format("table-{}", lane)});
   make_runners();
 
   // The control runs in all lanes, so it also shows whether runs disturb each other.
-  const std::string table = plan_->table(resolve(project_.model(), original_vector(project_.model())));
+  const std::string table = table_for(original_vector(project_.model()));
   std::vector<StoredTrial> controls(lanes_.size());
   const Stopwatch clock;
   parallel_for(lanes_.size(), lanes_.size(),
@@ -68,7 +81,8 @@ void Emulator::prepare() {
   slack_ = std::clamp(clock.seconds() / inputs_.baseline(0).seconds(), 1.0, 5 * control_slack);
   for (const StoredTrial &control : controls)
     if (control.trial.status != TrialStatus::passed)
-      obstacle_ = "with nothing narrowed, the program that Clang builds fails: " + control.failure;
+      obstacle_ = fmt::format("with nothing narrowed, the program {} fails: {}",
+                              plan_ ? "that Clang builds" : "with probes", control.failure);
 }
 
 StoredTrial Emulator::run_in(Lane &lane, const std::string &table, double slack) {
@@ -84,13 +98,12 @@ StoredTrial Emulator::run_in(Lane &lane, const std::string &table, double slack)
 }
 
 std::vector<StoredTrial> Emulator::run(const std::string &context, std::span<const Vector> vectors) {
-  if (!plan_) plan_.emplace(project_.model());
   std::vector<StoredTrial> results(vectors.size());
   std::vector<std::string> tables;
   std::vector<std::size_t> missing;
   const auto key_of = [&](std::size_t i) { return hash_text(context + "emulated" + tables[i]); };
   for (std::size_t i = 0; i < vectors.size(); ++i) {
-    tables.push_back(plan_->table(resolve(project_.model(), vectors[i])));
+    tables.push_back(table_for(vectors[i]));
     if (std::optional<StoredTrial> stored = store_.find(key_of(i)))
       results[i] = std::move(*stored);
     else

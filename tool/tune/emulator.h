@@ -37,6 +37,8 @@ private:
     std::map<int, Runner> runners; ///< By input.
   };
 
+  [[nodiscard]] std::string table_for(const Vector &vector) const;
+  Built build(const std::filesystem::path &folder);
   void prepare();
   void make_runners();
   StoredTrial run_in(Lane &lane, const std::string &table, double slack);
@@ -47,7 +49,7 @@ private:
   Progress &progress_;
   std::string obstacle_;
   int width_ = 1;
-  std::optional<EmulationPlan> plan_;
+  std::optional<EmulationPlan> plan_; ///< A CUDA program has probes instead.
   std::filesystem::path program_;
   std::vector<Lane> lanes_;
   double slack_ = 1;

@@ -69,7 +69,7 @@ private:
         std::exchange(profiled_again_, true))
       return problem.weights;
     progress_.phase(fmt::format("profiling input {}", input));
-    return weigh_again(project_, failing).value_or(problem.weights);
+    return weigh_again(project_, failing, problem.weights).value_or(problem.weights);
   }
 
   void mark_unsafe(int trial, const std::string &refusal) {

@@ -161,7 +161,7 @@ std::optional<std::string> TrialStore::profile_of_search(const std::string &sear
 }
 
 void TrialStore::finish_search(const std::string &search) {
-  const Statement forget(*this, "DELETE FROM profiles WHERE search = ?", {search});
+  const Statement forget(*this, "DELETE FROM profiles WHERE search IN (?, ?)", {search, search + probes_suffix});
   const Statement erase(*this, "DELETE FROM unfinished WHERE search = ?", {search});
 }
 

@@ -41,6 +41,9 @@ public:
   void save_profile(const std::string &search, const std::string &bytes);
   [[nodiscard]] std::optional<std::string> profile_of_search(const std::string &search) const;
 
+  /// A CUDA program has a second profile, under the search's key with this added.
+  static constexpr const char *probes_suffix = " probes";
+
   void finish_search(const std::string &search);
 
 private:

@@ -92,7 +92,6 @@ std::string emulation_obstacle(Project &project, bool on_cluster) {
   if (search.max_emulated == 0) return "max_emulated is 0";
   if (project.config().inputs[0].runs > 0) return "the emulator does not run ensembles";
   if (search.widen) return "the emulator narrows, and this search widens";
-  if (uses_cuda(project.builder().recipe())) return "the emulator does not run on a GPU";
   return on_cluster ? "the emulator does not run on a cluster's nodes" : "";
 }
 
@@ -172,6 +171,8 @@ std::string tune(const TuneOptions &options) {
   const Weighing weighing = objective->weigh(project, inputs.baseline(0), timer, hardware, store, evaluator);
   if (!weighing.fallback.empty())
     warnings.push_back({"the search used estimates in place of a profile, because " + weighing.fallback});
+  if (!weighing.unprobed.empty())
+    warnings.push_back({"the program's values and coverage are unknown, because " + weighing.unprobed});
   for (const Advice &warning : warnings) progress.say("warning: " + warning.text);
   const Weights &weights = weighing.weights;
   emulator.consider_libraries(weights);

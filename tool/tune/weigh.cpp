@@ -1,12 +1,14 @@
 #include "tool/tune/weigh.h"
 
 #include "passes/model/error.h"
+#include "passes/profile/probes.h"
 #include "passes/profile/profile.h"
 #include "tool/system/parallel.h"
 #include "tool/tune/clang_build.h"
 #include "tool/tune/gpu.h"
 #include "tool/tune/gpu_trace.h"
 #include "tool/tune/own_build.h"
+#include "tool/tune/probed_build.h"
 #include "tool/workspace/analyzer.h"
 
 #include <algorithm>
@@ -21,6 +23,7 @@ namespace fs = std::filesystem;
 
 /// How much longer than a candidate the profiled program may run.
 constexpr double profile_slack = 10;
+constexpr double probe_slack = 20;
 
 Weighing profile(Project &project, const Model &model, const Recipe &recipe, Baseline &timed) {
   const auto fall_back = [&](const std::string &why) { return Weighing{static_weights(model), why}; };
@@ -71,6 +74,16 @@ std::optional<Weights> from_bytes(const Model &model, const std::string &bytes) 
   return weights;
 }
 
+/// Gives a clause that says why the weights have stayed as they were, or else nothing.
+std::string probe(Project &project, Baseline &input, Weights &weights) {
+  const Built built = build_with_probes(project, Probing::records);
+  if (!built.succeeded()) return built.log;
+  const fs::path records = project.new_folder("probes");
+  const Run run = input.run(built.program, probe_slack, {{std::string(profile_variable), records}});
+  if (!input.ended_alike(run.exit)) return "the program with probes " + describe(run.exit);
+  return read_probes(project.model(), records, weights);
+}
+
 Weighing trace(Project &project, Baseline &timed, TrialStore &store, const std::string &search) {
   const std::optional<std::string> stored = store.profile_of_search(search);
   const Tracing tracing = stored ? Tracing{*stored} : trace_original(project, timed);
@@ -82,11 +95,24 @@ Weighing trace(Project &project, Baseline &timed, TrialStore &store, const std::
   return {.weights = std::move(*weights), .trace = parsed};
 }
 
+Weighing trace_and_probe(Project &project, Baseline &timed, TrialStore &store, const std::string &search) {
+  Weighing weighing = trace(project, timed, store, search);
+  const std::optional<std::string> bytes = store.profile_of_search(search + TrialStore::probes_suffix);
+  if (std::optional<Weights> stored = bytes ? from_bytes(project.model(), *bytes) : std::nullopt) {
+    weighing.weights.nodes = std::move(stored->nodes);
+    weighing.weights.loops = std::move(stored->loops);
+    return weighing;
+  }
+  weighing.unprobed = probe(project, timed, weighing.weights);
+  if (weighing.unprobed.empty()) store.save_profile(search + TrialStore::probes_suffix, to_bytes(weighing.weights));
+  return weighing;
+}
+
 } // namespace
 
 Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::string &search, bool samples) {
   const Recipe &recipe = project.builder().recipe();
-  if (uses_cuda(recipe)) return trace(project, timed, store, search);
+  if (uses_cuda(recipe)) return trace_and_probe(project, timed, store, search);
   if (const std::optional<std::string> bytes = store.profile_of_search(search))
     if (std::optional<Weights> weights = from_bytes(project.model(), *bytes)) return {std::move(*weights)};
   Weighing weighing;
@@ -104,9 +130,12 @@ Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::
   return weighing;
 }
 
-std::optional<Weights> weigh_again(Project &project, Baseline &input) {
+std::optional<Weights> weigh_again(Project &project, Baseline &input, const Weights &original) {
   const Recipe &recipe = project.builder().recipe();
-  if (uses_cuda(recipe)) return std::nullopt;
+  if (uses_cuda(recipe)) {
+    Weights weights = original;
+    return probe(project, input, weights).empty() ? std::optional(std::move(weights)) : std::nullopt;
+  }
   Weighing weighing = profile(project, project.model(), recipe, input);
   return weighing.weights.profiled ? std::optional(std::move(weighing.weights)) : std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include "passes/model/files.h"
 #include "passes/model/json.h"
 #include "tool/config/libraries.h"
+#include "tool/system/clang.h"
 #include "tool/system/paths.h"
 #include "tool/system/scratch.h"
 #include "tool/system/words.h"
@@ -18,6 +19,8 @@ Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, s
     throw Error(Status::usage, "this mixtune was built without its analyzer", {},
                 "run 'mixtune analyze --json' on a machine with Clang, and give the result to --model");
   AnalysisRequest request{.root = recipe.root, .sources = sources, .commands = recipe.commands};
+  request.clang = find_clang().program;
+  request.clang_resources = find_clang().resources;
   request.interface_files = outside.files;
   request.outside_symbols = outside.symbols;
   request.libraries = std::move(libraries);
@@ -35,7 +38,7 @@ Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, s
   throw Error(Status::original_failed,
               (refused ? "Clang cannot parse the program:" : "the analyzer " + describe(run.exit) + ":") +
                   excerpt(relocate(run.errors, recipe.root, sources), 20),
-              {}, refused ? "mixtune reads the sources with Clang 19, whichever compiler builds them" : "");
+              {}, refused ? "mixtune reads the sources with Clang, whichever compiler builds them" : "");
 }
 
 } // namespace mixtune

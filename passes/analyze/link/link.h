@@ -45,6 +45,9 @@ void pin_precautions(const Facts &facts, Program &program);
 /// marks.cpp: finds where sizes and timers are on their way to the output.
 std::vector<Mark> find_marks(const Facts &facts, const Program &program);
 
+/// probes.cpp: joins the nodes that one probe stands for.
+std::vector<Probe> gather_probes(const Facts &facts, const Program &program);
+
 /// units.cpp: turns classes of slots into units.
 Model make_model(const Facts &facts, Program program);
 

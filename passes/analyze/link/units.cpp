@@ -19,6 +19,7 @@ public:
 
   Model run() && {
     model_.marks = find_marks(facts_, program_);
+    model_.probes = gather_probes(facts_, program_);
     find_locals();
     list_originals();
     make_units();

@@ -35,9 +35,9 @@ public:
   }
 
   bool visit(TypeLoc type) override {
-    if (const auto elaborated = type.getAs<ElaboratedTypeLoc>()) {
-      elaborated_ = elaborated.getNamedTypeLoc().getBeginLoc();
-      note_alias_use(unit_, elaborated.getNamedTypeLoc(), type.getSourceRange());
+    if (const std::optional<TypeName> named = as_type_name(type)) {
+      elaborated_ = named->name.getBeginLoc();
+      note_alias_use(unit_, named->name, type.getSourceRange());
     } else if ((type.getAs<TypedefTypeLoc>() || type.getAs<UsingTypeLoc>()) && type.getBeginLoc() != elaborated_) {
       note_alias_use(unit_, type, type.getSourceRange());
     }

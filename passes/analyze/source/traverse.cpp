@@ -26,12 +26,14 @@ public:
 
   bool dataTraverseStmtPre(Stmt *statement) { return visitor_.visit(statement); }
 
-  bool TraverseTypeLoc(TypeLoc type) {
-    return type.isNull() || !visitor_.visit(type) || RecursiveASTVisitor::TraverseTypeLoc(type);
+  bool TraverseTypeLoc(TypeLoc type, auto... options) {
+    return type.isNull() || !visitor_.visit(type) || RecursiveASTVisitor::TraverseTypeLoc(type, options...);
   }
 
   /// The base class passes over TraverseTypeLoc here.
-  bool TraverseQualifiedTypeLoc(QualifiedTypeLoc type) { return TraverseTypeLoc(type.getUnqualifiedLoc()); }
+  bool TraverseQualifiedTypeLoc(QualifiedTypeLoc type, auto... options) {
+    return TraverseTypeLoc(type.getUnqualifiedLoc(), options...);
+  }
 
   /// The walk reads `declare simd` itself.
   bool TraverseAttr(Attr *attribute) {

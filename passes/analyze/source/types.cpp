@@ -11,7 +11,7 @@ namespace {
 
 /// Only these templates of Kokkos are known to work alike for every format.
 const char *kokkos_problem(const ClassTemplateSpecializationDecl *type) {
-  if (StringRef(QualType(type->getTypeForDecl(), 0).getCanonicalType().getAsString()).contains("ScratchMemorySpace"))
+  if (StringRef(declared_type(type).getCanonicalType().getAsString()).contains("ScratchMemorySpace"))
     return "it lies in a team's scratch memory, whose size is counted elsewhere";
   return llvm::is_contained(
              {"View",        "ViewTraits",    "DualView",     "DynRankView",  "OffsetView",     "AtomicDataElement",
@@ -48,7 +48,7 @@ Shape Shapes::compute(const Type *type) {
   if (type->isArrayType()) return of(cast<ArrayType>(type)->getElementType());
   if (const auto *member = dyn_cast<MemberPointerType>(type)) {
     Shape shape = of(member->getPointeeType());
-    if (of(QualType(member->getClass(), 0)).has_numbers())
+    if (!member->isDependentType() && of(declared_type(member->getMostRecentCXXRecordDecl())).has_numbers())
       shape.merge({shape.format, false, "it points to a member of a template"});
     return shape;
   }
@@ -98,7 +98,7 @@ bool Shapes::has_twin(const DeclContext *context) {
   const auto *type = dyn_cast<ClassTemplateSpecializationDecl>(context);
   if (type == nullptr || !type->isExplicitSpecialization() || !text_.is_project(type)) return false;
   const auto printed = [](const ClassTemplateSpecializationDecl *each) {
-    return QualType(each->getTypeForDecl(), 0).getCanonicalType().getAsString();
+    return declared_type(each).getCanonicalType().getAsString();
   };
   return llvm::any_of(type->getSpecializedTemplate()->specializations(), [&](const auto *other) {
     return other->isExplicitSpecialization() && printed(other) != printed(type) &&

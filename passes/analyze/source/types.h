@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/analyze/source/text.h"
+#include "passes/llvm_versions.h"
 
 #include <clang/AST/DeclTemplate.h>
 

@@ -213,7 +213,7 @@ private:
                                  OMPMasterDirective, OMPCriticalDirective, OMPAtomicDirective>(directive);
     failed_ |= !starts_threads && !isa<OMPSimdDirective>(directive) && !(shares_work && in_parallel_);
     for (const auto *clause : directive->getClausesOfKind<OMPReductionClause>())
-      for (const Expr *item : clause->varlists())
+      for (const Expr *item : items_of(clause))
         failed_ |= !is_number(item->getType()) && !item->getType()->isIntegerType();
     const Keeping<bool> in_parallel(in_parallel_, in_parallel_ || starts_threads);
     visit_parts(directive);

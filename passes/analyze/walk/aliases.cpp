@@ -133,8 +133,8 @@ std::optional<Leaf> alias_leaf(TranslationUnit &unit, const TypedefNameDecl *dec
 
 void note_alias_use(TranslationUnit &unit, TypeLoc name, SourceRange written) {
   const Type *type = name.getTypePtr();
-  if (const auto *imported = dyn_cast<UsingType>(type)) type = imported->getUnderlyingType().getTypePtr();
-  unit.followed.insert(name.getBeginLoc());
+  if (const auto *imported = dyn_cast<UsingType>(type)) type = imported->desugar().getTypePtr();
+  unit.followed.insert(identifier_of(name));
   const auto *alias = dyn_cast<TypedefType>(type);
   const std::optional<Leaf> leaf = alias == nullptr ? std::nullopt : alias_leaf(unit, alias->getDecl(), {});
   if (!leaf || leaf->alias == none) return;

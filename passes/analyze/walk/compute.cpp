@@ -1,6 +1,7 @@
 #include "passes/analyze/walk/compute.h"
 
 #include "passes/analyze/walk/packing.h"
+#include "passes/analyze/walk/probes.h"
 #include "passes/analyze/walk/values.h"
 #include "passes/model/files.h"
 #include "passes/model/resolve.h"
@@ -102,6 +103,7 @@ void match_operands(Scope &scope, NodeId node, Fit fit) {
 
 void finish(Scope &scope, NodeId root, const Expr *statement) {
   add_load_sites(scope, root);
+  add_probes(scope, root, statement);
   if (scope.function == none || !scope.owns_text() || scope.statement == Statement::atomic ||
       scope.pass == Pass::device || scope.node(root).role == Role::equality ||
       !has_op(scope, root, {Op::load, Op::fixed, Op::integer}) ||

@@ -7,6 +7,7 @@
 #include "passes/analyze/walk/overloads.h"
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/probes.h"
 #include "passes/analyze/walk/records.h"
 #include "passes/analyze/walk/routines.h"
 #include "passes/analyze/walk/spelling.h"
@@ -227,6 +228,7 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   facts.function.kernel = decl->hasAttr<CUDAGlobalAttr>();
   facts.function.device = facts.function.kernel || decl->hasAttr<CUDADeviceAttr>();
   facts.function.last_line = scope.place(decl->getEndLoc()).line;
+  if (decl->isMain()) add_start_probe(scope, decl);
   if (decl->isDefaulted() || wraps_math(scope, decl)) return void(unit.passed_over.insert(decl));
   const FunctionTemplateDecl *primary = decl->getPrimaryTemplate();
   const auto has_numbers = [&](const FunctionDecl *each) { return unit.shapes.of_arguments(each).has_numbers(); };

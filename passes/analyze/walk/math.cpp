@@ -10,7 +10,6 @@
 #include "passes/analyze/walk/values.h"
 
 #include <clang/AST/Attr.h>
-#include <llvm/ADT/StringSwitch.h>
 
 namespace mixtune::analyze {
 namespace {
@@ -18,23 +17,18 @@ namespace {
 using namespace clang;
 
 std::optional<Op> math_op(StringRef name) {
-  return llvm::StringSwitch<std::optional<Op>>(name)
-      .Cases("fabs", "abs", "fmin", "fmax", "fdim", "copysign", Op::cheap)
-      .Cases("floor", "ceil", "round", "trunc", "rint", "nearbyint", Op::cheap)
-      .Cases("min", "max", Op::cheap)
-      .Cases("sqrt", "rsqrt", Op::sqrt)
-      .Cases("sinpi", "cospi", "rcbrt", "rhypot", "norm3d", "erfinv", "erfcinv", "normcdf", Op::math)
-      .Case("fma", Op::multiply)
-      .Cases("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sincos", Op::math)
-      .Cases("sinh", "cosh", "tanh", "asinh", "acosh", "atanh", Op::math)
-      .Cases("exp", "exp2", "exp10", "expm1", "log", "log2", "log10", "log1p", "logb", Op::math)
-      .Cases("pow", "cbrt", "hypot", "erf", "erfc", "tgamma", "lgamma", Op::math)
-      .Cases("fmod", "remainder", "modf", "frexp", "ldexp", "scalbn", "nextafter", Op::math)
-      .Cases("creal", "cimag", "conj", "cproj", Op::cheap)
-      .Cases("cabs", "carg", "csqrt", "cexp", "clog", "cpow", Op::math)
-      .Cases("csin", "ccos", "ctan", "casin", "cacos", "catan", Op::math)
-      .Cases("csinh", "ccosh", "ctanh", "casinh", "cacosh", "catanh", Op::math)
-      .Default(std::nullopt);
+  const auto is_among = [&](StringRef names) { return llvm::is_contained(llvm::split(names, ' '), name); };
+  if (is_among("fabs abs fmin fmax fdim copysign floor ceil round trunc rint nearbyint min max creal cimag conj "
+               "cproj"))
+    return Op::cheap;
+  if (is_among("sqrt rsqrt")) return Op::sqrt;
+  if (is_among("fma")) return Op::multiply;
+  if (is_among("sinpi cospi rcbrt rhypot norm3d erfinv erfcinv normcdf sin cos tan asin acos atan atan2 sincos sinh "
+               "cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 log10 log1p logb pow cbrt hypot erf erfc "
+               "tgamma lgamma fmod remainder modf frexp ldexp scalbn nextafter cabs carg csqrt cexp clog cpow csin "
+               "ccos ctan casin cacos catan csinh ccosh ctanh casinh cacosh catanh"))
+    return Op::math;
+  return std::nullopt;
 }
 
 /// The name of the fp64 version, or nothing if the function is none of the library's math functions.

@@ -266,7 +266,7 @@ const Expr *stands_for(const Expr *expr) {
 
 SlotId block_storage(Scope &scope, const StmtExpr *block) {
   const auto *last =
-      dyn_cast_or_null<Expr>(block->getSubStmt()->body_empty() ? nullptr : block->getSubStmt()->getStmtExprResult());
+      dyn_cast_or_null<Expr>(block->getSubStmt()->body_empty() ? nullptr : result_of(block->getSubStmt()));
   for (const Stmt *part : block->getSubStmt()->body())
     if (part != last || block->getType()->isVoidType()) discard(scope, part);
   return last == nullptr || block->getType()->isVoidType() ? none : storage(scope, last);

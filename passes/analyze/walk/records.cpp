@@ -181,7 +181,7 @@ void pin_layout(Scope &scope, QualType type, const std::string &reason, SourceLo
 
 void note_scalar_field(Scope &scope, const FieldDecl *field, const RecordDecl *record) {
   if (!is_number(field->getType()) || field->getType()->isReferenceType() || !scope.unit.text.is_project(field)) return;
-  const ScalarField fact{slot_of(scope, field), record_id(scope, scope.unit.ast.getRecordType(record))};
+  const ScalarField fact{slot_of(scope, field), record_id(scope, declared_type(record))};
   scope.facts().scalar_fields.push_back(fact);
 }
 
@@ -206,8 +206,8 @@ void note_extent(Scope &scope, const Expr *pointer, SlotId slot, std::optional<s
     if (!bytes || *bytes > sizeof(double)) scope.note_address(slot, AddressUse::stepped);
     // Only a pointer to a number is followed to the fields after it.
     if (first != nullptr && !bytes && !first->getType()->isArrayType() && !is_number(first->getType()))
-      pin_layout(scope, scope.unit.ast.getRecordType(first->getParent()),
-                 "bytes may be copied across the fields of its struct", pointer->getExprLoc());
+      pin_layout(scope, declared_type(first->getParent()), "bytes may be copied across the fields of its struct",
+                 pointer->getExprLoc());
     return;
   }
   Record covered{.homogeneous = true};
@@ -220,12 +220,12 @@ void note_extent(Scope &scope, const Expr *pointer, SlotId slot, std::optional<s
     length += scope.unit.ast.getTypeSizeInChars(field->getType()).getQuantity();
     ++fields;
   }
-  const RecordId record = record_id(scope, scope.unit.ast.getRecordType(first->getParent()));
+  const RecordId record = record_id(scope, declared_type(first->getParent()));
   if (fields <= 1 && (length >= *bytes || scope.facts().records[record].flexible != none)) return;
   if (length < *bytes && scope.facts().records[record].homogeneous)
     covered.fields = scope.facts().records[record].fields;
   else if (length < *bytes || !covered.homogeneous)
-    return pin_layout(scope, scope.unit.ast.getRecordType(first->getParent()),
+    return pin_layout(scope, declared_type(first->getParent()),
                       "bytes are copied or set across the fields of its struct", pointer->getExprLoc());
   for (const SlotId field : covered.fields) scope.tie(field, slot, TieReason::layout);
 }
@@ -234,7 +234,7 @@ void walk_union(TranslationUnit &unit, const RecordDecl *record) {
   if (record->field_empty() || std::next(record->field_begin()) == record->field_end()) return;
   Scope scope(unit, none);
   scope.here = record->getLocation();
-  const QualType type = unit.ast.getRecordType(record);
+  const QualType type = declared_type(record);
   const Record layout = scope.facts().records[record_id(scope, type)];
   if (layout.homogeneous && !scope.shape(type).has_numbers()) {
     for (const SlotId field : layout.fields) scope.tie(field, layout.fields.front(), TieReason::layout);

@@ -156,8 +156,7 @@ private:
   void pin(const NamedDecl *decl, Use use, int subscripts, SourceLocation at) {
     std::vector<SlotId> slots;
     QualType type;
-    if (const auto *named = dyn_cast<TypeDecl>(decl); named != nullptr && use == Use::size)
-      type = scope_.unit.ast.getTypeDeclType(named);
+    if (const auto *named = dyn_cast<TypeDecl>(decl); named != nullptr && use == Use::size) type = declared_type(named);
     if (isa<VarDecl, FieldDecl>(decl)) {
       type = cast<ValueDecl>(decl)->getType().getNonReferenceType();
       for (; subscripts > 0 && (type->isPointerType() || type->isArrayType()); --subscripts)

@@ -25,8 +25,8 @@ public:
       return add_keyword(builtin.getBuiltinLoc(), scalar_format(type.getType()));
     if (const auto complex = type.getAs<ComplexTypeLoc>())
       return add_complex(complex.getNameLoc(), scalar_format(type.getType()));
-    if (const auto elaborated = type.getAs<ElaboratedTypeLoc>())
-      return add_name(elaborated.getQualifierLoc(), elaborated.getNamedTypeLoc(), elaborated.getSourceRange());
+    if (const std::optional<TypeName> named = as_type_name(type))
+      return add_name(named->qualifier, named->name, type.getSourceRange());
     if (const auto function = type.getAs<FunctionTypeLoc>()) return add_function(function);
     if (const auto parameter = type.getAs<SubstTemplateTypeParmTypeLoc>()) return add_parameter(parameter);
     if (type.getAs<DeducedTypeLoc>()) {
@@ -44,13 +44,12 @@ public:
 
   /// True if the qualifier decides the format, as in `std::vector<double>::iterator`.
   bool add_qualifier(NestedNameSpecifierLoc qualifier) {
-    const Type *type = qualifier ? qualifier.getNestedNameSpecifier()->getAsType() : nullptr;
-    if (type == nullptr || !scope_.shape(QualType(type, 0)).has_numbers()) return false;
-    const TypeLoc last = qualifier.getTypeLoc();
-    if (last.getAs<SubstTemplateTypeParmTypeLoc>() || last.getAs<DecltypeTypeLoc>() || last.getAs<ElaboratedTypeLoc>())
+    const auto [prefix, last] = last_type_in(qualifier);
+    if (last.isNull() || !scope_.shape(last.getType()).has_numbers()) return false;
+    if (last.getAs<SubstTemplateTypeParmTypeLoc>() || last.getAs<DecltypeTypeLoc>() || as_type_name(last))
       add(last);
     else
-      add_name(qualifier.getPrefix(), last, {qualifier.getBeginLoc(), last.getEndLoc()});
+      add_name(prefix, last, {qualifier.getBeginLoc(), last.getEndLoc()});
     return true;
   }
 
@@ -118,7 +117,7 @@ private:
   void add_name(NestedNameSpecifierLoc qualifier, TypeLoc name, SourceRange written) {
     const bool qualified = add_qualifier(qualifier);
     const Type *type = name.getTypePtr();
-    if (const auto *imported = dyn_cast<UsingType>(type)) type = imported->getUnderlyingType().getTypePtr();
+    if (const auto *imported = dyn_cast<UsingType>(type)) type = imported->desugar().getTypePtr();
     const auto *named = dyn_cast<TypedefType>(type);
     const std::optional<Twins> twins =
         named == nullptr ? std::nullopt : scope_.unit.text.libraries().type(named->getDecl()->getName());

@@ -115,7 +115,7 @@ void walk_directive(Scope &scope, const OMPExecutableDirective *directive) {
     const DeclarationName name = clause->getNameInfo().getName();
     const bool built_in =
         !name.isIdentifier() || llvm::is_contained({"min", "max"}, name.getAsIdentifierInfo()->getName());
-    for (const Expr *item : clause->varlists()) {
+    for (const Expr *item : items_of(clause)) {
       const SlotId slot = storage(scope, item);
       keep_unpacked(scope, slot);
       if (!built_in || item->getType()->isRecordType())
@@ -123,7 +123,7 @@ void walk_directive(Scope &scope, const OMPExecutableDirective *directive) {
     }
   }
   for (const auto *clause : directive->getClausesOfKind<OMPAlignedClause>())
-    for (const Expr *item : clause->varlists()) scope.note_address(storage(scope, item), AddressUse::promised);
+    for (const Expr *item : items_of(clause)) scope.note_address(storage(scope, item), AddressUse::promised);
   for (const OMPClause *clause : directive->clauses())
     for (const Stmt *part : clause->children()) accept_clause(scope, part);
   const Setting<Statement> statement(scope.statement,

@@ -125,7 +125,7 @@ std::string number_parameter(const FunctionDecl *decl) {
     return find(pattern->getDescribedFunctionTemplate()->getTemplateParameters(),
                 decl->getTemplateSpecializationArgs()->asArray());
   const auto *type = dyn_cast<ClassTemplateSpecializationDecl>(decl->getDeclContext());
-  if (pattern == nullptr || type == nullptr || !type->getSpecializedTemplateOrPartial().is<ClassTemplateDecl *>())
+  if (pattern == nullptr || type == nullptr || !isa<ClassTemplateDecl *>(type->getSpecializedTemplateOrPartial()))
     return "";
   const auto *primary = cast<CXXRecordDecl>(pattern->getDeclContext())->getDescribedClassTemplate();
   if (primary == nullptr) return "";

@@ -9,6 +9,7 @@
 #include "passes/analyze/walk/marks.h"
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/probes.h"
 #include "passes/analyze/walk/records.h"
 #include "passes/analyze/walk/spelling.h"
 #include "passes/analyze/walk/statements.h"
@@ -113,7 +114,7 @@ NodeId unwrapped_value(Scope &scope, const Expr *expr) {
     return result.node != none ? result.node : load(scope, result.slot, expr);
   }
   if (const auto *block = dyn_cast<StmtExpr>(expr)) {
-    const Stmt *last = block->getSubStmt()->getStmtExprResult();
+    const Stmt *last = result_of(block->getSubStmt());
     for (const Stmt *part : block->getSubStmt()->body())
       if (part != last) discard(scope, part);
     return value(scope, cast<ValueStmt>(last)->getExprStmt());
@@ -206,6 +207,7 @@ NodeId store(Scope &scope, const Expr *expr, SlotId slot, Fit fit, Role role) {
   scope.node(root).role = role;
   if (picks_conversion(expr)) scope.pin(slot, "its type picks a conversion operator", expr->getExprLoc());
   if (typed) add_store_site(scope, root, expr);
+  if (typed && fit == Fit::converts) add_store_probe(scope, root);
   match_operands(scope, root, fit);
   finish(scope, root, expr);
   return root;

@@ -22,7 +22,7 @@ bool can_delegate(Scope &scope, const FunctionDecl *function) {
   return (language.C99 || language.CPlusPlus11) && !isa<CXXMethodDecl>(function) && !function->isConstexpr() &&
          !function->hasAttr<CUDAGlobalAttr>() && !function->hasAttr<CUDADeviceAttr>() &&
          !function->hasAttr<TargetAttr>() && !function->hasAttr<OMPDeclareTargetDeclAttr>() &&
-         function->getQualifier() == nullptr && (!function->isInlined() || !function->isExternallyVisible()) &&
+         !function->getQualifierLoc() && (!function->isInlined() || !function->isExternallyVisible()) &&
          scope.unit.ast.getSourceManager().isInMainFile(function->getLocation()) &&
          (result->isVoidType() || result->isBuiltinType()) && result->getContainedAutoType() == nullptr &&
          isa<CompoundStmt>(function->getBody()) && llvm::all_of(function->parameters(), is_passed_on) &&

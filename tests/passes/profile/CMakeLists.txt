@@ -1,3 +1,2 @@
 mixtune_test(profile_test SOURCES profile_test.cpp LIBRARIES mixtune_profile mixtune_system)
-target_compile_definitions(profile_test PRIVATE MIXTUNE_CLANG="${MIXTUNE_CLANG}")
 add_dependencies(profile_test mixtune_profile_plugin mixtune_profile_runtime)

@@ -11,7 +11,7 @@ class Traced : public Results {
 protected:
   Reference traced(const std::string &usual, const std::map<Falsified, std::string> &falsified, const Check &check) {
     const std::vector runs{run(usual), run(usual)};
-    std::vector<Probe> probes;
+    std::vector<FalsifiedRun> probes;
     probes.reserve(falsified.size());
     for (const auto &[what, text] : falsified) probes.push_back({what, runs[0], run(text)});
     return {std::vector{check}, runs, {}, probes};

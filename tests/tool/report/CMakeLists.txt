@@ -8,9 +8,10 @@ set_target_properties(write_sample_reports PROPERTIES UNITY_BUILD ON RUNTIME_OUT
 
 # The tests of a file share one browser, so each file is one test to CTest.
 function(page_test name)
-  add_test(NAME Page.${name} COMMAND /usr/bin/python3 -B -m unittest -v test_${name}
+  add_test(NAME Page.${name} COMMAND ${MIXTUNE_PYTHON} -B -m unittest -v test_${name}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/page)
-  set_tests_properties(Page.${name} PROPERTIES ENVIRONMENT MIXTUNE_BUILD_DIR=${PROJECT_BINARY_DIR})
+  set_tests_properties(Page.${name} PROPERTIES ENVIRONMENT MIXTUNE_BUILD_DIR=${PROJECT_BINARY_DIR}
+                                               SKIP_REGULAR_EXPRESSION "Chromium's driver is not installed")
 endfunction()
 page_test(samples)
 if(MIXTUNE_WITH_CLANG)

@@ -124,8 +124,7 @@ TEST_F(Reports, JsonFitsItsSchema) {
   const std::string schema = MIXTUNE_SOURCE_DIR "/tool/report/report.schema.json";
   const auto misfit = [&] {
     const Captured done = capture(
-        {.arguments = {"/usr/bin/python3", "-m", "jsonschema", "-i", "report.json", schema}, .directory = folder},
-        true);
+        {.arguments = {MIXTUNE_PYTHON, "-m", "jsonschema", "-i", "report.json", schema}, .directory = folder}, true);
     return done.exit.succeeded() ? "" : "misfit: " + done.output;
   };
   outcome.vector.back() = Format::fp64;

@@ -25,6 +25,9 @@ def shell(script, folder):
 class PageTest(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
+        driver = shutil.which("chromedriver")
+        if driver is None:
+            raise unittest.SkipTest("Chromium's driver is not installed")
         cls.top = Path(tempfile.mkdtemp())
         cls.addClassCleanup(shutil.rmtree, cls.top, ignore_errors=True)
         options = webdriver.ChromeOptions()
@@ -36,7 +39,7 @@ class PageTest(unittest.TestCase):
         if os.geteuid() == 0:
             options.add_argument("--no-sandbox")  # It does not start as root otherwise.
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
-        cls.browser = webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options)
+        cls.browser = webdriver.Chrome(service=Service(driver), options=options)
         cls.addClassCleanup(cls.browser.quit)
         cls.browser.execute_cdp_cmd("Browser.grantPermissions",
                                     {"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]})
