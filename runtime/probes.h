@@ -248,6 +248,9 @@ inline cudaError_t mixtune_probes_upload(cudaError_t passed_on) {
 }
 
 inline void mixtune_probes_download() {
+  // Probes take registers, so a large block may not launch. A program that did not notice has gone on with wrong
+  // values.
+  if (cudaPeekAtLastError() == cudaErrorLaunchOutOfResources) return;
   for (mixtune_probe_module *each = mixtune_probe_module::first(); each; each = each->next) each->download();
 }
 

@@ -61,7 +61,9 @@ fs::path preloadable(std::string_view name, const fs::path &folder) {
   fs::path library = installation_prefix() / "lib/mixtune" / ("libmixtune-" + std::string(name) + ".so");
   if (!fs::exists(library))
     throw Error(Status::usage, "this part of mixtune is missing", library, "build or install mixtune again");
-  const auto has_separator = [](const fs::path &path) { return path.native().find_first_of(" :") != std::string::npos; };
+  const auto has_separator = [](const fs::path &path) {
+    return path.native().find_first_of(" :") != std::string::npos;
+  };
   if (!has_separator(library)) return library;
   fs::path link = folder / library.filename();
   if (has_separator(link))

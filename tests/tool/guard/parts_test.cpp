@@ -61,7 +61,9 @@ TEST_F(GuardFiles, UsersTextStaysText) {
 
   const nlohmann::json results = nlohmann::json::parse(to_sarif(findings))["runs"][0]["results"];
   ASSERT_EQ(results.size(), 3);
-  EXPECT_EQ(results[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%20b%23.toml");
+  // It starts from the top of the repository, if the test runs inside one.
+  EXPECT_THAT(results[0]["locations"][0]["physicalLocation"]["artifactLocation"]["uri"].get<std::string>(),
+              testing::MatchesRegex("([^/].*/)?a%20b%23.toml"));
   EXPECT_EQ(results[2]["message"]["text"], R"({{0}} \[link\](1))");
   EXPECT_EQ(results[2]["level"], "warning");
 

@@ -16,7 +16,8 @@ template <class T> void atomicAdd(T *to, T value) { *to += value; }
 template <class T> void atomicMax(T *to, T value) { *to = value > *to ? value : *to; }
 inline int __clzll(unsigned long long bits) { return __builtin_clzll(bits); }
 
-enum cudaError_t { cudaSuccess };
+enum cudaError_t { cudaSuccess, cudaErrorLaunchOutOfResources };
+inline cudaError_t cudaPeekAtLastError() { return cudaSuccess; }
 inline cudaError_t cudaGetLastError() { return cudaSuccess; }
 inline cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 inline cudaError_t cudaMemcpyToSymbol(void *to, const void *from, size_t n) { return memcpy(to, from, n), cudaSuccess; }
