@@ -119,6 +119,13 @@ std::string project_arguments(const ConfigOptions &options) {
   return quote_words(words);
 }
 
+void warn_of_gaps(const Weighing &weighing, std::vector<Advice> &warnings) {
+  if (!weighing.fallback.empty())
+    warnings.push_back({"the search used estimates in place of a profile, because " + weighing.fallback});
+  if (!weighing.unprobed.empty())
+    warnings.push_back({"the program's values and coverage are unknown, because " + weighing.unprobed});
+}
+
 } // namespace
 
 std::string tune(const TuneOptions &options) {
@@ -169,10 +176,7 @@ std::string tune(const TuneOptions &options) {
 
   progress.phase("profiling");
   const Weighing weighing = objective->weigh(project, inputs.baseline(0), timer, hardware, store, evaluator);
-  if (!weighing.fallback.empty())
-    warnings.push_back({"the search used estimates in place of a profile, because " + weighing.fallback});
-  if (!weighing.unprobed.empty())
-    warnings.push_back({"the program's values and coverage are unknown, because " + weighing.unprobed});
+  warn_of_gaps(weighing, warnings);
   for (const Advice &warning : warnings) progress.say("warning: " + warning.text);
   const Weights &weights = weighing.weights;
   emulator.consider_libraries(weights);
