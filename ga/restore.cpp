@@ -93,20 +93,22 @@ public:
 private:
   std::vector<int> contenders() {
     const std::vector<int> ranked = rank_by_time();
-    return rank_by_patch(ranked.empty() ? disturbed_candidates() : ranked);
+    return rank_by_patch(ranked.empty() ? doubtful_candidates() : ranked);
   }
 
-  /// A candidate that should gain, and measured a loss or a very noisy time, may have met a busy machine.
-  /// Confirmation times it afresh.
-  [[nodiscard]] std::vector<int> disturbed_candidates() const {
-    std::vector<int> disturbed;
-    for (const int r : context_.history.passing())
-      if (const Trial &trial = records_[r].trial;
-          records_[r].predicted_time * context_.options.min_gain < 1 &&
-          (trial.time.value_or(1) > 1 + notable_noise || trial.time_noise > notable_noise))
-        disturbed.push_back(r);
-    std::ranges::stable_sort(disturbed, {}, [&](int r) { return records_[r].predicted_time; });
-    return disturbed;
+  /// A candidate that should gain, and measured a loss or a very noisy time, may have met a busy machine. One that
+  /// measured a gain against the prediction may have a gain that the model misses. Confirmation times them afresh.
+  [[nodiscard]] std::vector<int> doubtful_candidates() const {
+    std::vector<int> doubtful;
+    for (const int r : context_.history.passing()) {
+      const Trial &trial = records_[r].trial;
+      const double time = trial.time.value_or(1);
+      const bool disturbed = records_[r].predicted_time * context_.options.min_gain < 1 &&
+                             (time > 1 + notable_noise || trial.time_noise > notable_noise);
+      if (disturbed || time * context_.options.min_gain < 1) doubtful.push_back(r);
+    }
+    std::ranges::stable_sort(doubtful, {}, [&](int r) { return records_[r].predicted_time; });
+    return doubtful;
   }
 
   /// Whether two records differ only in code in which the sampled run spent next to no time.

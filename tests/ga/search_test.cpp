@@ -75,6 +75,22 @@ TEST_F(FieldAndSum, SendsAPromisingCandidateToConfirmationIfItsTimeWasDisturbed)
   EXPECT_EQ(winner(run())[field[0]], Format::fp32);
 }
 
+TEST(Search, SendsAMeasuredGainToConfirmationThoughNoneIsPredicted) {
+  Sketch sketch;
+  sketch.kernel(1e6);
+  for (const int unit : sketch.kernel(1e8)) sketch.model.units[unit].pin = {.reason = "a library takes its address"};
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    SyntheticEvaluator evaluator(sketch, seed);
+    evaluator.true_time = [](const Vector &) { return 0.92; };
+    evaluator.noise = 0.1;
+    const SearchResult result = search(sketch.problem(), evaluator, {});
+    ASSERT_FALSE(result.trials.empty());
+    const bool measured_a_gain =
+        std::ranges::any_of(result.trials, [](const TrialRecord &each) { return *each.trial.time < 0.97; });
+    EXPECT_TRUE(!measured_a_gain || !result.finalists.empty()) << "seed " << seed << ": " << result.reason;
+  }
+}
+
 TEST_F(FieldAndSum, AnAuditRecoversFromAMisleadingTime) {
   evaluator.true_time = [&, honest = evaluator.true_time](const Vector &vector) {
     return vector[sum] == Format::fp32 ? 1.09 : honest(vector);
