@@ -121,6 +121,17 @@ TEST_F(Init, FindsTheProgramsOwnTimer) {
   EXPECT_THAT(text, HasSubstr(R"(pattern = '^it.s\s+\(all\)\s+over\s+after\s*()"));
 }
 
+TEST_F(Init, DoesNotChooseBetweenTheTimersOfTwoPhases) {
+  init_for(R"(for (int phase = 0; phase < 2; phase++) {
+      const clock_t start = clock();
+      volatile double x = 1;
+      for (int i = 0; i < (phase ? 2e7 : 3e7); i++) x = 1 + 1 / x;
+      printf("%s %.6f\n", phase ? "solve" : "setup", (double)(clock() - start) / CLOCKS_PER_SEC);
+    }
+    puts("energy 1.500000");)");
+  EXPECT_THAT(text, AllOf(HasSubstr("# [time]"), HasSubstr("# pattern = '^setup"), HasSubstr("# pattern = '^solve")));
+}
+
 TEST_F(Init, StillWritesAFileForAProgramThatWillNotRun) {
   const Config config = init_for(R"(fputs("usage: a N\n", stderr); return 2;)");
   EXPECT_THAT(said, AllOf(HasSubstr("No checks could be guessed"), HasSubstr("usage: a N")));

@@ -183,7 +183,8 @@ std::string tables_for(const Check &given, const FirstRuns &runs) {
   return tables;
 }
 
-/// The longest time that the program prints, if it is in seconds and covers much of the run.
+/// The longest time that the program prints, if it is in seconds and covers much of the run. If another one can be
+/// that of a different phase, either may be the set-up, so both are only offered.
 std::string time_table(const FirstRuns &runs) {
   CheckSource source({.source = "stdout", .rel = 0}, runs.usual[0]);
   std::vector<Sighting> timers = summarise(source, runs).timers;
@@ -191,13 +192,22 @@ std::string time_table(const FirstRuns &runs) {
     return timer.value > runs.seconds || timer.value < 0.1 * runs.busy_seconds;
   });
   if (timers.empty() || recorded_seconds(runs.usual[0])) return {};
-  const Sighting &longest = *std::ranges::max_element(timers, {}, &Sighting::value);
+  std::ranges::stable_sort(timers, std::greater(), &Sighting::value);
+  const Sighting &longest = timers.front();
   const std::string pattern = pattern_for(source, runs.usual[0], longest, 1);
   if (pattern.empty()) return {};
-  const std::string_view off = longest.value < 0.5 * runs.busy_seconds ? "# " : "";
-  return fmt::format("\n# The program's own timer, to use in place of the whole run. It read {} in a run of {:.3g} s.\n"
-                     "{}[time]\n{}pattern = {}\n",
-                     longest.text, runs.seconds, off, off, toml_expression(pattern));
+  const bool has_phases = timers.size() > 1 && longest.value + timers[1].value < 1.1 * runs.busy_seconds &&
+                          longest.value < 0.85 * runs.busy_seconds;
+  const std::string_view off = has_phases || longest.value < 0.5 * runs.busy_seconds ? "# " : "";
+  std::string table =
+      fmt::format("\n# The program's own timer, to use in place of the whole run. It read {} in a run of {:.3g} s.\n"
+                  "{}[time]\n{}pattern = {}\n",
+                  longest.text, runs.seconds, off, off, toml_expression(pattern));
+  if (const std::string other = has_phases ? pattern_for(source, runs.usual[0], timers[1], 1) : ""; !other.empty())
+    table += fmt::format("# Or this one, which read {}. Choose the phase that takes the time in real runs.\n"
+                         "# pattern = {}\n",
+                         timers[1].text, toml_expression(other));
+  return table;
 }
 
 /// The files that the original writes. One whose name changes from run to run is a log, as a rule.
