@@ -8,7 +8,7 @@
 #include "tool/tune/statistics.h"
 
 #include <csignal>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <thread>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // Compares the strategies on random programs that build and run nothing, so that many seeds take little time.
 #include "tests/ga/additive.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace {
 

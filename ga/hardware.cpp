@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <map>
 #include <toml++/toml.h>
 
@@ -57,7 +58,8 @@ private:
                   std::initializer_list<std::string_view> optional = {}) const {
     for (const auto &[key, value] : table)
       if (std::ranges::find(keys, key.str()) == keys.end() && std::ranges::count(optional, key.str()) == 0)
-        fail(value, fmt::format("unknown key '{}'; the keys here are {}", key.str(), fmt::join(keys, ", ")));
+        fail(value, fmt::format("unknown key '{}'; the keys here are {}", key.str(),
+                                fmt::join(keys.begin(), keys.end(), ", ")));
     for (const std::string_view key : keys)
       if (!table.contains(key)) fail(table, fmt::format("the key '{}' is missing", key));
   }

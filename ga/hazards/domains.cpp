@@ -2,7 +2,7 @@
 #include "ga/hazards/families.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

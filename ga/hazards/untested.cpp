@@ -1,7 +1,7 @@
 // No check has seen code that did not run, and narrowing it gains nothing that was measured.
 #include "ga/hazards/families.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

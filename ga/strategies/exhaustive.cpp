@@ -2,7 +2,7 @@
 #include "ga/classic.h"
 #include "passes/model/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utility>
 
 namespace mixtune {

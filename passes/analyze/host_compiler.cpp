@@ -6,7 +6,7 @@
 #include "passes/model/files.h"
 #include "passes/model/plain_flags.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Program.h>

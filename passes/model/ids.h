@@ -3,7 +3,7 @@
 
 #include <compare>
 #include <concepts>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <vector>
 
 namespace mixtune {

@@ -5,7 +5,7 @@
 #include "passes/model/migrate.h"
 #include "passes/model/verify.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 template <class T> struct nlohmann::adl_serializer<std::optional<T>> {

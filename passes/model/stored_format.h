@@ -4,7 +4,7 @@
 #include "passes/model/error.h"
 
 #include <cstdint>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <functional>
 #include <vector>
 

@@ -1,6 +1,6 @@
 #include "passes/profile/emulation_plan.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -5,7 +5,7 @@
 #include "passes/rewrite/working_copies.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <ranges>
 
 namespace mixtune {

@@ -5,7 +5,7 @@
 #include "passes/rewrite/words.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "passes/rewrite/edit.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <map>
 
 namespace mixtune {

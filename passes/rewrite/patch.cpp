@@ -2,7 +2,7 @@
 #include "passes/model/error.h"
 #include "passes/rewrite/rewrite.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <git2.h>
 
 namespace mixtune {

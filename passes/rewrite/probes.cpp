@@ -4,7 +4,7 @@
 #include "passes/rewrite/edit.h"
 
 #include <filesystem>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <map>
 
 namespace mixtune {

@@ -8,7 +8,7 @@
 #include <array>
 #include <cctype>
 #include <filesystem>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <array>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <set>
 
 namespace mixtune {

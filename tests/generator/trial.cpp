@@ -3,7 +3,7 @@
 #include "tests/passes/program.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <iterator>
 #include <set>
 #include <sstream>

@@ -1,7 +1,7 @@
 // What must be tied or pinned so that a patch keeps the program's meaning, and what need not be.
 #include "tests/passes/marked_source.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -2,7 +2,7 @@
 #include "tests/tool/user_folder.h"
 #include "tool/tune/sanitizer_gate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -1,7 +1,7 @@
 // The commands, on programs whose hot data is in a library or behind a pin.
 #include "tests/tool/commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -1,7 +1,7 @@
 // The commands, on the files that earlier releases wrote for programs/released/rod.c. Those files never change.
 #include "tests/tool/commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <random>
 #include <regex>
 

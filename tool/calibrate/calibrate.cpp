@@ -9,7 +9,7 @@
 
 #include <algorithm>
 #include <array>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sstream>
 
 namespace mixtune {

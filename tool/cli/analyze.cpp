@@ -7,7 +7,7 @@
 #include "tool/workspace/project.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

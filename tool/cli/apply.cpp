@@ -8,7 +8,7 @@
 #include "tool/workspace/packed_probe.h"
 #include "tool/workspace/project.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -4,7 +4,7 @@
 #include "tool/report/text.h"
 #include "tool/system/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 #include <map>
 

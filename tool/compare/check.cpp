@@ -5,7 +5,7 @@
 #include "tool/compare/fortran_records.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace mixtune {

@@ -6,6 +6,7 @@
 #include "tool/compare/stream.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 namespace mixtune {

@@ -5,7 +5,7 @@
 #include "tool/compare/element.h"
 
 #include <array>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace mixtune {

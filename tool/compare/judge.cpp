@@ -7,7 +7,7 @@
 #include "tool/system/words.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace mixtune {

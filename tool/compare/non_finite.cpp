@@ -3,7 +3,7 @@
 #include "tool/compare/tokens.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -5,7 +5,7 @@
 #include "tool/compare/globs.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utility>
 
 namespace mixtune {

@@ -3,7 +3,7 @@
 #include "tool/compare/labels.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -11,7 +11,7 @@
 #include "tool/system/words.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <glob.h>
 #include <sched.h>
 

@@ -3,7 +3,7 @@
 #include "tool/config/table.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -5,7 +5,7 @@
 #include "tool/report/text.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -14,7 +14,7 @@
 #include "tool/workspace/project.h"
 
 #include <deque>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -6,7 +6,7 @@
 #include "tool/system/paths.h"
 
 #include <array>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/locale/encoding_utf.hpp>
 #include <cstdint>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <vector>
 
 namespace mixtune {

@@ -5,7 +5,7 @@
 #include "tool/run/probes.h"
 #include "tool/system/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

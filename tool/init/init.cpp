@@ -6,7 +6,7 @@
 #include "tool/init/check_guess.h"
 #include "tool/system/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -1,7 +1,7 @@
 #include "tool/init/line_pattern.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace mixtune {

@@ -3,7 +3,7 @@
 #include "tool/read/readers.h"
 
 #include <cstdlib>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -2,7 +2,7 @@
 
 #include "tool/compare/element.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <fcntl.h>
 #include <filesystem>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <map>
 #include <netcdf.h>
 #include <netcdf_mem.h>

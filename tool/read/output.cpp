@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <ctime>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <netcdf.h>
 
 namespace mixtune {

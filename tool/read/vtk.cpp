@@ -4,7 +4,7 @@
 
 #include <bit>
 #include <charconv>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -4,7 +4,7 @@
 
 #include <expat.h>
 #include <filesystem>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fstream>
 #include <memory>
 

@@ -2,7 +2,7 @@
 
 #include "tool/report/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

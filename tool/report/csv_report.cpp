@@ -4,7 +4,7 @@
 #include "tool/report/text.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <map>
 
 namespace mixtune {

@@ -4,7 +4,7 @@
 #include "passes/model/files.h"
 #include "tool/report/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fstream>
 
 namespace mixtune {

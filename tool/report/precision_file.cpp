@@ -8,7 +8,7 @@
 #include "tool/report/text.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -7,7 +7,7 @@
 #include "tool/report/stored_outcome.h"
 #include "tool/report/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

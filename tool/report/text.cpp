@@ -3,7 +3,7 @@
 #include "tool/compare/json_forms.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace mixtune {

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <ctime>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

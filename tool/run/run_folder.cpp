@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <deque>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 namespace mixtune {

@@ -3,7 +3,7 @@
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fstream>
 
 namespace mixtune {

@@ -3,7 +3,7 @@
 #include "passes/model/files.h"
 #include "tool/system/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -7,7 +7,7 @@
 #include "tool/system/words.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <random>
 #include <re2/re2.h>
 #include <span>

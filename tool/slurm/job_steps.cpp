@@ -8,7 +8,7 @@
 #include "tool/system/words.h"
 
 #include <array>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace mixtune {

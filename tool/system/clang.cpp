@@ -4,7 +4,7 @@
 #include "tool/system/paths.h"
 #include "tool/system/process.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <optional>
 #include <sstream>
 

@@ -7,7 +7,7 @@
 #include <climits>
 #include <csignal>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sstream>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 #include "passes/model/error.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <numeric>
 
 namespace mixtune {

@@ -13,4 +13,4 @@ target_include_directories(mixtune_tune PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(mixtune_tune PRIVATE MIXTUNE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(mixtune_tune PUBLIC mixtune_ga mixtune_report mixtune_run mixtune_slurm mixtune_workspace
                                    PRIVATE mixtune_profile Boost::headers nlohmann_json::nlohmann_json PkgConfig::re2
-                                           SQLite::SQLite3)
+                                           PkgConfig::sqlite)

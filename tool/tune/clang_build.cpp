@@ -7,7 +7,7 @@
 #include "tool/system/words.h"
 #include "tool/workspace/compiler.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

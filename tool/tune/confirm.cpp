@@ -9,7 +9,7 @@
 #include "tool/tune/sanitizer_gate.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

@@ -5,7 +5,7 @@
 #include "tool/system/words.h"
 #include "tool/tune/statistics.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 namespace mixtune {

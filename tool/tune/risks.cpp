@@ -6,7 +6,7 @@
 #include "tool/tune/error_growth.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

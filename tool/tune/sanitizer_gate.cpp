@@ -7,7 +7,7 @@
 #include "tool/workspace/fingerprint.h"
 #include "tool/workspace/sanitized_build.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fstream>
 
 namespace mixtune {

@@ -1,7 +1,7 @@
 #include "tool/tune/sanitizer_reports.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <optional>
 #include <re2/re2.h>
 #include <utility>

@@ -4,7 +4,7 @@
 #include "tool/system/words.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 namespace {

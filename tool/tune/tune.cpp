@@ -13,7 +13,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <future>
 
 namespace mixtune {

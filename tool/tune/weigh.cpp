@@ -13,7 +13,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/personality.h>
 
 namespace mixtune {

@@ -2,7 +2,7 @@
 
 #include "tool/workspace/fingerprint.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <re2/re2.h>
 #include <set>
 

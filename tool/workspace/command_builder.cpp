@@ -13,7 +13,7 @@
 #include "tool/workspace/twin_libraries.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mutex>
 #include <re2/re2.h>
 

@@ -6,7 +6,7 @@
 #include "tool/system/words.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <functional>
 #include <re2/re2.h>
 #include <sstream>

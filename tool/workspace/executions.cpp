@@ -5,7 +5,7 @@
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 #include <set>

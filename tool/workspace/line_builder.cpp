@@ -10,7 +10,7 @@
 #include "tool/workspace/fingerprint.h"
 #include "tool/workspace/outside.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <mutex>
 #include <semaphore>
 

@@ -11,7 +11,7 @@
 #include "tool/workspace/analyzer.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 namespace mixtune {

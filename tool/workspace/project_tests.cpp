@@ -6,7 +6,7 @@
 #include "tool/workspace/tree_copy.h"
 #include "tool/workspace/twin_libraries.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

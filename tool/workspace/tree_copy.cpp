@@ -8,7 +8,7 @@
 #include "tool/workspace/compiler.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 #include <fstream>
 #include <unistd.h>

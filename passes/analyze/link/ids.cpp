@@ -1,7 +1,7 @@
 #include "passes/analyze/link/ids.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <map>
 #include <set>
 

@@ -3,7 +3,7 @@
 #include "passes/analyze/link/link.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <map>
 
 namespace mixtune::analyze {

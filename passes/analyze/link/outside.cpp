@@ -2,7 +2,7 @@
 #include "passes/analyze/link/link.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

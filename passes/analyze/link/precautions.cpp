@@ -3,7 +3,7 @@
 #include "passes/analyze/link/value_flows.h"
 
 #include <algorithm>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

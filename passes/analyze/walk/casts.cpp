@@ -7,7 +7,7 @@
 #include "passes/analyze/walk/sizes.h"
 #include "passes/analyze/walk/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

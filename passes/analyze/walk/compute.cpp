@@ -6,7 +6,7 @@
 #include "passes/model/files.h"
 #include "passes/model/resolve.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <set>
 
 namespace mixtune::analyze {

@@ -5,7 +5,7 @@
 
 #include <cfloat>
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

@@ -12,7 +12,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/Index/USRGeneration.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

@@ -17,7 +17,7 @@
 #include "passes/analyze/walk/working_copies.h"
 
 #include <clang/AST/Attr.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

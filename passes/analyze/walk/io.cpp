@@ -16,7 +16,7 @@
 #include "passes/analyze/walk/values.h"
 
 #include <clang/Basic/TargetInfo.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/Support/Regex.h>
 
 namespace mixtune::analyze {

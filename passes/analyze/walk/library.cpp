@@ -14,7 +14,7 @@
 #include "passes/analyze/walk/templates.h"
 #include "passes/analyze/walk/values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

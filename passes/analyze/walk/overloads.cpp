@@ -4,7 +4,7 @@
 #include "passes/analyze/walk/functions.h"
 #include "passes/analyze/walk/templates.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

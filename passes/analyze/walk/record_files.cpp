@@ -4,7 +4,7 @@
 #include "passes/analyze/walk/records.h"
 
 #include <clang/AST/RecordLayout.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

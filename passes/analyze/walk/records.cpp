@@ -5,7 +5,7 @@
 #include "passes/analyze/walk/spelling.h"
 
 #include <clang/AST/Attr.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

@@ -10,7 +10,7 @@
 #include "passes/analyze/walk/sizes.h"
 #include "passes/analyze/walk/spelling.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

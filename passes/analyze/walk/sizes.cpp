@@ -9,7 +9,7 @@
 #include "passes/analyze/walk/spelling.h"
 #include "passes/analyze/walk/statements.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {

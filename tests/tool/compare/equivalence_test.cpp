@@ -1,7 +1,7 @@
 #include "tool/compare/equivalence.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <functional>
 #include <gtest/gtest.h>
 #include <random>

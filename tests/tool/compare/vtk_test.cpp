@@ -2,7 +2,7 @@
 #include "tests/tool/compare/results.h"
 
 #include <boost/beast/core/detail/base64.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 namespace mixtune {

@@ -1,7 +1,7 @@
 #include "tests/tool/report/sample_outcome.h"
 
 #include <cmath>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace mixtune {
 

@@ -4,7 +4,7 @@
 #include "tests/tool/report/sample_outcome.h"
 #include "tool/report/reports.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <utility>
 
 namespace mixtune {
