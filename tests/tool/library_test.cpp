@@ -49,7 +49,7 @@ protected:
   }
 
   /// A library outside the project, with a half for double and perhaps one for float.
-  void use_filter(bool has_twin) {
+  void use_filter(bool has_twin, const std::string &flags = "") {
     const std::string folder = scratch.path();
     for (const auto &[suffix, type] : {std::pair{"d", "double"}, std::pair{"s", "float"}})
       if (has_twin || suffix[0] == 'd')
@@ -57,7 +57,7 @@ protected:
                           "cc -xc -c - -o f.o && ar rc libfilter_{1}.a f.o",
                           folder, suffix, type));
     write("filter.toml", twin_description);
-    write("Makefile", fmt::format("a: a.c\n\tcc -O3 a.c -o a -L{} -lfilter_d\n", folder));
+    write("Makefile", fmt::format("a: a.c\n\tcc -O3 {} a.c -o a -L{} -lfilter_d\n", flags, folder));
     write_program("void filter_halve_d(double *v, int n);",
                   "for (int k = 0; k < 50; k++) { smooth(field, n, 1); filter_halve_d(field, n); }",
                   "command = 'make'\nprogram = 'a'\nlibraries = ['filter.toml']");
@@ -81,6 +81,14 @@ TEST_F(LibraryCommands, ADescribedLibraryIsFollowedAndItsTwinIsLinked) {
   EXPECT_THAT(patch, AllOf(HasSubstr("+  float *field"), HasSubstr("filter_halve_s(field, n)")));
   EXPECT_THAT(summary, HasSubstr("add it beside -lfilter_d at Makefile:2"));
   expect_guarded_before_and_after_merging("sed -i s/-lfilter_d/-lfilter_s/ Makefile");
+}
+
+TEST_F(LibraryCommands, TheTwinIsLinkedByACompilerThatHasALinkerOfItsOwn) {
+  const std::string folder = scratch.path();
+  shell(fmt::format("cd '{}' && ln -s \"$(command -v ld)\" ld.bfd && ln -s /bin/false ld", folder));
+  use_filter(true, "-fuse-ld=bfd -B" + folder);
+  tune();
+  EXPECT_THAT(patch, HasSubstr("filter_halve_s(field, n)"));
 }
 
 TEST_F(LibraryCommands, AMissingTwinIsAPinWhosePriceIsTold) {

@@ -106,17 +106,25 @@ std::vector<TwinFlag> find_twin_flags(const Recipe &recipe, const fs::path &fold
   return needed;
 }
 
-// gcc and Clang both look for the linker in COMPILER_PATH first, whatever build system runs them.
+// gcc and Clang both look for the linker in COMPILER_PATH, whatever build system runs them. Some builds of gcc have an
+// ld in a folder that comes earlier. But gcc first looks for real-ld in all its folders, and passes their list to it.
 std::map<std::string, std::string> environment_for_linking(const std::vector<std::string> &flags,
                                                            const fs::path &folder) {
   std::map<std::string, std::string> environment = build_environment();
   if (flags.empty()) return environment;
-  for (const char *linker : {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"}) {
-    write_file(folder / linker, fmt::format("#!/bin/sh\ncase \" $* \" in *\" -r \"*) exec {0} \"$@\";; esac\n"
-                                            "exec {0} \"$@\" --as-needed {1}\n",
-                                            linker, quote_words(flags)));
-    fs::permissions(folder / linker, fs::perms::owner_exec, fs::perm_options::add);
-  }
+  const auto write_linker = [&](const std::string &name, const std::string &choice) {
+    write_file(folder / name, fmt::format(R"(#!/bin/sh
+{}
+case " $* " in *" -r "*) exec "$linker" "$@";; esac
+exec "$linker" "$@" --as-needed {}
+)",
+                                          choice, quote_words(flags)));
+    fs::permissions(folder / name, fs::perms::owner_exec, fs::perm_options::add);
+  };
+  for (const std::string name : {"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold"}) write_linker(name, "linker=" + name);
+  write_linker("real-ld", R"(name=ld
+case $COLLECT_GCC_OPTIONS in *"'-fuse-ld="*) name=ld.${COLLECT_GCC_OPTIONS##*"'-fuse-ld="};; esac
+linker=$(PATH=$COMPILER_PATH:$PATH; command -v "${name%%"'"*}"))");
   const char *others = std::getenv("COMPILER_PATH");
   environment["COMPILER_PATH"] = folder.string() + (others == nullptr || *others == 0 ? "" : std::string(":") + others);
   return environment;
