@@ -2,6 +2,9 @@
 
 function(help_of result)
   execute_process(COMMAND ${MIXTUNE} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  # Newer versions of CLI11 write headings in capitals, and indent the options that have no short form.
+  string(REPLACE "\nSUBCOMMANDS:" "\nSubcommands:" text "${text}")
+  string(REPLACE "\n          --" "\n  --" text "${text}")
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
@@ -14,7 +17,7 @@ foreach(name ${names})
   help_of(help ${name})
   string(REGEX MATCH "^[^\n]*" purpose "${help}")
   string(REGEX REPLACE ".*--help[^\n]*" "" options "${help}")
-  # A long option has its description on the next line.
+  # A description may start on the line after its option, and may take several lines.
   string(REGEX REPLACE "\n    +" "  " options "${options}")
   string(REGEX REPLACE "\n  (-[^ \n]+( [^ \n]+)*)  +([^\n]*)" "\n.TP\n\\\\fB\\1\\\\fR\n\\3" options "${options}")
   string(REPLACE "-" "\\-" options "${options}")

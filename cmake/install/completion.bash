@@ -8,7 +8,7 @@ _mixtune() {
   elif [[ $word == -* ]]; then
     local command=()
     ((COMP_CWORD > 1)) && command=("${COMP_WORDS[1]}")
-    choices=$("$1" "${command[@]}" --help 2>/dev/null | sed -n 's/^  \(-h,\)\{0,1\}\(--[a-z-]*\).*/\2/p')
+    choices=$("$1" "${command[@]}" --help 2>/dev/null | sed -n 's/^ \{2,10\}\(-h, *\)\{0,1\}\(--[a-z-]*\).*/\2/p')
   elif ((COMP_CWORD == 1)); then
     choices=$("$1" --help 2>/dev/null | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p')
   fi
