@@ -19,8 +19,7 @@ constexpr double tolerance = 1e-4;
 enum class Sanitizers : std::uint8_t { off, on };
 
 std::vector<std::string> build_command(const Program &program, Sanitizers sanitizers) {
-  // gold links the sanitizers' libraries in a fraction of the default linker's time.
-  std::vector<std::string> command{program.compiler, "-O0", "-fuse-ld=gold"};
+  std::vector<std::string> command{program.compiler, "-O0", "-fuse-ld=" MIXTUNE_QUICK_LINKER};
   // C only warns of these, even where the run happens to go well.
   if (program.compiler == "gcc")
     command.insert(command.end(), {"-Werror=implicit-function-declaration", "-Werror=incompatible-pointer-types"});

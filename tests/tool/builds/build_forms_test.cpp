@@ -60,7 +60,7 @@ TEST_F(BuildForms, ABuildThatClearsItsEnvironment) {
 
 TEST_F(BuildForms, AHeaderThatOnlyIncludePchNames) {
   write("a.c", "int main(void) { double on = 1; return shared[0]; }\n");
-  EXPECT_THAT(run_command(MIXTUNE_CLANG " -x c-header shared.h -o all.pch && " MIXTUNE_CLANG
+  EXPECT_THAT(run_command(MIXTUNE_CLANG " -c -x c-header shared.h -o all.pch && " MIXTUNE_CLANG
                                         " -include-pch all.pch a.c -o app"),
               is_complete());
 }

@@ -188,7 +188,7 @@ TEST_F(Datasets, AFileThatIsCutShortFailsEvenIfOnlyZerosAreLost) {
 TEST_F(Datasets, ADamagedOrBoundlessFileFails) {
   const std::string whole = hdf5({{"u", {99}, std::vector(99, 1.5), H5T_NATIVE_DOUBLE, {99}}});
   std::string damaged = whole;
-  damaged[damaged.find("TREE", damaged.find("TREE") + 1)] = 'X';
+  damaged.at(damaged.rfind("TREE")) = 'X';
   EXPECT_THAT(compare(snap, whole, damaged).reason, HasSubstr("snap: cannot be read as HDF5"));
   EXPECT_THAT(compare(snap, whole, hdf5({{"u", {1 << 30, 1 << 30}, {}, H5T_NATIVE_DOUBLE, {9, 9}}})).reason,
               HasSubstr("the limit for an array"));
