@@ -16,6 +16,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Stmt.h>
 #include <clang/AST/TypeLoc.h>
+#include <clang/Basic/DiagnosticSema.h>
 #include <clang/Basic/TargetOptions.h>
 #if LLVM_VERSION_MAJOR >= 22
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -71,6 +72,9 @@ inline clang::SourceLocation identifier_of(clang::TypeLoc name) {
 
 /// The statement that gives `({ ... })` its value.
 inline const clang::Stmt *result_of(const clang::CompoundStmt *block) { return block->body_back(); }
+
+/// Whether this is the error for a deduction guide that is only __host__ or only __device__.
+inline bool refuses_one_sided_guide(unsigned id) { return id == clang::diag::err_deduction_guide_target_attr; }
 #else
 namespace options = clang::driver::options;
 using clang::driver::getDriverOptTable;
@@ -89,6 +93,8 @@ inline TypeName last_type_in(clang::NestedNameSpecifierLoc qualifier) {
 inline clang::SourceLocation identifier_of(clang::TypeLoc name) { return name.getBeginLoc(); }
 
 inline const clang::Stmt *result_of(const clang::CompoundStmt *block) { return block->getStmtExprResult(); }
+
+inline bool refuses_one_sided_guide(unsigned /*id*/) { return false; }
 #endif
 
 /// What an OpenMP clause lists.

@@ -22,14 +22,16 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Prints errors, except for one that g++ does not raise: in C++, Clang takes no two variable-length array types to be
-/// the same. It keeps the declaration and its initialiser, which is all that the walk needs.
+/// Prints errors, except for two that g++ and nvcc do not raise. In C++, Clang takes no two variable-length array types
+/// to be the same. It keeps the declaration and its initialiser, which is all that the walk needs. And it refuses some
+/// deduction guides in the headers that Thrust includes.
 class Diagnostics : public clang::TextDiagnosticPrinter {
 public:
   using TextDiagnosticPrinter::TextDiagnosticPrinter;
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &info) override {
-    if (level != clang::DiagnosticsEngine::Note) tolerated_ = is_about_array_bounds(info);
+    if (level != clang::DiagnosticsEngine::Note)
+      tolerated_ = is_about_array_bounds(info) || refuses_one_sided_guide(info.getID());
     if (!tolerated_) TextDiagnosticPrinter::HandleDiagnostic(level, info);
   }
 
@@ -96,6 +98,8 @@ void parse(const AnalysisRequest &request, const CompileCommand &command, const 
                                        missing_headers, "-include", "mixtune-nvcc.h"});
     // Given a toolkit newer than it knows, Clang would launch kernels as CUDA 9 did.
     arguments.insert(arguments.end(), {"-Xclang", "-target-sdk-version=12.5"});
+    // Since CUDA 13.2, a header that Clang includes takes this macro from one that it leaves out.
+    arguments.emplace_back("-D_NV_RSQRT_SPECIFIER=");
   }
   arguments.push_back(command.file);
   index.entered.clear();

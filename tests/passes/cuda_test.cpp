@@ -135,7 +135,10 @@ __global__ void wrap(double *angles, double turn) { *angles = fmod(*angles, turn
 TEST_F(Cuda, WhatOnlyNvccTakesParsesToo) {
   const TestProgram program({{"main.cu", R"(
 __global__ void clear(double *values) { *values = 0; }
+template <class T> struct Count { Count(T) {} };
+__host__ Count(short) -> Count<int>;
 int main() {
+  Count count(short{1});
   double *buffer = nullptr;
   clear << <1, (time(nullptr) >> 30) >> > (buffer);
 })"}},
