@@ -12,13 +12,11 @@ protected:
     write("probe.cpp", "#include <cupti_activity.h>\nint main() {}\n");
     if (!script("nvcc probe.cpp -lcupti -o probe").exit.succeeded()) GTEST_SKIP() << "nvcc does not find CUPTI";
     shell("chmod +x nvidia-smi && cc -shared -fPIC driver.c -o libcuda.so.1");
-  }
-
-  void stand_in_for_cupti() const {
     shell("nvcc probe.cpp -Xlinker --no-as-needed -lcupti -o probe && "
           "name=$(objdump -p probe | grep -o 'libcupti[.a-z0-9]*' | head -1) && "
           "echo \"$name { global: *; };\" > versions && "
-          "nvcc -shared -Xcompiler -fPIC -cudart none -Xlinker --version-script=versions cupti.cpp -o $name");
+          "nvcc -shared -Xcompiler -fPIC -cudart none -Xlinker --version-script=versions,-soname=$name cupti.cpp "
+          "-o stand-in-cupti.so");
   }
 
   /// What `tune` prints.
@@ -34,7 +32,6 @@ protected:
 };
 
 TEST_F(StandInGpu, KernelsAreWeighedByTheirTimesAndTheContextStartsEarly) {
-  stand_in_for_cupti();
   const std::string output = tune_with("");
   EXPECT_THAT(output, testing::HasSubstr("80% of the modelled time: main.cu:7 in fluid::shallow"));
   EXPECT_THAT(output, testing::Not(testing::HasSubstr("estimates in place of a profile")));
@@ -45,7 +42,7 @@ TEST_F(StandInGpu, KernelsAreWeighedByTheirTimesAndTheContextStartsEarly) {
 }
 
 TEST_F(StandInGpu, WithoutATraceOrAnEarlyStartTheSearchGoesOnAndSaysSo) {
-  const std::string output = tune_with("FUSSY=1");
+  const std::string output = tune_with("FUSSY=1 NO_RECORDS=1");
   EXPECT_THAT(output, testing::HasSubstr("estimates in place of a profile, because CUPTI recorded no kernel"));
   EXPECT_THAT(output, testing::HasSubstr("% of the modelled time: main.cu:12 in deep"));
   EXPECT_THAT(output, testing::HasSubstr("whole runs are timed, with the start of the CUDA context"));

@@ -1,5 +1,6 @@
 // Stands in for CUPTI: on a flush it hands over three launches, in the records of the toolkit at hand.
 #include <cupti_activity.h>
+#include <stdlib.h>
 
 #if CUPTI_API_VERSION >= 130000
 using Launch = CUpti_ActivityKernel10;
@@ -29,7 +30,7 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc ask,
 }
 
 CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
-  enabled |= kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
+  enabled |= kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && !getenv("NO_RECORDS");
   return CUPTI_SUCCESS;
 }
 

@@ -6,6 +6,8 @@ int has_context;
 
 int cuInit(unsigned flags) {
   const char *injected = getenv("CUDA_INJECTION64_PATH");
+  // Loaded first, this answers to CUPTI's name even if the injected library has a search path of its own.
+  if (injected) dlopen("stand-in-cupti.so", RTLD_NOW);
   if (injected) ((int (*)(void))dlsym(dlopen(injected, RTLD_NOW), "InitializeInjection"))();
   return flags;
 }
