@@ -165,7 +165,11 @@ clock_t clock(void) {
   return (now.tv_sec * CLOCKS_PER_SEC) + (now.tv_nsec / (second / CLOCKS_PER_SEC));
 }
 
+#if __GLIBC_PREREQ(2, 31)
 int gettimeofday(struct timeval *time, void *zone) {
+#else
+int gettimeofday(struct timeval *time, struct timezone *zone) {
+#endif
   TRUE_FUNCTION(gettimeofday);
   const int status = true_function(time, zone);
   if (status == 0 && deceives(__builtin_return_address(0))) falsify_timeval(CLOCK_REALTIME, time);

@@ -21,6 +21,8 @@ requirements:
   build:
     - gcc_linux-64 14.*
     - gxx_linux-64 14.*
+    # The oldest C library that the package runs on: that of RHEL 8, which many clusters have.
+    - sysroot_linux-64 2.28.*
     - cmake
     - ninja
     - pkg-config

@@ -28,7 +28,7 @@ std::vector<std::string> build_command(const Program &program, Sanitizers saniti
   for (const auto &[name, text] : program.files)
     if (!name.ends_with(".h")) command.push_back(name);
   command.insert(command.end(), program.flags.begin(), program.flags.end());
-  command.emplace_back("-lm");
+  command.insert(command.end(), {"-pthread", "-lm"});
   return command;
 }
 
