@@ -10,10 +10,10 @@ protected:
     std::filesystem::copy(MIXTUNE_SOURCE_DIR "/tests/tool/programs/gpu", top);
     write("nvidia-smi", "#!/bin/sh\necho Stand-in\n");
     write("probe.cpp", "#include <cupti_activity.h>\nint main() {}\n");
-    if (!script("nvcc probe.cpp -lcupti -o probe").exit.succeeded()) GTEST_SKIP() << "nvcc does not find CUPTI";
+    if (!script("nvcc probe.cpp -Xlinker --no-as-needed -lcupti -o probe").exit.succeeded())
+      GTEST_SKIP() << "nvcc does not find CUPTI";
     shell("chmod +x nvidia-smi && cc -shared -fPIC driver.c -o libcuda.so.1");
-    shell("nvcc probe.cpp -Xlinker --no-as-needed -lcupti -o probe && "
-          "name=$(objdump -p probe | grep -o 'libcupti[.a-z0-9]*' | head -1) && "
+    shell("name=$(objdump -p probe | grep -o 'libcupti[.a-z0-9]*' | head -1) && "
           "echo \"$name { global: *; };\" > versions && "
           "nvcc -shared -Xcompiler -fPIC -cudart none -Xlinker --version-script=versions,-soname=$name cupti.cpp "
           "-o stand-in-cupti.so");

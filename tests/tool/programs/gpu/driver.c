@@ -6,9 +6,10 @@ int has_context;
 
 int cuInit(unsigned flags) {
   const char *injected = getenv("CUDA_INJECTION64_PATH");
+  if (!injected) return flags;
   // Loaded first, this answers to CUPTI's name even if the injected library has a search path of its own.
-  if (injected) dlopen("stand-in-cupti.so", RTLD_NOW);
-  if (injected) ((int (*)(void))dlsym(dlopen(injected, RTLD_NOW), "InitializeInjection"))();
+  dlopen("stand-in-cupti.so", RTLD_NOW);
+  ((int (*)(void))dlsym(dlopen(injected, RTLD_NOW), "InitializeInjection"))();
   return flags;
 }
 
