@@ -122,7 +122,8 @@ void from_json(const json &in, Spelling &text) { text = {in.at(0), in.at(1)}; }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileCommand, directory, file, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenOutside, name, reason, kind)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineFamily, names, stems, arguments, untyped, aligned, order, scope)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, headers, link, types, handles, constants, routines)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoleEntry, role, names, stems, position)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, headers, link, types, handles, constants, routines, roles, markers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, clang, clang_resources, commands, interface_files,
                                    outside_symbols, libraries)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, skipped)

@@ -34,6 +34,30 @@ struct RoutineFamily {
   RoutineScope scope = RoutineScope::call;
 };
 
+/// What a number means to a routine, where it takes more than the right type to keep that meaning.
+enum class NumberRole : std::uint8_t {
+  threshold,        ///< A tolerance under which a value counts as zero, so that it decides a rank.
+  accuracy,         ///< A tolerance at which an iteration stops. Zero or less asks for the format's own.
+  factor,           ///< A factor or a spectrum, in which a program may look for zeros with a tolerance of its own.
+  machine_constant, ///< The routine's result is the constant of fp64 that a letter names, as with dlamch.
+  workspace,        ///< An array whose first element is set to a size.
+  own_workspace,    ///< The routine passes the size of its workspace through a number, and that size can exceed 2^24.
+  marker,           ///< A value that stands for a gap in a file's data, or that bounds the valid data.
+  attribute, ///< The value of an attribute, which is a marker if the attribute's name is one of Library::markers.
+  read,      ///< It is read from a file.
+  written,   ///< It is written to a file.
+};
+
+/// One role of one argument of some routines, which need not have twins.
+struct RoleEntry {
+  NumberRole role = NumberRole::threshold;
+  std::vector<std::string> names; ///< Each of the stems may stand in place of `{}`.
+  std::vector<std::string> stems;
+  /// Counts from 1, over the arguments that are or lead to floating-point numbers or are a `void *`. That count is the
+  /// same in a library's C and Fortran interfaces. 0 stands for the call as a whole.
+  int position = 0;
+};
+
 struct Library {
   std::string name;
   std::vector<std::string> headers;
@@ -42,6 +66,8 @@ struct Library {
   std::vector<Spelling> handles; ///< Structs that belong to one format, though they show no numbers.
   std::vector<Spelling> constants;
   std::vector<RoutineFamily> routines;
+  std::vector<RoleEntry> roles;
+  std::vector<std::string> markers; ///< The names of the attributes that hold markers.
 };
 
 } // namespace mixtune
