@@ -8,7 +8,7 @@ namespace mixtune {
 
 std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Vector &vector,
                                  const PatchStyle &style) {
-  Switch names(style.switch_macro, sources);
+  Switch names(style.switch_macro, model, sources);
   const Formats formats = resolve(model, vector);
   SiteEdits sites = site_edits(model, sources, formats, names);
   std::vector<Edit> merged = merge_instances(model, sources, formats, std::move(sites.edits), sites.definitions, names);

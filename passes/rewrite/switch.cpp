@@ -53,7 +53,49 @@ bool can_be_macro_body(std::string_view text) {
          std::ranges::count(text, '(') == std::ranges::count(text, ')');
 }
 
+/// The offset of the line that ends a branch of the header, such as "#else".
+std::size_t branch_end(std::string_view header, std::string_view directive) {
+  const std::size_t at = header.find(fmt::format("\n{}", directive), header.find("#ifdef "));
+  if (at == std::string_view::npos)
+    throw Error(Status::usage, fmt::format("has no {} for its switch, so it cannot take more names", directive),
+                std::string(switch_header_name), "restore it as the patch wrote it");
+  return at + 1;
+}
+
+/// What follows each name that `text` defines: its parameters, and its body.
+std::map<std::string, std::pair<std::string, std::string>> read_definitions(std::string_view text) {
+  constexpr std::string_view define = "\n#define ";
+  std::map<std::string, std::pair<std::string, std::string>> definitions;
+  for (std::size_t at = 0; (at = text.find(define, at)) != std::string_view::npos;) {
+    at += define.size();
+    std::string_view rest = text.substr(at, text.find_first_of("\r\n", at) - at);
+    const std::string name(rest.begin(), std::ranges::find_if_not(rest, is_word_character));
+    rest.remove_prefix(name.size());
+    const std::size_t parameters = rest.starts_with('(') ? rest.find(')') + 1 : 0;
+    definitions[name] = {std::string(rest.substr(0, parameters)),
+                         std::string(rest.substr(std::min(rest.size(), parameters + 1)))};
+  }
+  return definitions;
+}
+
 } // namespace
+
+Switch::Switch(std::string macro, const Model &model, std::span<const std::string> sources)
+    : macro_(std::move(macro)), sources_(sources) {
+  const std::optional<MergedSwitch> merged = is_used() ? find_merged_switch(model, sources) : std::nullopt;
+  if (!merged) return;
+  merged_header_ = merged->header;
+  const std::string_view header = sources[merged_header_];
+  const auto originals = read_definitions(header.substr(0, branch_end(header, "#else")));
+  for (const auto &[name, tuned] : read_definitions(header.substr(branch_end(header, "#else")))) {
+    const auto original = originals.find(name);
+    if (original == originals.end()) continue;
+    const Meaning meaning{tuned.second, original->second.second, original->second.first};
+    names_.emplace(meaning, name);
+    meanings_.emplace(name, meaning);
+    merged_names_.insert(name);
+  }
+}
 
 std::optional<std::string> Switch::follow(std::string_view tuned, std::string_view original) {
   if (!is_used() || tuned == original) return std::string(tuned);
@@ -107,7 +149,8 @@ void Switch::add_definitions(const Model &model, std::vector<ChangedFile> &chang
   const auto is_written = [&](const std::string &word) {
     bool any = false;
     for (const ChangedFile &change : changes) {
-      if (change.file == none || find_word(change.text, word) == std::string::npos) continue;
+      if (change.file == none || change.file == merged_header_ || find_word(change.text, word) == std::string::npos)
+        continue;
       files.insert(change.file);
       any = true;
     }
@@ -117,7 +160,7 @@ void Switch::add_definitions(const Model &model, std::vector<ChangedFile> &chang
   std::string original;
   std::string tuned;
   for (const auto &[name, meaning] : meanings_) {
-    if (!is_written(name)) continue;
+    if (!is_written(name) || merged_names_.contains(name)) continue;
     original += fmt::format("#define {}{}{}{}\n", name, meaning.parameters, meaning.original.empty() ? "" : " ",
                             meaning.original);
     tuned += fmt::format("#define {} {}\n", name, meaning.tuned);
@@ -126,6 +169,12 @@ void Switch::add_definitions(const Model &model, std::vector<ChangedFile> &chang
       model, switch_header_name,
       fmt::format(switch_header, fmt::arg("macro", macro_), fmt::arg("original", original), fmt::arg("tuned", tuned)),
       files, changes);
+  if (merged_header_ == none || tuned.empty()) return;
+  if (std::ranges::count(changes, merged_header_, &ChangedFile::file) == 0)
+    changes.push_back({merged_header_, model.files[merged_header_].path, sources_[merged_header_]});
+  std::string &header = std::ranges::find(changes, merged_header_, &ChangedFile::file)->text;
+  header.insert(branch_end(header, "#endif"), tuned);
+  header.insert(branch_end(header, "#else"), original);
 }
 
 void require_free_macro(const Model &model, std::span<const std::string> sources, const std::string &macro) {
@@ -133,10 +182,11 @@ void require_free_macro(const Model &model, std::span<const std::string> sources
     return Error(Status::usage, fmt::format("'{}' cannot be the switch: {}", macro, cause), place,
                  "choose a new name, such as ORIGINAL_PRECISION");
   };
-  if (const std::optional<MergedSwitch> merged = find_merged_switch(model, sources))
+  if (const std::optional<MergedSwitch> merged = find_merged_switch(model, sources)) {
+    if (merged->macro == macro) return;
     throw Error(Status::usage, fmt::format("the program already has the switch {}", merged->macro),
-                model.files[merged->header].path,
-                "revert that patch first, or leave out --switch to change these sources for good");
+                model.files[merged->header].path, "give that name to --switch, so that it turns both patches off");
+  }
   if (!is_identifier(macro)) throw refusal("it is not a macro's name");
   constexpr std::array predefined{"NDEBUG", "linux", "unix", "defined", "float", "double"};
   if (macro.starts_with('_') || macro.starts_with("MIXTUNE") || std::ranges::count(predefined, macro) > 0)

@@ -4,13 +4,15 @@
 #include "passes/rewrite/rewrite.h"
 
 #include <map>
+#include <set>
 
 namespace mixtune {
 
 /// Without a macro, every function gives the text of a plain patch.
 class Switch {
 public:
-  Switch(std::string macro, std::span<const std::string> sources) : macro_(std::move(macro)), sources_(sources) {}
+  /// If a merged patch has a switch, which must be this macro, its names are used again.
+  Switch(std::string macro, const Model &model, std::span<const std::string> sources);
 
   [[nodiscard]] bool is_used() const { return !macro_.empty(); }
 
@@ -29,7 +31,7 @@ public:
   /// at its end.
   [[nodiscard]] std::string only_tuned_at(std::string_view code, std::string_view source, int offset) const;
 
-  /// Adds the header that defines the names in `changes`, and includes it where it is needed.
+  /// Adds or extends the header that defines the names in `changes`, and includes it where it is needed.
   void add_definitions(const Model &model, std::vector<ChangedFile> &changes) const;
 
 private:
@@ -45,9 +47,11 @@ private:
   std::span<const std::string> sources_;
   std::map<Meaning, std::string> names_;
   std::map<std::string, Meaning> meanings_;
+  FileId merged_header_;
+  std::set<std::string> merged_names_;
 };
 
-/// Throws Error (usage) unless defining `macro` can change nothing but the patch.
+/// Throws Error (usage) unless defining `macro` can change nothing but the patch, and those merged with that switch.
 void require_free_macro(const Model &model, std::span<const std::string> sources, const std::string &macro);
 
 /// The switch of a patch that has been merged.

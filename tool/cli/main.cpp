@@ -66,6 +66,8 @@ void add_tune(CLI::App &app, const Flags &flags) {
   add_project(command, project, flags);
   add_thresholds(command, project);
   command.add_option("--out", options->out, "The folder for the results (default: mixtune-out)")->type_name("DIR");
+  command.add_option("--vector", options->vector, "The vector of a patch that is merged (default: precision.toml)")
+      ->type_name("FILE");
   add_switch(command, options->switch_macro);
   command.add_option("--formats", project.formats, "The formats to choose from (default: fp64,fp32)")
       ->type_name("LIST");

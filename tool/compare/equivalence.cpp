@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <fmt/format.h>
 #include <numeric>
 #include <vector>
 
@@ -148,6 +149,14 @@ std::optional<int> runs_needed(std::span<const double> noises) {
     (false_fail_rate(noises, middle) > wanted_false_fail_rate ? too_few : enough) = middle;
   }
   return enough;
+}
+
+double unseen_fault_rate(int runs) { return 1 - std::pow(false_pass_rate, 1.0 / runs); }
+
+std::string describe_unseen(int runs) {
+  return fmt::format("only means and spreads over {} runs were compared: a fault that is rarer than one run in {:.0f} "
+                     "may have gone unseen, however large it is",
+                     runs, std::floor(1 / unseen_fault_rate(runs)));
 }
 
 } // namespace mixtune

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <span>
+#include <string>
 
 namespace mixtune {
 
@@ -50,5 +51,11 @@ double false_fail_rate(std::span<const double> noises, int runs);
 
 /// The runs that bring that down to `wanted_false_fail_rate`. Empty if a million do not.
 std::optional<int> runs_needed(std::span<const double> noises);
+
+/// A fault that strikes this share of runs is missing from `false_pass_rate` of the ensembles, however large it is.
+double unseen_fault_rate(int runs);
+
+/// The same as a clause, for a verdict.
+std::string describe_unseen(int runs);
 
 } // namespace mixtune

@@ -177,7 +177,7 @@ private:
       findings_.unchecked.merge(input.baseline().reference().unchecked());
     }
     if (!findings_.unchecked.empty()) warnings.push_back({unchecked_warning(config_.checks[0], findings_.unchecked)});
-    if (const std::optional<Advice> caveat = ensemble_caveat(config_)) warnings.push_back(*caveat);
+    if (const int runs = fewest_runs(config_); runs > 0) warnings.push_back({describe_unseen(runs)});
     for (const LeftOut &entry : distinct_left_out(left_out))
       findings_.notes.push_back("not compared: " + describe(entry));
     for (const Advice &warning : distinct_warnings(warnings)) findings_.notes.push_back(warning.text);

@@ -10,14 +10,20 @@ namespace mixtune {
 
 namespace {
 
-/// A statement whose fp32 arithmetic the patch has written out no longer follows its operands back to fp64.
-void widen_statements(const Model &model, const std::vector<int> &roots, Versions &versions) {
-  const Formats narrow = resolve(model, versions.narrow);
-  std::set<int> unpatched;
+/// The statements whose arithmetic the vector changes.
+std::set<int> changed_statements(const Model &model, const std::vector<int> &roots, const Vector &vector) {
+  const Formats formats = resolve(model, vector);
+  std::set<int> changed;
   for (std::size_t n = 0; n < model.nodes.size(); ++n)
     if (const int compute = model.nodes[roots[n]].compute;
-        compute != none && is_arithmetic(model.nodes[n].op) && narrow.nodes[n] != model.nodes[n].original)
-      unpatched.insert(leader(model, compute));
+        compute != none && is_arithmetic(model.nodes[n].op) && formats.nodes[n] != model.nodes[n].original)
+      changed.insert(leader(model, compute));
+  return changed;
+}
+
+/// A statement whose fp32 arithmetic the patch has written out no longer follows its operands back to fp64.
+void widen_statements(const Model &model, const std::vector<int> &roots, Versions &versions) {
+  const std::set<int> unpatched = changed_statements(model, roots, versions.narrow);
   for (int u = 0; u < std::ssize(model.units); ++u)
     if (is_compute(model.units[u]) && versions.narrow[u] == Format::fp32 && !unpatched.contains(u))
       versions.wide[u] = Format::fp64;
@@ -58,12 +64,21 @@ std::vector<int> Versions::units() const {
 Versions find_versions(const Model &model, std::span<const Choice> choices) {
   std::vector<Choice> originals(choices.begin(), choices.end());
   for (Choice &choice : originals) choice.format = choice.original;
-  Versions versions{.narrow = to_vector(model, choices)};
-  versions.wide = to_vector(model, originals);
+  Vector narrow = to_vector(model, choices);
+  return complete_versions(model, {to_vector(model, originals), std::move(narrow)});
+}
+
+Versions complete_versions(const Model &model, Versions versions) {
   const std::vector<int> roots = find_roots(model);
   widen_statements(model, roots, versions);
   widen_casts(model, roots, versions);
   return versions;
+}
+
+std::set<int> statements_left_to_narrow(const Model &model) {
+  Vector vector = original_vector(model);
+  std::ranges::replace(vector, Format::follow, Format::fp32);
+  return changed_statements(model, find_roots(model), vector);
 }
 
 Versions find_versions(const Model &model) { return {uniform_vector(model, Format::fp64), original_vector(model)}; }

@@ -4,6 +4,8 @@
 #include "ga/hazards/hazard.h"
 #include "tool/report/precision_file.h"
 
+#include <set>
+
 namespace mixtune {
 
 struct Versions {
@@ -16,6 +18,12 @@ struct Versions {
 
 /// Works before the patch is merged and after. Throws Error (usage) as to_vector() does.
 Versions find_versions(const Model &model, std::span<const Choice> choices);
+
+/// Widens the statements and casts that a merged patch has written out, given the formats that a vector lists.
+Versions complete_versions(const Model &model, Versions versions);
+
+/// The compute formats whose statements still have fp64 arithmetic that fp32 would change.
+std::set<int> statements_left_to_narrow(const Model &model);
 
 /// The program as it stands, and with everything widened that is not pinned.
 Versions find_versions(const Model &model);

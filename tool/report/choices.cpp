@@ -60,26 +60,25 @@ void refuse_misfit(const Model &model, const Choice &choice, const Unit &unit) {
 
 } // namespace
 
+Error unknown_id(const Model &model, std::span<const Choice> choices, const Choice &unknown) {
+  return {
+      Status::usage, fmt::format("unknown id '{}'{}", unknown.id, suggest(model, choices, unknown)), unknown.place,
+      "correct the id if the variable was renamed, or delete the line if it is gone; 'mixtune analyze' lists the ids"};
+}
+
 std::vector<std::vector<int>> find_variables(const Model &model, std::span<const Choice> choices) {
   const MergedIds ids(model, choices);
   std::vector<std::vector<int>> variables;
   for (const Choice &choice : choices) {
     std::optional<std::vector<int>> found = ids.find(choice);
-    if (!found)
-      throw Error(
-          Status::usage, fmt::format("unknown id '{}'{}", choice.id, suggest(model, choices, choice)), choice.place,
-          "correct the id if the variable was renamed, or delete the line if it is gone; 'mixtune analyze' lists the ids");
+    if (!found) throw unknown_id(model, choices, choice);
     variables.push_back(std::move(*found));
   }
   return variables;
 }
 
 std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const Choice> choices, bool both_ways) {
-  // Which of a function's copies a line stands for depends on their pins.
-  Model unpinned{.variables = model.variables, .units = model.units, .functions = model.functions};
-  for (Unit &unit : unpinned.units)
-    if (unit.pin && unit.pin->is_liftable()) unit.pin.reset();
-  const auto variables = find_variables(unpinned, choices);
+  const auto variables = find_variables(without_liftable_pins(model), choices);
 
   std::vector<OverriddenPin> overridden;
   std::set<UnitId> seen;

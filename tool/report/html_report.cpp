@@ -2,6 +2,7 @@
 #include "passes/model/files.h"
 #include "tool/compare/json_forms.h"
 #include "tool/compare/unchecked.h"
+#include "tool/report/basis.h"
 #include "tool/report/conditions.h"
 #include "tool/report/error_budget.h"
 #include "tool/report/formats.h"
@@ -122,6 +123,7 @@ std::string html_report(const Outcome &outcome, const std::filesystem::path &fol
       {"left_out", texts(distinct_left_out(outcome.left_out), [](const LeftOut &entry) { return describe(entry); })},
       {"unchecked", outcome.unchecked.empty() ? "" : list_files(outcome.unchecked)},
       {"verdict", describe_verdict(outcome)},
+      {"basis", describe_basis(outcome)},
       {"timing", describe_timing(outcome)},
       {"conditions", describe_conditions(outcome)},
       {"neighbours", describe_neighbours(outcome)},

@@ -1,4 +1,5 @@
 // report.json. report.schema.json describes it, and a field once there stays.
+#include "tool/compare/equivalence.h"
 #include "tool/report/formats.h"
 #include "tool/report/rows.h"
 
@@ -172,6 +173,10 @@ Json error_budget_json(const Outcome &outcome) {
   });
 }
 
+Json ensemble_json(int runs) {
+  return runs == 0 ? Json() : Json{{"runs", runs}, {"unseen_fault_rate", unseen_fault_rate(runs)}};
+}
+
 Json reach_json(const std::optional<Reach> &reach) {
   if (!reach) return {};
   Json growth;
@@ -197,6 +202,8 @@ std::string json_report(const Outcome &outcome) {
                        {"reason", tuned ? Json() : Json(outcome.reason)},
                        {"objective", outcome.objective},
                        {"widened", outcome.widened},
+                       {"merged_vectors", outcome.merged.files},
+                       {"ensemble", ensemble_json(outcome.ensemble_runs)},
                        {"speedup", speedup_json(outcome)},
                        {"prediction", prediction_json(outcome)},
                        {"memory", memory_json(outcome.memory)},

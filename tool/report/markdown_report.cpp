@@ -1,4 +1,5 @@
 // report.md, sized for the description of a pull request.
+#include "tool/report/basis.h"
 #include "tool/report/conditions.h"
 #include "tool/report/error_budget.h"
 #include "tool/report/formats.h"
@@ -75,10 +76,12 @@ std::string markdown_report(const Outcome &outcome) {
   const SearchSummary &search = outcome.search;
   std::string conditions;
   for (const std::string &condition : describe_conditions(outcome)) conditions += paragraph(condition);
+  std::string basis;
+  for (const std::string &each : describe_basis(outcome)) basis += paragraph(each);
   std::string miss;
   for (const std::string &sentence : describe_miss(outcome)) miss += paragraph(sentence);
   return fmt::format("# mixtune: {}\n\n", markdown_text(describe_outcome(outcome))) +
-         paragraph(describe_verdict(outcome)) + miss + paragraph(describe_timing(outcome)) + conditions +
+         paragraph(describe_verdict(outcome)) + basis + miss + paragraph(describe_timing(outcome)) + conditions +
          checks_table(outcome) + risks_list(outcome) + budget_table(outcome) + notes_list(outcome) +
          variables_table("Changed", std::span(rows).first(changed)) +
          variables_table("Unchanged", std::span(rows).subspan(changed)) +

@@ -20,6 +20,13 @@ std::vector<std::string> ids_before_copying(const Model &model) {
   return ids;
 }
 
+Model without_liftable_pins(const Model &model) {
+  Model unpinned{.variables = model.variables, .units = model.units, .functions = model.functions};
+  for (Unit &unit : unpinned.units)
+    if (unit.pin && unit.pin->is_liftable()) unit.pin.reset();
+  return unpinned;
+}
+
 MergedIds::MergedIds(const Model &model, std::span<const Choice> choices)
     : model_(model), ids_(ids_before_copying(model)) {
   static const RE2 working_copy("_copy_*$");

@@ -12,6 +12,9 @@ namespace mixtune {
 /// For each variable, its id. For one in a function's copy, the id of its counterpart in that function.
 std::vector<std::string> ids_before_copying(const Model &model);
 
+/// Enough of the model to find ids in. Which of a function's copies a line stands for depends on their pins.
+Model without_liftable_pins(const Model &model);
+
 class MergedIds {
 public:
   MergedIds(const Model &model, std::span<const Choice> choices);

@@ -3,6 +3,7 @@
 
 #include "passes/model/model.h"
 #include "tool/compare/comparison.h"
+#include "tool/report/merged_formats.h"
 
 #include <map>
 #include <set>
@@ -156,6 +157,9 @@ struct Outcome {
   Vector vector;                    ///< The original vector if nothing changes.
   std::string patch;                ///< Empty exactly when the outcome is "unchanged".
   std::string reason;               ///< Why it is unchanged. It completes "unchanged: ...".
+
+  MergedFormats merged;  ///< The checks compare with the program as it was before these changes.
+  int ensemble_runs = 0; ///< The fewest on any input, or 0 without an ensemble check.
 
   std::string objective = "time";
   bool widened = false; ///< The search widened, and the checks compare with the copy in which everything is wide.

@@ -39,15 +39,17 @@ Choice read_choice(const Table &variables, std::string_view id, const std::strin
 } // namespace
 
 std::string to_precision_file(const Model &model, const Vector &vector,
-                              const std::map<std::string, std::string> &reasons) {
+                              const std::map<std::string, std::string> &reasons, const MergedFormats &merged) {
   std::vector<int> variables;
   std::vector<Choice> choices;
   for (std::size_t u = 0; u < model.units.size(); ++u) {
     const Unit &unit = model.units[u];
-    if (vector[u] == unit.original || unit.follows != none) continue;
+    const Format before = merged.before.empty() ? unit.original : merged.before[u];
+    const Format after = merged.after.empty() || vector[u] != unit.original ? vector[u] : merged.after[u];
+    if ((after == before && after == unit.original) || unit.follows != none) continue;
     for (const int v : unit.variables) {
       variables.push_back(v);
-      choices.push_back({model.variables[v].id, unit.original, vector[u]});
+      choices.push_back({model.variables[v].id, before, after});
     }
   }
   const std::vector<std::vector<int>> meant = find_variables(model, choices);

@@ -1,7 +1,8 @@
 // precision.toml: a precision vector by variable id, made to be committed and edited.
 #pragma once
 
-#include "passes/model/model.h"
+#include "passes/model/error.h"
+#include "tool/report/merged_formats.h"
 
 #include <filesystem>
 #include <map>
@@ -19,9 +20,10 @@ struct Choice {
   bool itself = false;
 };
 
-/// Lists every variable whose unit the vector changes, and the `reasons` for variables that stay wide, by id.
+/// Lists every variable whose unit the vector or a `merged` patch changes, and the `reasons` for variables that stay
+/// wide, by id.
 std::string to_precision_file(const Model &model, const Vector &vector,
-                              const std::map<std::string, std::string> &reasons = {});
+                              const std::map<std::string, std::string> &reasons = {}, const MergedFormats &merged = {});
 
 /// The file's reasons by unit. One for a variable that is gone is passed over. Throws Error (usage).
 std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path);
@@ -32,6 +34,9 @@ std::vector<Choice> read_choices(const std::filesystem::path &path);
 /// The vector that gives each listed variable, and all that are tied to it, its chosen format. Throws Error (usage)
 /// for an unknown id, a pinned variable, or tied variables with different formats.
 Vector to_vector(const Model &model, std::span<const Choice> choices);
+
+/// The refusal of a line whose id the model lacks, with the likeliest new id.
+Error unknown_id(const Model &model, std::span<const Choice> choices, const Choice &unknown);
 
 /// For each line, the variables that it stands for in today's source. Throws Error (usage) for an unknown id.
 std::vector<std::vector<int>> find_variables(const Model &model, std::span<const Choice> choices);

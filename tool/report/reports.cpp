@@ -26,7 +26,7 @@ void write_views(const Outcome &outcome, const std::filesystem::path &folder, Ou
 std::string write_reports(const Outcome &outcome, const std::filesystem::path &folder) {
   OutputFolder out(folder);
   out.write("tuned.patch", outcome.patch);
-  out.write("precision.toml", to_precision_file(outcome.model, outcome.vector, outcome.remarks));
+  out.write("precision.toml", to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged));
   store_outcome(outcome, folder);
   write_views(outcome, folder, out);
   return out.notes();
@@ -36,7 +36,7 @@ std::string write_reports_again(const std::filesystem::path &folder) {
   const Outcome outcome = load_outcome(folder);
   OutputFolder out(folder);
   out.restore("tuned.patch", outcome.patch);
-  out.restore("precision.toml", to_precision_file(outcome.model, outcome.vector, outcome.remarks));
+  out.restore("precision.toml", to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged));
   write_views(outcome, folder, out);
   return out.notes() + fmt::format("Wrote report.html, report.json, report.md, report.csv and trials.csv in {}\n",
                                    printable(folder.string()));
@@ -51,7 +51,8 @@ std::string trial_precision_file(const std::filesystem::path &folder, int trial)
                 folder.string());
   const TrialSummary &summary = outcome.trials[trial];
   const std::string failure = summary.passed ? "" : " It failed: " + printable(summary.failure);
-  return fmt::format("# Trial {} of a search.{}\n{}", trial, failure, to_precision_file(outcome.model, summary.vector));
+  return fmt::format("# Trial {} of a search.{}\n{}", trial, failure,
+                     to_precision_file(outcome.model, summary.vector, {}, outcome.merged));
 }
 
 } // namespace mixtune

@@ -24,6 +24,7 @@ using nlohmann::json;
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SpeedupInterval, median, low, high)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TimingConditions, control, control_rounds, others, waiting, set_aside,
                                                 widened_for_control, widened_for_load)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(MergedFormats, before, after, files)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PeakMemory, original, tuned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CheckResult, input, holdout, comparison)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputSummary, description, holdout, joined)
@@ -48,7 +49,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Outcome, remarks, risks, reach, 
                                                 checks, neighbours, left_out, unchecked, warnings, search, units, flows,
                                                 trials, build, project_arguments, objective, widened, predicted_speedup,
                                                 memory, error_budget, costly_pins, conditions, program, check_arguments,
-                                                switch_macro)
+                                                switch_macro, merged, ensemble_runs)
 // NOLINTEND
 
 namespace {

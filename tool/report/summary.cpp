@@ -1,4 +1,5 @@
 // The summary on the terminal. It stays about one screen long, however large the program.
+#include "tool/report/basis.h"
 #include "tool/report/conditions.h"
 #include "tool/report/error_budget.h"
 #include "tool/report/reports.h"
@@ -230,6 +231,7 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
   const bool tuned = !outcome.patch.empty();
   std::string text =
       fmt::format("{}: {}\n", printable(describe_outcome(outcome)), printable(describe_verdict(outcome)));
+  for (const std::string &each : describe_basis(outcome)) text += line(each);
   if (const std::string timing = describe_timing(outcome); !timing.empty()) text += line(timing);
   for (const std::string &condition : describe_conditions(outcome)) text += line(condition);
   text += line(fmt::format("{} run of {} proposed, in {:.0f} s{}", counted(outcome.search.executed, "candidate"),

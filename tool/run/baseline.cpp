@@ -113,6 +113,17 @@ Run Baseline::run(const fs::path &program, double slack, const std::map<std::str
   return runner_.run(built_for_input(program).program, limits, environment);
 }
 
+Judgement Baseline::start_from(const fs::path &program) {
+  Judgement judgement;
+  for (Run &each : runs_) {
+    judgement = judge_run(run(program));
+    if (!judgement.passed()) return judgement;
+    each = runner_.keep(judgement.run);
+  }
+  original_ = program;
+  return judgement;
+}
+
 void Baseline::try_starting_cuda_early() {
   runner_.start_cuda_early(true);
   std::vector<Run> again = runs_;

@@ -30,6 +30,10 @@ public:
   /// `runs`, it also runs on each of `seeds`.
   Judgement judge(const std::filesystem::path &program, const SeedSet &seeds = {});
 
+  /// Runs `program` as often as the original, and makes it original() and those runs(), for times and memory. Results
+  /// are still judged against the first. Stops at a run that fails, and returns the last one's judgement.
+  Judgement start_from(const std::filesystem::path &program);
+
   /// See EnsembleRuns::weigh_noise(). Empty for an input without `runs`.
   std::vector<Advice> weigh_noise() { return ensemble_ ? ensemble_->weigh_noise(runner_) : std::vector<Advice>(); }
 

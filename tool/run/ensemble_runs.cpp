@@ -136,12 +136,6 @@ std::vector<Advice> EnsembleRuns::weigh_noise(Runner &runner) {
   return warnings;
 }
 
-std::optional<Advice> ensemble_caveat(const Config &config) {
-  if (std::ranges::none_of(config.checks, &Check::ensemble)) return std::nullopt;
-  return Advice{fmt::format("an ensemble check compares statistics, so single runs may differ by more than its "
-                            "tolerance; a mean or spread that has changed by just what is allowed passes about {:.0f}% "
-                            "of the time, and a fault that is rarer than one run in {} can go unseen",
-                            100 * false_pass_rate, std::ranges::min(config.inputs, {}, &Input::runs).runs)};
-}
+int fewest_runs(const Config &config) { return std::ranges::min(config.inputs, {}, &Input::runs).runs; }
 
 } // namespace mixtune

@@ -47,7 +47,7 @@ private:
   Samples originals_;
 };
 
-/// Tells the reader of a report what a pass of an ensemble check is worth. Empty if there is no such check.
-std::optional<Advice> ensemble_caveat(const Config &config);
+/// The size of the smallest ensemble. It is 0 if there is no ensemble check.
+int fewest_runs(const Config &config);
 
 } // namespace mixtune

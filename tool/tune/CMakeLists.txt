@@ -11,6 +11,6 @@ add_library(
   error_growth.cpp risks.cpp clang_build.cpp emulator.cpp own_build.cpp probed_build.cpp)
 target_include_directories(mixtune_tune PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(mixtune_tune PRIVATE MIXTUNE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(mixtune_tune PUBLIC mixtune_ga mixtune_report mixtune_run mixtune_slurm mixtune_workspace
+target_link_libraries(mixtune_tune PUBLIC mixtune_ga mixtune_guard mixtune_report mixtune_run mixtune_slurm mixtune_workspace
                                    PRIVATE mixtune_profile Boost::headers nlohmann_json::nlohmann_json PkgConfig::re2
                                            PkgConfig::sqlite)

@@ -1,10 +1,27 @@
 #include "tool/tune/input_set.h"
 
+#include "passes/model/error.h"
+#include "tool/system/words.h"
 #include "tool/tune/gpu.h"
 
 #include <algorithm>
 
 namespace mixtune {
+namespace {
+
+void build_wide_reference(Workspace &workspace) {
+  // Past those in which candidates are built, so the program lasts.
+  constexpr int wide_slot = 8;
+  workspace.builder().original();
+  const Built wide = workspace.builder().build(wide_slot, workspace.wide_edits());
+  if (!wide.succeeded())
+    throw Error(Status::original_failed,
+                "the program does not build with the formats that it had before its patch:" + excerpt(wide.log), {},
+                "errors are measured against that build; make 'mixtune check --vector' pass first");
+  workspace.set_reference(wide);
+}
+
+} // namespace
 
 std::string describe(const Neighbour &neighbour) {
   return describe(neighbour.baseline->input()) + "; neighbour with seed " + std::to_string(neighbour.seed);
@@ -13,6 +30,7 @@ std::string describe(const Neighbour &neighbour) {
 InputSet::InputSet(Workspace &workspace) : workspace_(workspace), baselines_(workspace.config().inputs.size()) {
   for (const Input &input : workspace.config().inputs)
     summaries_.push_back({.description = describe(input), .holdout = input.holdout});
+  if (!workspace.wide_edits().empty()) build_wide_reference(workspace);
 }
 
 void InputSet::run_originals() {
@@ -27,6 +45,11 @@ Baseline &InputSet::baseline(int input) {
   baselines_[input] = std::make_unique<Baseline>(
       config, Runner(config, config.inputs[input], workspace_.new_folder("input")), workspace_.reference().program, 0,
       workspace_.builds_for(input), workspace_.marked_programs());
+  if (!workspace_.wide_edits().empty())
+    if (const Judgement today = baselines_[input]->start_from(original()); !today.passed())
+      throw Error(Status::original_failed, "the patch that is already merged fails by itself: " + today.failure,
+                  config.inputs[input].place,
+                  "'mixtune check --vector' names the variables to widen again; or revert that patch, and tune afresh");
   // Ranks choose their own GPUs.
   if ((input == 0 || input == confirming()) && config.inputs[input].launcher.empty() &&
       uses_cuda(workspace_.builder().recipe()))

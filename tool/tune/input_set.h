@@ -24,6 +24,7 @@ struct JoinedInputs {
 
 class InputSet {
 public:
+  /// If patches are merged, builds the program without them, which all are then judged against.
   explicit InputSet(Workspace &workspace);
 
   /// Runs the original on each input but the production one. baseline() does so for an input that it has not seen.

@@ -44,7 +44,8 @@ public:
 private:
   /// Candidates that compile to the same machine code share one trial.
   StoredTrial try_out(const Attempts &attempts, const Attempt &candidate, const Built &built) {
-    if (std::optional<StoredTrial> known = trial_without_a_run(built, workspace_.reference())) return *known;
+    const Built &unchanged = workspace_.wide_edits().empty() ? workspace_.reference() : workspace_.builder().original();
+    if (std::optional<StoredTrial> known = trial_without_a_run(built, unchanged)) return *known;
     const std::string fingerprint = built.fingerprint.empty() ? candidate.text_hash : built.fingerprint;
     const std::string key = hash_text(attempts.context + fingerprint);
     if (std::optional<StoredTrial> stored = store_.find(key)) return *stored;

@@ -64,6 +64,7 @@ SearchEvaluator::SearchEvaluator(Project &project, InputSet &inputs, const Timer
   if (config.search.objective != ObjectiveKind::time) setting_ += to_string(config.search.objective);
   if (config.search.objective == ObjectiveKind::memory) setting_ += std::to_string(config.search.max_slowdown);
   if (config.search.widen) setting_ += "widen " + project.reference().fingerprint;
+  for (const auto &[path, text] : project.wide_edits()) setting_ += path + text;
   context_ = setting_ = hash_text(setting_ + inputs.baseline(0).identity());
   search_ = fmt::format("{} {} {}", setting_, config.search.strategy, config.search.seed);
   for (const std::string &program : store.programs_of_search(search_)) programs_.insert(program);

@@ -17,6 +17,7 @@ public:
         say_(std::move(say)), common_{.directory = std::filesystem::current_path(), .options = options} {
     common_.options.text = config_.text;
     common_.marked_edits = project.marked_edits();
+    common_.wide_edits = project.wide_edits();
     for (const SourceFile &file : project.model().files)
       if (file.editable) common_.source_hashes[file.path] = file.hash;
   }

@@ -11,6 +11,7 @@ struct Task {
   JoinedInputs joined;
   std::vector<std::string> link_flags; ///< As Workspace::link_also() takes them.
   std::map<Falsified, Edits> marked_edits;
+  Edits wide_edits;
 
   /// What the search started from. A task that finds something else gives no result.
   std::map<std::string, std::string> source_hashes;

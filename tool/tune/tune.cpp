@@ -1,6 +1,7 @@
 #include "tool/tune/tune.h"
 
 #include "passes/model/error.h"
+#include "tool/guard/merged_patches.h"
 #include "tool/report/reports.h"
 #include "tool/report/trial_commands.h"
 #include "tool/system/words.h"
@@ -9,6 +10,7 @@
 #include "tool/tune/objectives.h"
 #include "tool/tune/risks.h"
 #include "tool/tune/slurm_executor.h"
+#include "tool/tune/switch_check.h"
 #include "tool/workspace/packed_probe.h"
 
 #include <algorithm>
@@ -145,7 +147,9 @@ std::string tune(const TuneOptions &options) {
   progress.phase(config.build.command.empty() ? "analysing" : "building and analysing");
   const Stopwatch preparation;
   Project project(config, options.model);
-  project.set_switch(options.switch_macro);
+  const MergedPatches merged = find_merged_patches(project, options.vector, out);
+  project.set_wide_edits(merged.wide_edits);
+  project.set_switch(config.search.widen ? "" : switch_to_use(project, options.switch_macro));
   if (uses_cuda(project.builder().recipe())) {
     require_gpu();
     if (config.search.hardware.empty()) hardware = load_hardware("a100");
@@ -191,13 +195,12 @@ std::string tune(const TuneOptions &options) {
   objective->report(problem, conclusion.winner, outcome);
   outcome.warnings.insert(outcome.warnings.end(), warnings.begin(), warnings.end());
   outcome.remarks = project.remarks(outcome.vector);
-  if (!conclusion.winner)
-    outcome.warnings.insert(outcome.warnings.end(), too_few_runs.begin(), too_few_runs.end());
-  else if (const std::optional<Advice> caveat = ensemble_caveat(config))
-    outcome.warnings.push_back(*caveat);
+  if (!conclusion.winner) outcome.warnings.insert(outcome.warnings.end(), too_few_runs.begin(), too_few_runs.end());
+  outcome.merged = merged.formats;
+  outcome.ensemble_runs = fewest_runs(config);
   outcome.project_arguments = project_arguments(options.project);
   outcome.check_arguments = check_arguments(options.project);
-  outcome.switch_macro = options.switch_macro;
+  outcome.switch_macro = project.switch_macro();
   const std::string moved = write_reports(outcome, out);
   evaluator.finish();
   dispatcher.reset();

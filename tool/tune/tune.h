@@ -9,6 +9,7 @@ struct TuneOptions {
   ConfigOptions project;
   std::string out; ///< Empty for mixtune-out beside the configuration.
   std::string model;
+  std::string vector;       ///< That of the patches which are merged. Empty to look in the usual places.
   std::string switch_macro; ///< Empty for a plain patch.
   std::string executor = "local";
 };

@@ -71,6 +71,7 @@ void run_task(const fs::path &file) {
   Workspace workspace(config);
   workspace.link_also(task.link_flags);
   workspace.set_marked_edits(task.marked_edits);
+  workspace.set_wide_edits(task.wide_edits);
   workspace.builder().original();
   InputSet inputs(workspace);
   for (const int input : task.joined.held_out) inputs.join(input);

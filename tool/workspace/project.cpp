@@ -150,9 +150,9 @@ void Project::apply_unpin() {
   }
 }
 
-void Project::lift_pin(UnitId unit) {
-  model_.units[unit].pin.reset();
-  for (Unit &copy : model_.units)
+void lift_pin(Model &model, UnitId unit) {
+  model.units[unit].pin.reset();
+  for (Unit &copy : model.units)
     if (copy.follows == unit && copy.pin && copy.pin->is_liftable()) copy.pin.reset();
 }
 

@@ -11,6 +11,9 @@ namespace mixtune {
 /// Whether patches must suit the project's other configurations too, or are only built here.
 enum class Patches : std::uint8_t { handed_back, only_built };
 
+/// The pin must be liftable.
+void lift_pin(Model &model, UnitId unit);
+
 class Project : public Workspace {
 public:
   /// Analyses the program, or reads `model_file` if that is given. `config` must outlive the project.
@@ -27,8 +30,7 @@ public:
 
   void pin(int unit, const std::string &reason);
 
-  /// The pin must be liftable.
-  void lift_pin(UnitId unit);
+  void lift_pin(UnitId unit) { mixtune::lift_pin(model_, unit); }
 
   /// What the user must add to their link before this vector's patch builds, as sentences.
   [[nodiscard]] std::vector<std::string> link_advice(const Vector &vector) const;

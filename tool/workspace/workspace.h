@@ -25,6 +25,10 @@ public:
   [[nodiscard]] const Built &reference() { return reference_ ? *reference_ : builder_->original(); }
   void set_reference(Built built) { reference_ = std::move(built); }
 
+  /// The text that undoes the patches which are already merged. InputSet makes its build the reference.
+  [[nodiscard]] const Edits &wide_edits() const { return wide_edits_; }
+  void set_wide_edits(Edits edits) { wide_edits_ = std::move(edits); }
+
   /// The original's text with its sizes or its timers inflated, where the model has marked any.
   [[nodiscard]] const std::map<Falsified, Edits> &marked_edits() const { return marked_edits_; }
   void set_marked_edits(std::map<Falsified, Edits> edits) { marked_edits_ = std::move(edits); }
@@ -56,6 +60,7 @@ private:
   std::unique_ptr<InputBuilds> builder_;
   std::vector<std::string> added_link_flags_;
   std::optional<Built> reference_;
+  Edits wide_edits_;
   std::map<Falsified, Edits> marked_edits_;
   std::optional<std::vector<MarkedProgram>> marked_programs_;
   std::optional<double> test_seconds_;

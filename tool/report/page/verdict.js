@@ -36,7 +36,7 @@ function showClaim() {
   document.title = `${data.program || 'mixtune'}: ${headline().toLowerCase()}`;
   fill('program', data.program);
   fill('headline', headline());
-  fill('claim', !tuned && sentences([report.reason]), facts([
+  fill('claim', !tuned && sentences([report.reason]), sentences(data.basis), facts([
     ...(tuned ? patchFacts() : []),
     ['Warnings', report.warnings.length > 0 && link('notes', {}, counted(report.warnings.length, 'warning'))],
     ['Built with', report.build && html('code', {}, report.build)],
