@@ -39,7 +39,11 @@ TEST_F(NoisyProgram, IsTunedAndThenGuarded) {
   configure_walk();
   const nlohmann::json report = tune();
   EXPECT_THAT(patch, AllOf(HasSubstr("+static float plain"), Not(HasSubstr("float drifting"))));
-  EXPECT_THAT(summary, HasSubstr("an ensemble check compares statistics"));
+  const auto says_what_is_unseen = HasSubstr("a fault that is rarer than one run in 3 may have gone unseen");
+  EXPECT_THAT(summary.substr(0, summary.find('\n', summary.find('\n') + 1)), says_what_is_unseen);
+  EXPECT_THAT(read_file(top / "mixtune-out/report.md"), says_what_is_unseen);
+  EXPECT_THAT(read_file(top / "mixtune-out/report.html"), says_what_is_unseen);
+  EXPECT_NEAR(report["ensemble"]["unseen_fault_rate"], 0.259, 1e-3);
   EXPECT_THAT(report.dump(), AllOf(HasSubstr("the mean of 'drifting'"), HasSubstr("emulator does not run ensembles")));
   EXPECT_EQ(mixtune("check --vector mixtune-out/precision.toml").exit.code, 0);
   EXPECT_THAT(refusal("check --vector mixtune-out/precision.toml --update --stored-outputs"), HasSubstr("status 2"));

@@ -3,6 +3,7 @@
 #include "passes/model/resolve.h"
 #include "passes/model/weights.h"
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
