@@ -13,6 +13,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <fnmatch.h>
+#include <re2/re2.h>
 
 namespace mixtune {
 namespace {
@@ -70,6 +71,16 @@ std::map<Falsified, Edits> inflated(const Model &model, std::span<const std::str
   return edits;
 }
 
+/// The helpers of a merged patch hold numbers as a file has them. Another format there would change the file.
+void pin_file_formats(Model &model) {
+  static const RE2 in_file_format(R"(::mixtune_(?:f?(?:read|write)_\w+.*::(?:block|value)\b|stored_\w+::))");
+  for (const Variable &variable : model.variables)
+    if (variable.kind != VariableKind::compute && variable.kind != VariableKind::cast &&
+        RE2::PartialMatch(variable.id, in_file_format))
+      model.units[variable.unit].pin = {.reason = "an earlier patch keeps a file's format with it",
+                                        .place = variable.place};
+}
+
 bool matches(const std::string &glob, const Variable &variable) {
   return variable.id == glob || fnmatch(glob.c_str(), variable.id.c_str(), 0) == 0;
 }
@@ -100,6 +111,7 @@ Project::Project(const Config &config, const std::string &model_file, Patches pa
       sources_(read_sources(model_, config.root)) {
   if (!model_file.empty()) require_interface_kept(model_file);
   if (patches == Patches::handed_back) pin_for_other_configurations(model_, sources_);
+  pin_file_formats(model_);
   link_twins();
   set_marked_edits(inflated(model_, sources_));
   apply_unpin();

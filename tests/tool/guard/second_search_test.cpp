@@ -147,5 +147,14 @@ TEST_F(SecondSearch, ASwitchOnTheSecondPatchAloneGivesTheFirstBack) {
   EXPECT_EQ(shell("cc -DWIDE a.c -lm && ./a.out"), between);
 }
 
+TEST_F(SecondSearch, LeavesTheFirstPatchsFileHelperAlone) {
+  shell(R"(sed -i 's/^  double both.*/&\n  fwrite(first, sizeof *first, 4096, stderr);/' a.c)");
+  merge_first("precision.toml");
+  const std::string size = shell("cc a.c -lm && ./a.out 2>&1 >/dev/null | wc -c");
+  EXPECT_EQ(mixtune("apply --uniform fp32 --in-place a.c").exit.code, 0);
+  EXPECT_THAT(read_file(top / "a.c"), AllOf(HasSubstr("float second"), HasSubstr("double block[")));
+  EXPECT_EQ(shell("cc a.c -lm && ./a.out 2>&1 >/dev/null | wc -c"), size);
+}
+
 } // namespace
 } // namespace mixtune
