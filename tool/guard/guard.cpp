@@ -69,12 +69,7 @@ public:
       update(statements);
     else
       report_new_fp64(statements);
-    if (findings_.failures() > 0 && std::ranges::all_of(findings_.cases, passes_or_is_undecided))
-      findings_.remedy = "the runs are too few to tell whether precision is the cause; raise 'runs', or allow more";
-    else if (std::ranges::any_of(findings_.cases, fails_for_precision))
-      blame();
-    else if (findings_.failures() > 0)
-      findings_.remedy = "precision is not the cause; if the results changed on purpose, add --update to store them";
+    if (findings_.failures() > 0) find_remedy();
     return std::move(findings_);
   }
 
@@ -155,10 +150,14 @@ private:
                   fmt::format("the program does not build with {} defined:{}", merged->macro, excerpt(built.log)),
                   header, "write its names wherever new code shares a buffer with the tuned code");
     for (InputGuard &input : inputs_)
-      for (GuardCase &each : input.judge(built.program))
-        if (each.kind == GuardCase::Kind::threshold && !each.comparison.passed)
-          findings_.notes.push_back(
-              fmt::format("with {} defined, {} fails: {}", merged->macro, each.title(), each.comparison.reason));
+      for (GuardCase &each : input.judge(built.program)) {
+        if (each.kind != GuardCase::Kind::threshold || each.comparison.passed) continue;
+        each.arguments += fmt::format("; with {} defined", merged->macro);
+        findings_.cases.push_back(std::move(each));
+        findings_.remedy = fmt::format("with {} defined, the program computes something else; make each change on both "
+                                       "sides of that switch",
+                                       merged->macro);
+      }
   }
 
   void refuse_blind_checks() const {
@@ -222,6 +221,15 @@ private:
     return built.succeeded() && std::ranges::none_of(inputs_, [&](InputGuard &input) {
              return std::ranges::any_of(input.judge(built.program), fails_for_precision);
            });
+  }
+
+  void find_remedy() {
+    if (std::ranges::all_of(findings_.cases, passes_or_is_undecided))
+      findings_.remedy = "the runs are too few to tell whether precision is the cause; raise 'runs', or allow more";
+    else if (std::ranges::none_of(findings_.cases, fails_for_precision))
+      findings_.remedy = "precision is not the cause; if the results changed on purpose, add --update to store them";
+    else if (findings_.remedy.empty())
+      blame();
   }
 
   void blame() {

@@ -98,6 +98,14 @@ TEST_F(CheckCommand, NamesTheArrayThatLosesTheResult) {
   EXPECT_THAT(check(), EndsWith("status 0"));
 }
 
+TEST_F(CheckCommand, FailsWhenTheSwitchNoLongerGivesTheOriginalBack) {
+  mixtune("apply --vector p.toml --in-place --switch WIDE");
+  EXPECT_THAT(check(), EndsWith("status 0"));
+  edit("s/^  printf/#ifndef WIDE\\n  total *= 2;\\n#endif\\n&/");
+  EXPECT_THAT(check(), AllOf(HasSubstr("FAILED check 0, input 0 (no arguments; with WIDE defined)"),
+                             Not(HasSubstr("to fp64")), EndsWith("status 1")));
+}
+
 TEST_F(CheckCommand, SuggestsTheNewIdOfARenamedArray) {
   merge();
   edit("s/level/surface/g");
