@@ -5,6 +5,9 @@ namespace mixtune {
 namespace {
 
 using testing::AllOf;
+using testing::Each;
+using testing::ElementsAre;
+using testing::Field;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -88,17 +91,66 @@ TEST_F(Init, BoundsRoundOffButNotASmallResult) {
   EXPECT_EQ(config.checks[1].at_most, 1e-4);
 }
 
-TEST_F(Init, BoundsTheEndOfAResidualsHistory) {
-  const Config config = init_for(R"(double r = 0.5;
-    for (int i = 0; i < 12; i++) printf("step %d r %e\n", i + 1, r /= 10);
-    puts("option 0\nshares 100.0 2.5 0.0");
-    printf("last %e\n", r);)");
-  ASSERT_EQ(config.checks.size(), 2) << text;
-  EXPECT_EQ(config.checks[1].pattern, R"(^last\s*(\S+))");
-  EXPECT_EQ(config.checks[1].at_most, 5e-6);
+/// Moves `x` towards a third. `line` prints its distance, `gap`.
+std::string approach(int steps, const std::string &line) {
+  return "double x = 1, gap = 0;\nfor (int i = 0; i < " + std::to_string(steps) +
+         "; i++) { x = 0.6 * x + 0.4 / 3; gap = fabs(3 * x - 1) + 1e-17; " + line + " }\n";
 }
 
-TEST_F(Init, ChecksTheFilesAndGivesAFieldItsScale) {
+TEST_F(Init, KeepsTheLateValuesOfADecay) {
+  const std::string line = R"(printf("day %d excess %.10e\n", i, gap);)";
+  const Config early = init_for(approach(35, line) + R"(printf("last %.10e\n", gap);)");
+  ASSERT_EQ(early.checks.size(), 1) << text;
+  EXPECT_TRUE(early.checks[0].quantities.empty() && !early.checks[0].abs) << text;
+  EXPECT_THAT(text, HasSubstr("# \"excess\" = { rel = 0.0001, abs = 1e-04 }"));
+  const Config late = init_for(approach(90, line));
+  ASSERT_EQ(late.checks[0].quantities.size(), 1) << text;
+  EXPECT_THAT(late.checks[0].quantities[0].abs, AllOf(testing::Gt(1e-17), testing::Lt(1e-13)));
+}
+
+TEST_F(Init, LetsAResidualThatEndsInRoundOffEndInThatOfAFloat) {
+  const auto suits_float = AllOf(testing::Ge(1e-7), testing::Le(1e-4));
+  const Config repeated =
+      init_for(approach(90, R"(printf("step %d r %e\n", i, gap);)") + R"(printf("x %.9f\nlast %e\n", x, gap);)");
+  ASSERT_EQ(repeated.checks.size(), 2) << text;
+  EXPECT_EQ(repeated.checks[1].pattern, R"(^last\s*(\S+))");
+  EXPECT_THAT(*repeated.checks[1].at_most, suits_float);
+  EXPECT_THAT(repeated.checks[0].quantities, AllOf(testing::SizeIs(2), Each(Field(&Quantity::abs, suits_float))));
+  const Config named = init_for(approach(90, R"(printf("Residual %e\n", gap);)"));
+  EXPECT_THAT(named.checks[0].quantities, ElementsAre(Field(&Quantity::abs, suits_float))) << text;
+}
+
+TEST_F(Init, LoosensAFieldWhoseZerosAreRoundOff) {
+  const Config config = init_for(R"(volatile double step = 0.1;
+    for (int i = 0; i <= 100; i++) printf("u %.12e\n", sin(i * step * M_PI));)");
+  EXPECT_THAT(config.checks[0].quantities, ElementsAre(Field(&Quantity::abs, testing::Ge(1e-7)))) << text;
+}
+
+TEST_F(Init, AGuessLoosensNoOtherNumber) {
+  init_for(R"(double total = 0;
+    for (int i = 0; i < 1000; i++) total += 0.1;
+    printf("sum %.12f\nmass %e\ntracer mass %.6e\nshown as zero %.5f\n", total, total - 100, 3e-7, 3e-7);)");
+  const auto loose = Field(&Quantity::abs, testing::Gt(0));
+  const auto named = [](const std::string &name) { return Field(&Quantity::name, name); };
+  EXPECT_THAT(load_config({.file = top / "mixtune.toml"}).checks[0].quantities,
+              ElementsAre(AllOf(named("mass"), loose), AllOf(named("tracer mass"), Not(loose))))
+      << text;
+}
+
+TEST_F(Init, HoldsIntegersExactlyButNotSizesOrRealsThatLookLikeThem) {
+  init_for(R"(double tenth[1] = {0.1};
+    printf("bytes %d\nnear %.9g\n", (int)sizeof tenth, 10.0 * tenth[0]);
+    printf("%ld\n", (long)(tenth[0] * 1e6 + 0.5));
+    return 0;)");
+  write("p.toml", "format = 1\n[variables]\n'a.c::main::tenth' = { original = 'fp64', format = 'fp32' }\n");
+  const Captured passing = mixtune("check --vector p.toml");
+  EXPECT_EQ(passing.exit.code, 0) << passing.output << passing.errors;
+  shell("sed -i 's|1e6|1e12|' a.c");
+  EXPECT_THAT(mixtune("check --vector p.toml").output,
+              AllOf(HasSubstr("FAILED"), HasSubstr("stdout:3"), HasSubstr("must match exactly")));
+}
+
+TEST_F(Init, ChecksTheFilesAndOffersAFieldItsScale) {
   const Config config = init_for(R"(for (int step = 1; step <= 3; step++) {
       char name[32];
       sprintf(name, "u%d.txt", step);
@@ -109,7 +161,8 @@ TEST_F(Init, ChecksTheFilesAndGivesAFieldItsScale) {
     puts("done");)");
   ASSERT_EQ(config.checks.size(), 1) << text;
   EXPECT_EQ(config.checks[0].source, "u[0-9]*.txt");
-  EXPECT_EQ(config.checks[0].abs, 2e-7);
+  EXPECT_EQ(config.checks[0].abs, std::nullopt);
+  EXPECT_THAT(text, HasSubstr("# abs = 2e-07"));
   EXPECT_THAT(text, HasSubstr("# stdout is not checked"));
 }
 

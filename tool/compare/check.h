@@ -35,6 +35,7 @@ struct Check {
   std::optional<double> at_most; ///< A bound on the size of the value itself.
   std::string command;           ///< The user's own judge, with {reference} and {candidate}.
   std::vector<Quantity> quantities;
+  bool exact_integers = false; ///< An integer that has no quantity may not become another.
   Encoding encoding = Encoding::by_name;
   std::vector<std::string> records; ///< The types in each of Fortran's unformatted records: "2*int32 float64".
   char decimal = 0;      ///< '.' or ','. With neither this nor `thousands`, a comma that could be either is refused.

@@ -37,7 +37,7 @@ std::optional<Quantity> tolerance_of(const Check &check, int quantity) {
   return Quantity{.rel = check.rel.value_or(0), .abs = check.abs.value_or(0)};
 }
 
-Tally::Tally(const Check &check) : norm_(check.norm) {
+Tally::Tally(const Check &check) : norm_(check.norm), exact_integers_(check.exact_integers) {
   accounts_.push_back({.used = check.at_most.has_value(), .bound = true, .threshold = check.at_most.value_or(0)});
   for (int quantity = -1; quantity < std::ssize(check.quantities); ++quantity) {
     Account &account = accounts_.emplace_back();
@@ -49,6 +49,7 @@ Tally::Tally(const Check &check) : norm_(check.norm) {
     account.floor = account.relative ? tolerance->abs / tolerance->rel : 0;
     account.threshold = account.relative ? tolerance->rel : tolerance->abs;
   }
+  if (exact_integers_) accounts_.push_back({.used = true});
 }
 
 Difference Tally::Entry::describe() const {
@@ -89,7 +90,11 @@ void Tally::add(const Token &expected, long double actual, int quantity, std::ui
   const Entry entry{expected, actual, index, stream};
   Account &bound = accounts_[0];
   const bool by_itself = norm_ != Norm::max && expected.quantity == -1;
-  Account &tolerance = by_itself ? account_of_dataset(expected.label) : accounts_[quantity + 2];
+  // With %g, a real number can look like an integer, but as a rule not in both results.
+  const bool is_exact = exact_integers_ && quantity < 0 && expected.integer && actual == std::trunc(actual);
+  Account &tolerance = is_exact    ? accounts_.back()
+                       : by_itself ? account_of_dataset(expected.label)
+                                   : accounts_[quantity + 2];
   if (!bound.used && !tolerance.used) return;
   const bool too_large = bound.used && enter(bound, entry);
   const bool too_far = tolerance.used && enter(tolerance, entry);

@@ -56,7 +56,8 @@ private:
   [[nodiscard]] std::string reason_for(const Account &account, double error) const;
 
   Norm norm_;
-  std::vector<Account> accounts_; ///< The bound, the numbers with no quantity, then each quantity.
+  bool exact_integers_;
+  std::vector<Account> accounts_; ///< The bound, the numbers with no quantity, each quantity, then the exact integers.
   std::map<std::string, Account, std::less<>> datasets_;
   Comparison counts_;
 };

@@ -42,7 +42,7 @@ char read_mark(const Table &table, std::string_view key, const std::vector<std::
 Check parse_check(const toml::table &values, const std::string &file) {
   const Table table(values, file,
                     {"source", "pattern", "ignore", "rel", "abs", "at_most", "command", "quantities", "norm", "decimal",
-                     "thousands", "ensemble", "sigmas", "spread", "encoding", "records"});
+                     "thousands", "ensemble", "sigmas", "spread", "encoding", "records", "integers"});
   const auto one_or_more = [&](const char *key) {
     return values[key].is_string() ? std::vector{*table.text(key)} : table.words(key);
   };
@@ -55,6 +55,7 @@ Check parse_check(const toml::table &values, const std::string &file) {
               .at_most = table.number("at_most", 0),
               .command = table.text("command").value_or(""),
               .quantities = read_quantities(table, file),
+              .exact_integers = table.one_of("integers", {"exact"}).has_value(),
               .encoding = static_cast<Encoding>(
                   1 + table.one_of("encoding", {"text", "npy", "float32", "float64", "int32", "int64"}).value_or(-1)),
               .records = one_or_more("records"),

@@ -42,19 +42,27 @@ private:
   std::unique_ptr<Stream> stream_;
 };
 
-void add(Series &series, const Token &number, long double rounded) {
-  const auto size = static_cast<double>(std::abs(number.value));
-  if (series.count++ > 0 && size > std::abs(series.last.value)) ++series.rises;
-  series.largest = std::max(series.largest, size);
-  if (size > 0) series.smallest = std::min(series.smallest, size);
-  series.positive |= number.value > 0;
-  series.negative |= number.value < 0;
-  // Printing rounds upwards too.
+/// Printing rounds upwards too, which moves a number by one in its last place however small its round-off is.
+double shift_of(const Token &number, long double rounded) {
   const auto shift = static_cast<double>(std::abs(rounded - number.value));
-  if (number.value == 0) series.zero_becomes = std::max(series.zero_becomes, shift);
-  if (number.digits == 0 || shift > 1.5 * std::pow(10.0, number.last_place))
-    series.largest_shift = std::max(series.largest_shift, shift);
-  series.last.value = static_cast<double>(number.value);
+  const double place = std::pow(10.0, number.last_place);
+  return !number.text.empty() && shift > 0.5 * place && shift < 1.5 * place ? 0 : shift;
+}
+
+void add(Series &series, const Token &number, long double rounded, const Check &check) {
+  const auto value = static_cast<double>(number.value);
+  const double size = std::abs(value);
+  ++series.count;
+  series.largest = std::max(series.largest, size);
+  if (size > faded * series.largest) series.unfaded = series.count;
+  if (size > 0) series.smallest = std::min(series.smallest, size);
+  series.lowest = std::min(series.lowest, value);
+  series.highest = std::max(series.highest, value);
+  const double shift = shift_of(number, rounded);
+  series.largest_shift = std::max(series.largest_shift, shift);
+  if (shift > check.abs.value_or(0) + (check.rel.value_or(0) * size))
+    series.failing_shift = std::max(series.failing_shift, shift);
+  if (size > 0 || shift > 0) series.lost_to_round_off = shift > 0.1 * size;
 }
 
 } // namespace
@@ -86,17 +94,16 @@ ResultSummary summarise(CheckSource &source, const FirstRuns &runs) {
     if (variation.timings.contains(index) && racing_value > token->value && summary.timers.size() < max_series)
       summary.timers.push_back(sighting);
     if (variation.is_left_out(index)) continue;
-    if (token->integer && token->value != 0) {
-      ++summary.integers;
-      continue;
-    }
+    if (token->integer) ++summary.integers;
+    // With %g, a real number can look like an integer. It shows itself when it rounds another way.
+    if (token->integer && rounded_value == std::trunc(rounded_value) && token->value != 0) continue;
     const std::string name(token->column.empty() ? token->label : token->column);
     const std::string key = name.empty() ? std::to_string(on_line) : "'" + name;
     if (!positions.contains(key) && positions.size() == max_series) continue;
     const auto [entry, is_new] = positions.try_emplace(key, summary.series.size());
     if (is_new) summary.series.push_back({.name = name, .in_array = !printed, .in_column = !token->column.empty()});
     Series &series = summary.series[entry->second];
-    add(series, *token, rounded_value);
+    add(series, *token, rounded_value, source.check);
     series.last = sighting;
   }
   return summary;

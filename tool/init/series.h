@@ -8,6 +8,9 @@
 
 namespace mixtune {
 
+/// A number has faded when it is below this share of the largest in its series.
+constexpr double faded = 1e-6;
+
 /// One printed number, and enough to find it again on its line.
 struct Sighting {
   std::string place;
@@ -21,13 +24,16 @@ struct Series {
   bool in_array = false;
   bool in_column = false;
   std::uint64_t count = 0;
-  std::uint64_t rises = 0;    ///< How many are larger than the one before.
-  double largest = 0;         ///< These three are sizes.
+  std::uint64_t unfaded = 0;  ///< The count up to the last that has not faded beside those before it.
+  double largest = 0;         ///< These two are sizes.
   double smallest = HUGE_VAL; ///< Zeros aside, which are exact as a rule.
-  double largest_shift = 0;   ///< In the run that rounds upwards, beyond the last printed digit.
-  double zero_becomes = 0;    ///< The largest that a zero is printed as in that run.
-  bool positive = false;
-  bool negative = false;
+  double lowest = 0;          ///< These two are values, or 0 if that lies beyond them.
+  double highest = 0;
+
+  /// How they move in the run that rounds upwards, other than by the rounding of their last printed digit.
+  double largest_shift = 0;
+  double failing_shift = 0;       ///< The largest among those that move by more than the check allows.
+  bool lost_to_round_off = false; ///< The last that is not zero moves by over a tenth.
   Sighting last;
 };
 
