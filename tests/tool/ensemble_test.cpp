@@ -81,9 +81,11 @@ TEST_F(Ensembles, KeysThatDoNotFitAreRefused) {
 
 TEST_F(Ensembles, JudgeTheMeanAndTheSpread) {
   Baseline original = baseline(seeded + on_x + "abs = 4", noisy);
-  const Judgement near = original.judge(program("echo x $((1003 + $1 % 100))"));
+  const Judgement near = original.judge(program("echo x $((1001 + $1 % 100))"));
   EXPECT_EQ(near.failure, "");
-  EXPECT_DOUBLE_EQ(near.comparisons[0].error, 3);
+  // An eleventh run that moved by 6 would raise the mean by 5 / 11, which is then also its standard error.
+  EXPECT_NEAR(near.comparisons[0].error, 1 + ((1 + 1.812461) * 5 / 11), 1e-5);
+  EXPECT_THAT(original.judge(program("echo x $((1003 + $1 % 100))")).failure, HasSubstr("more runs would narrow"));
   EXPECT_EQ(near.comparisons[0].threshold, 4);
   EXPECT_THAT(original.judge(program("echo x $((1005 + $1 % 100))")).failure,
               AllOf(StartsWith("the mean of 'x' at stdout:1"), HasSubstr("1.25 times what is allowed")));
@@ -95,7 +97,7 @@ TEST_F(Ensembles, TooFewRunsFailWithTheNumberNeeded) {
   Baseline original = baseline(seeded + on_x + "sigmas = 0.2", noisy);
   const std::vector<Advice> warnings = original.weigh_noise();
   ASSERT_EQ(warnings.size(), 1);
-  EXPECT_THAT(warnings[0].text, testing::ContainsRegex("10 runs are too few .* needs about 9[0-9][0-9] runs"));
+  EXPECT_THAT(warnings[0].text, testing::ContainsRegex("10 runs are too few .* needs about 1[0-9][0-9][0-9] runs"));
   EXPECT_THAT(original.judge(program("echo x $((1000 + $1 / 100 % 100))")).failure,
               HasSubstr("an unchanged program needs about"));
 }
@@ -105,6 +107,13 @@ TEST_F(Ensembles, AProgramThatSeedsItselfIsRefusedTooFewRuns) {
   EXPECT_THAT(refusal("[[input]]\nruns = 10\n" + on_x + "sigmas = 0.2",
                       "echo >> " + counter + "; echo x $(wc -l < " + counter + ")"),
               AllOf(StartsWith("3 "), HasSubstr("10 runs are too few")));
+}
+
+TEST_F(Ensembles, AProgramThatSeldomChangesItsOwnSeedIsRefused) {
+  const std::string counter = "'" + (scratch.path() / "counter").string() + "'";
+  EXPECT_THAT(refusal("[[input]]\nruns = 10\n" + on_x + "rel = 0.5",
+                      "echo >> " + counter + "; echo x $((1000 + $(wc -l < " + counter + ") / 6))"),
+              AllOf(StartsWith("3 "), HasSubstr("not independent")));
 }
 
 TEST_F(Ensembles, RunsThatAreAllAlikeAreRefused) {

@@ -47,9 +47,6 @@ std::string explain_failure(const std::string &name, const StatisticChange &chan
                      change.bound);
 }
 
-/// Whether the interval's other end is over the tolerance too.
-bool is_surely_over(const StatisticChange &change) { return (2 * change.seen) - change.bound > 1; }
-
 } // namespace
 
 void validate_ensemble(const Check &check) {
@@ -58,9 +55,9 @@ void validate_ensemble(const Check &check) {
     throw Error(Status::usage, "'sigmas' and 'spread' are for statistics over several runs", check.place,
                 "add ensemble = true to the check, and 'runs' to each [[input]]");
   if (!check.ensemble) return;
-  if (check.at_most || !check.command.empty() || check.norm != Norm::max)
-    throw Error(Status::usage, "a check with ensemble = true takes no 'at_most', 'command' or 'norm'", check.place,
-                "move that key to a [[check]] of its own, which judges a single run");
+  if (check.at_most || !check.command.empty() || check.exact_integers || check.norm != Norm::max)
+    throw Error(Status::usage, "a check with ensemble = true takes no 'at_most', 'command', 'integers' or 'norm'",
+                check.place, "move that key to a [[check]] of its own, which judges a single run");
   if (check.spread && *check.spread <= 1)
     throw Error(Status::usage, "'spread' is a factor, and must be more than 1", check.place,
                 "with spread = 2, the spread may halve or double");
@@ -136,14 +133,14 @@ Comparison EnsembleCheck::compare(const Sample &original, const Sample &candidat
   Comparison comparison{.threshold = threshold_of(check()), .compared = numbers_.size()};
   StatisticChange worst;
   std::string worst_name;
-  std::vector<double> noises;
+  std::vector<Noise> noises;
   bool surely_over = false;
   for (std::size_t n = 0; n < numbers_.size(); ++n) {
     const Number &number = numbers_[n];
     const auto [mean, spread] = test_equivalence(values_of(original, n), values_of(candidate, n), number.allowance);
-    noises.insert(noises.end(), {mean.noise, spread.noise});
+    noises.push_back({mean.noise, spread.noise});
     const StatisticChange &change = spread.bound > mean.bound ? spread : mean;
-    surely_over |= is_surely_over(mean) || is_surely_over(spread);
+    surely_over |= mean.least > 1 || spread.least > 1;
     if (change.bound > 1) ++comparison.failed;
     if (change.bound <= worst.bound) continue;
     const std::string statistic = &change == &mean ? "mean" : "spread";
@@ -163,18 +160,19 @@ Comparison EnsembleCheck::compare(const Sample &original, const Sample &candidat
       !surely_over && std::isfinite(worst.bound) && false_fail_rate(noises, runs) > wanted_false_fail_rate;
   if (comparison.undecided)
     comparison.reason += "; with this much noise, an unchanged program needs " + describe_runs(runs_needed(noises));
+  else if (worst.seen < 1)
+    comparison.reason += "; more runs would narrow that";
   return comparison;
 }
 
 Outlook EnsembleCheck::outlook(const Sample &original) const {
-  std::vector<double> noises;
-  for (std::size_t n = 0; n < numbers_.size(); ++n) {
-    const auto [mean, spread] = noise_of_independent_runs(values_of(original, n), numbers_[n].allowance);
-    noises.insert(noises.end(), {mean.noise, spread.noise});
-  }
-  const auto noisiest = std::ranges::max_element(noises) - noises.begin();
+  std::vector<Noise> noises;
+  for (std::size_t n = 0; n < numbers_.size(); ++n)
+    noises.push_back(noise_of_independent_runs(values_of(original, n), numbers_[n].allowance));
+  const auto noisiest =
+      std::ranges::max_element(noises, {}, [](const Noise &noise) { return std::max(noise.mean, noise.spread); });
   return {false_fail_rate(noises, std::ssize(original)), runs_needed(noises),
-          numbers_[noisiest / 2].name(noisiest % 2 == 0 ? "mean" : "spread")};
+          numbers_[noisiest - noises.begin()].name(noisiest->mean >= noisiest->spread ? "mean" : "spread")};
 }
 
 } // namespace mixtune

@@ -1,5 +1,6 @@
 // Tests whether one number keeps its mean and its spread over many runs. These are tests of equivalence: each passes
-// only if a whole confidence interval lies inside what is allowed, so that noise can only make it fail.
+// only if a whole confidence interval lies inside what is allowed, so that noise can only make it fail. The runs of a
+// skewed program often lack its tail, so each interval is taken as if one more run had been worse than all of them.
 #pragma once
 
 #include <optional>
@@ -22,13 +23,20 @@ struct EnsembleTolerance {
   double spread = 2; ///< The factor by which the spread may grow or shrink.
 };
 
+/// The standard error of a change, times the square root of the number of runs.
+struct Noise {
+  double mean = 0;
+  double spread = 0;
+};
+
 /// One statistic of the two programs. Changes are multiples of what is allowed.
 struct StatisticChange {
   double original = 0;
   double candidate = 0;
   double seen = 0;  ///< The size of the change in these runs.
   double bound = 0; ///< The largest size that they leave possible. It passes if this is at most 1.
-  double noise = 0; ///< The standard error of the change, times the square root of the number of runs.
+  double least = 0; ///< The smallest, which may be below 0.
+  double noise = 0; ///< As in Noise.
 };
 
 struct Equivalence {
@@ -42,15 +50,15 @@ struct Equivalence {
 Equivalence test_equivalence(std::span<const double> original, std::span<const double> candidate,
                              const EnsembleTolerance &allowance);
 
-/// What `noise` would be for an unchanged program whose runs are independent of these. Nothing else is filled in.
-Equivalence noise_of_independent_runs(std::span<const double> original, const EnsembleTolerance &allowance);
+/// What it would be for an unchanged program whose runs are independent of these.
+Noise noise_of_independent_runs(std::span<const double> original, const EnsembleTolerance &allowance);
 
-/// How often an unchanged program fails some test, where these are the tests' noises. It errs on the high side for
+/// How often an unchanged program fails some test, where these are the numbers' noises. It errs on the high side for
 /// tests that are correlated.
-double false_fail_rate(std::span<const double> noises, int runs);
+double false_fail_rate(std::span<const Noise> noises, int runs);
 
 /// The runs that bring that down to `wanted_false_fail_rate`. Empty if a million do not.
-std::optional<int> runs_needed(std::span<const double> noises);
+std::optional<int> runs_needed(std::span<const Noise> noises);
 
 /// A fault that strikes this share of runs is missing from `false_pass_rate` of the ensembles, however large it is.
 double unseen_fault_rate(int runs);

@@ -32,6 +32,9 @@ std::string describe_seed(const Input &input, std::uint32_t seed) {
 
 bool never_varies(const Sample &sample) { return std::ranges::count(sample, sample[0]) == std::ssize(sample); }
 
+/// As after a seed from a clock that counts minutes.
+bool mostly_repeats(Sample sample) { return 2 * std::ranges::unique(sample).size() > sample.size(); }
+
 } // namespace
 
 EnsembleRuns::EnsembleRuns(const Config &config, const Input &input, fs::path original, const RunFiles &first,
@@ -96,6 +99,10 @@ const EnsembleRuns::Samples &EnsembleRuns::original_on(Runner &runner, const See
         fmt::format("all {} runs of the original give the same numbers, so they count as one", input.runs), input.place,
         seeds_itself(input) ? "put {seed} or {perturb:NUMBER} where the program takes it, in 'args' or 'env'"
                             : "see that the program uses what varies; print more digits, or raise 'perturbation'");
+  if (seeds_itself(input) && std::ranges::all_of(samples.by_check, mostly_repeats))
+    throw Error(Status::original_failed,
+                "most runs of the original give the same numbers as the one before, so they are not independent",
+                input.place, "put {seed} where the program takes its seed, in 'args' or 'env'");
   sampled_ = seeds;
   return originals_ = std::move(samples);
 }
