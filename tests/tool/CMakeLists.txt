@@ -8,6 +8,7 @@ if(MIXTUNE_WITH_CLANG)
                LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
   mixtune_test(safety_test SOURCES flags_test.cpp noise_test.cpp released_test.cpp safety_test.cpp surroundings_test.cpp
                LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
+  mixtune_test(files_test SOURCES files_test.cpp LIBRARIES mixtune_run mixtune_workspace PkgConfig::re2)
   mixtune_test(first_run_test SOURCES init_test.cpp trace_test.cpp LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
   set_target_properties(command_test first_run_test safety_test PROPERTIES UNITY_BUILD ON)
 endif()

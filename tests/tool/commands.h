@@ -10,6 +10,7 @@ namespace mixtune {
 class Commands : public UserFolder {
 protected:
   const Scratch temporary;
+  const std::string may_leave_marks = "\nwritable = ['" + scratch.path().string() + "']\n"; ///< A line for [build].
 
   Commands() { write("waves.c", read_file(MIXTUNE_SOURCE_DIR "/tests/tool/programs/waves.c")); }
 
@@ -44,7 +45,7 @@ protected:
     write("hooked-cc", "#!/bin/sh\ncase \"$*\" in *waves.c*) if grep -q 'static float' waves.c; then " + hook +
                            "; fi;; esac\nexec cc \"$@\"\n");
     shell("chmod +x hooked-cc");
-    configure_waves("", "sources = ['waves.c']\nflags = ['-O3']\ncompiler = './hooked-cc'");
+    configure_waves("", "sources = ['waves.c']\nflags = ['-O3']\ncompiler = './hooked-cc'" + may_leave_marks);
   }
 
   nlohmann::json tune(const std::string &options = "") {
@@ -75,7 +76,7 @@ protected:
   /// Starts each run through a script that has the program as $1, and that first runs `hook`.
   void configure_launcher(const std::string &hook, const std::string &more = "") {
     write("launch", hook + "\nexec \"$@\"\n");
-    configure_waves(more);
+    configure_waves(more, "sources = ['waves.c']\nflags = ['-O3']" + may_leave_marks);
     shell(R"(sed -i 's/^ *args = ."0".$/&\nlauncher = ["sh", "launch"]/' mixtune.toml)");
   }
 

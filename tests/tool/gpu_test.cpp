@@ -21,8 +21,9 @@ protected:
 
   /// What `tune` prints.
   [[nodiscard]] std::string tune_with(const std::string &environment) const {
+    write("mixtune.toml", "[build]\nsources = ['main.cu']" + may_leave_marks);
     const Captured run = script(environment + R"( NOTES="$MARKS/notes" PATH="$PWD:$PATH" LD_LIBRARY_PATH="$PWD" )"
-                                              "mixtune tune main.cu --rel 1e-4 --max-candidates 1");
+                                              "mixtune tune --rel 1e-4 --max-candidates 1");
     EXPECT_EQ(run.exit.code, 0) << run.output;
     return run.output;
   }

@@ -164,6 +164,9 @@ void add_init(CLI::App &app, const Flags &flags) {
   add_thresholds(command, options->project);
   command.add_option("--command", options->command, "The project's own build")->type_name("\"...\"");
   command.add_option("--program", options->program, "Which of the build's executables to tune")->type_name("FILE");
+  command.add_option("--writable", options->writable, "A place outside the project that builds and runs may change")
+      ->type_name("PATH")
+      ->allow_extra_args(false);
   command.callback([options] { print(init(*options)); });
 }
 

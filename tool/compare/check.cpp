@@ -63,9 +63,6 @@ void validate(const Check &check) {
   if (check.decimal != 0 && check.decimal == check.thousands)
     refuse("'decimal' and 'thousands' must be different marks");
   if (check.source == "recorded" && check.encoding != Encoding::by_name) refuse("what is recorded has no 'encoding'");
-  if (std::filesystem::path(check.source).is_absolute())
-    refuse(fmt::format("the source '{}' is an absolute path, so every run would write the same file", check.source),
-           "have the program write it under the folder in which it runs, and name it from there");
   if (!check.records.empty()) {
     if (check.source.empty() || check.source == "recorded" || check.encoding != Encoding::by_name ||
         !check.command.empty())

@@ -210,6 +210,8 @@ void check_input_files(const Config &config) {
 Config load_config(const ConfigOptions &options) {
   Config config = options.sources.empty() ? read_config_file(options) : from_sources(options);
   config.checks = override_checks(options, config.checks);
+  make_sources_relative(config.checks, config.folder);
+  for (fs::path &place : config.build.writable) place = writable_place(place, config.folder);
   override_search(options, config.search);
   if (options.args) config.inputs.front().args = program_arguments(*options.args);
   validate_ensembles(config);
@@ -244,6 +246,25 @@ std::vector<Check> override_checks(const ConfigOptions &options, std::vector<Che
   }
   for (const Check &check : checks) validate(check);
   return checks;
+}
+
+void make_sources_relative(std::vector<Check> &checks, const fs::path &folder) {
+  for (Check &check : checks)
+    if (const fs::path source = check.source; source.is_absolute())
+      check.source = source.lexically_normal().lexically_relative(folder);
+}
+
+fs::path writable_place(const fs::path &name, const fs::path &folder) {
+  const char *home = std::getenv("HOME");
+  const bool from_home = home != nullptr && is_under(name, "~");
+  const fs::path place = fs::weakly_canonical(from_home ? home / name.lexically_relative("~") : folder / name);
+  return place.has_filename() ? place : place.parent_path();
+}
+
+std::vector<fs::path> places_used_directly(const BuildConfig &build) {
+  std::vector<fs::path> places = build.writable;
+  std::erase(places, "/");
+  return places;
 }
 
 std::vector<std::string> program_arguments(const std::string &text) {

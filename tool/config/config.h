@@ -31,6 +31,9 @@ struct BuildConfig {
   std::vector<std::string> libraries; ///< Files that describe libraries.
   std::string test;                   ///< A shell command: the project's own tests.
 
+  /// What builds and runs may change. load_config() makes them absolute and free of links.
+  std::vector<std::filesystem::path> writable;
+
   std::string interface_place;
   std::string test_place;
   std::string place; ///< "mixtune.toml:3", for messages. Empty without a file.
@@ -154,6 +157,15 @@ Config load_config(const ConfigOptions &options);
 
 /// `checks` with --rel, --abs and --result applied. Throws Error unless all are then valid.
 std::vector<Check> override_checks(const ConfigOptions &options, std::vector<Check> checks);
+
+/// Names each source that is an absolute path from `folder` instead, so that it is found in a run folder.
+void make_sources_relative(std::vector<Check> &checks, const std::filesystem::path &folder);
+
+/// An entry of `writable` as BuildConfig has it. It may start from `folder`, or from "~".
+std::filesystem::path writable_place(const std::filesystem::path &name, const std::filesystem::path &folder);
+
+/// The places of `writable` for which no copy stands in. "/" is not one, since it only turns confinement off.
+std::vector<std::filesystem::path> places_used_directly(const BuildConfig &build);
 
 /// The words of --args. Throws Error for one that only a shell would understand.
 std::vector<std::string> program_arguments(const std::string &text);

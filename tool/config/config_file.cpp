@@ -20,7 +20,7 @@ std::optional<double> read_duration(const Table &table, std::string_view key) {
 void read_build(const toml::table &values, Config &config) {
   const Table table(values, config.file,
                     {"sources", "compiler", "flags", "command", "program", "compile_commands", "root", "exclude",
-                     "interface", "libraries", "test"});
+                     "interface", "libraries", "test", "writable"});
   config.root = table.text("root").value_or("");
   config.build = {.sources = table.words("sources"),
                   .compiler = table.text("compiler").value_or(""),
@@ -35,6 +35,10 @@ void read_build(const toml::table &values, Config &config) {
                   .interface_place = table.place("interface"),
                   .test_place = table.place("test"),
                   .place = table.place("sources")};
+  for (const std::string &name : table.words("writable")) {
+    if (name.empty()) throw table.error("writable", "list files and folders, and one of its names is empty");
+    config.build.writable.emplace_back(name);
+  }
   if (config.build.command.empty()) {
     if (config.build.sources.empty())
       throw Error(Status::usage, "[build] needs 'sources' or 'command'", table.place(),

@@ -52,7 +52,9 @@ fs::path reach_of(const fs::path &folder, std::string text) {
 class TrialBuild {
 public:
   TrialBuild(const fs::path &folder, const fs::path &root, const std::string &command)
-      : config_{.folder = folder, .root = root, .build = {.command = command}} {
+      : config_{.folder = folder,
+                .root = root,
+                .build = {.command = command, .writable = WritablePlaces::of(WritablePlaces::Owner::user)}} {
     fmt::print(stderr, "running '{}' in a copy of {}, to see what it makes\n", command, root.string());
     const fs::file_time_type start = fs::last_write_time(scratch_.path());
     copy_tree(config_, scratch_.path());
@@ -75,7 +77,8 @@ public:
     return capture({.arguments = shell_command(point_at_copy(command, config_, scratch_.path())),
                     .directory = copy(),
                     .environment = build_environment(),
-                    .limits = {.seconds = seconds}},
+                    .limits = {.seconds = seconds},
+                    .confined = Confined::watched},
                    true);
   }
 
@@ -90,6 +93,11 @@ public:
     const std::string &command = config_.build.command;
     const std::string output = relocate(built_.output, scratch_.path(), "");
     const std::string hint = R"(give the command that builds the program, as in: mixtune init --command "make solver")";
+    if (!succeeded() && !built_.exit.writes.refused.empty())
+      throw Error(Status::original_failed, fmt::format("'{}' {}{}", command, describe(built_.exit), excerpt(output)),
+                  {},
+                  "if the build needs the write that was refused, run: mixtune init --writable " +
+                      quote_words(std::vector<std::string>{built_.exit.writes.refused.front().place}));
     if (!succeeded()) {
       const std::string made = programs_.empty() ? "" : fmt::format("made '{}' and then ", programs_.front());
       throw Error(Status::original_failed,
@@ -210,11 +218,17 @@ BuildGuess guess_build(const fs::path &folder, const InitOptions &options) {
   if (by_line && !options.command.empty())
     throw Error(Status::usage, "give either --command, or sources, flags and a compiler");
   const std::string command = by_line || !options.command.empty() ? options.command : usual_command(folder);
-  if (!command.empty()) return guess_by_command(folder, command, options);
-  if (!options.program.empty())
+  if (command.empty() && !options.program.empty())
     throw Error(Status::usage, "--program chooses among the programs of a Makefile, a CMakeLists.txt or --command", {},
                 "a list of sources makes only one");
-  return {.table = sources_table(folder, project)};
+  std::vector<fs::path> places;
+  places.reserve(options.writable.size());
+  for (const std::string &name : options.writable) places.push_back(writable_place(name, folder));
+  const WritablePlaces writable(WritablePlaces::Owner::user, places);
+  BuildGuess guess = command.empty() ? BuildGuess{.table = sources_table(folder, project)}
+                                     : guess_by_command(folder, command, options);
+  if (!places.empty()) guess.table += fmt::format("writable = {}\n", toml_list(options.writable));
+  return guess;
 }
 
 } // namespace mixtune

@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "tool/run/probes.h"
+#include "tool/system/refused_writes.h"
 #include "tool/system/words.h"
 
 #include <fmt/format.h>
@@ -29,6 +30,8 @@ FirstRuns::FirstRuns(const Config &config)
       busy_seconds = std::min(seconds, run.exit.processor_seconds);
       exit_status = worked ? run.exit.code : 0;
     }
+    if (const std::vector<RefusedWrite> &refused = run.exit.writes.refused; !refused.empty())
+      throw Error(Status::original_failed, fmt::format("the program {}; {}", describe(refused), how_to_allow(refused)));
     if (run.exit.ending != Ending::exited || run.exit.code != exit_status)
       throw Error(Status::original_failed, fmt::format("the program {} (input: {}){}", describe(run.exit),
                                                        describe(runner_.input()), excerpt(last_words(run.files), 5)));

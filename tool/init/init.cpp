@@ -44,7 +44,8 @@ std::string init(const InitOptions &options) {
   ConfigOptions project = options.project;
   if (!project.rel && !project.abs) project.rel = 1e-6;
   const std::string args = toml_list(program_arguments(project.args.value_or("")));
-  const std::vector<Check> given = override_checks(project, {});
+  std::vector<Check> given = override_checks(project, {});
+  make_sources_relative(given, folder);
   const BuildGuess build = guess_build(folder, options);
   const std::string start = fmt::format(build_and_input, build.table, args);
 

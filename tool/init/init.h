@@ -9,6 +9,7 @@ struct InitOptions {
   ConfigOptions project;
   std::string command; ///< The project's build, if it is not the obvious one.
   std::string program; ///< Which of the build's executables to tune.
+  std::vector<std::string> writable;
 };
 
 /// Writes the file, and returns what to tell the user.

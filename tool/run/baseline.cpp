@@ -1,8 +1,10 @@
 #include "tool/run/baseline.h"
 
 #include "passes/model/error.h"
+#include "tool/run/check_command.h"
 #include "tool/run/input_identity.h"
 #include "tool/run/probes.h"
+#include "tool/system/refused_writes.h"
 #include "tool/system/words.h"
 
 #include <algorithm>
@@ -33,6 +35,7 @@ std::string hint_for(const Exit &exit) {
     return "tune on an input that takes seconds; if it does need this long, raise 'timeout' under [[input]]";
   case Ending::memory_limit: return "tune on a smaller input";
   case Ending::output_limit: return "a run may write 4 GiB to a file; tune on a smaller input";
+  case Ending::refused_write: return how_to_allow(exit.writes.refused);
   }
   return {};
 }
@@ -178,11 +181,8 @@ double Baseline::seconds() const {
 }
 
 CommandRunner command_runner(const Config &config) {
-  return [folder = config.folder](const std::string &command) {
-    const Captured run = capture({.arguments = shell_command(command),
-                                  .directory = folder,
-                                  .limits = {.seconds = 600, .output = 256 * mebibyte}},
-                                 true);
+  return [config](const std::string &command) {
+    const Captured run = run_check_command(config, command, {.seconds = 600, .output = 256 * mebibyte});
     return CommandResult{.status = run.exit.ending == Ending::exited ? run.exit.code : 128,
                          .output =
                              run.output.substr(run.output.size() - std::min<std::size_t>(run.output.size(), 2000))};

@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "tool/compare/globs.h"
+#include "tool/run/named_paths.h"
 #include "tool/system/paths.h"
 
 #include <algorithm>
@@ -15,18 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_named_files = 100'000;
+constexpr std::uintmax_t most_outside_bytes = std::uintmax_t{4} << 30U;
 constexpr std::size_t most_small_entries = 2'000;
 constexpr std::uintmax_t largest_small_file = 16U << 20U;
 constexpr std::uintmax_t most_small_bytes = 64U << 20U;
-
-/// The paths that a word may hold: "mesh.dat", "--mesh=mesh.dat", "-imesh.dat".
-std::vector<std::string> possible_paths(const std::string &word) {
-  std::vector<std::string> paths{word};
-  if (word.find('=') != std::string::npos) paths.push_back(word.substr(word.find('=') + 1));
-  if (word.size() > 2 && word.starts_with('-')) paths.push_back(word.substr(2));
-  std::erase(paths, "");
-  return paths;
-}
 
 bool is_unlikely_input(const fs::path &path) {
   std::error_code unreadable;
@@ -44,7 +37,7 @@ void move_file(const fs::path &from, const fs::path &to) {
 } // namespace
 
 RunFolder::RunFolder(const Config &config, const Input &input, fs::path tree)
-    : tree_(std::move(tree)), root_(config.root), path_(mirrored(tree_, config.folder)) {
+    : config_(config), tree_(std::move(tree)), path_(mirrored(tree_, config.folder)), outside_(config, input) {
   add_folder(config.folder);
   for (const std::string &name : input.files) add_named(config.folder / name, input.place);
   if (!input.standard_input.empty()) add_file(config.folder / input.standard_input);
@@ -56,25 +49,87 @@ RunFolder::RunFolder(const Config &config, const Input &input, fs::path tree)
     for (const fs::path name : possible_paths(word)) {
       const fs::path named = config.folder / name;
       std::error_code no_path;
-      if (name.is_absolute() && translate(name) == name) continue;
+      if (name.is_absolute() && !(config.root.has_relative_path() && is_under(name, config.root))) continue;
       // The folder of a file that does not exist yet is needed too: it is where the program will write.
       if (fs::is_directory(named.parent_path(), no_path)) add_folder(named.parent_path());
       if (fs::exists(named, no_path) && !is_under(config.folder, fs::canonical(named))) add_named(named, input.place);
     }
   add_small_files(config.folder);
-
-  // A result that the user's own last run left behind must never pass for a candidate's.
-  for (const Check &check : config.checks) {
-    if (!check.source.empty()) copies_.erase(mirrored(tree_, config.folder / check.source));
-    if (is_glob(check.source))
-      std::erase_if(copies_,
-                    [&](const auto &copy) { return fits_glob(check.source, copy.first.lexically_relative(path_)); });
-  }
+  if (config.root.has_relative_path()) led_.push_back(config.root);
+  add_outside_paths(words);
   reset();
 }
 
 std::string RunFolder::translate(const std::string &word) const {
-  return root_.has_relative_path() ? relocate(word, root_, mirrored(tree_, root_)) : word;
+  std::string translated = word;
+  for (const fs::path &path : led_) translated = relocate(translated, path, tree_.native() + path.native());
+  return translated;
+}
+
+void RunFolder::add_outside_paths(const std::vector<std::string> &words) { lead(outside_.add(words)); }
+
+bool RunFolder::lead_writes(const std::vector<RefusedWrite> &refused) {
+  const std::vector<fs::path> written = outside_.written(refused);
+  if (!written.empty()) lead(written);
+  return !written.empty();
+}
+
+void RunFolder::lead(const std::vector<fs::path> &paths) {
+  for (const fs::path &path : paths) {
+    const bool is_folder = fs::is_directory(path);
+    add_folder(nearest_existing(is_folder ? path : path.parent_path()));
+    if (fs::is_regular_file(path)) add_file(path);
+    // Old results may fill a folder, and a run that needs one of them fails, so they are no reason to stop.
+    const std::vector<fs::path> contents = is_folder ? std::vector{path} : companions_of(path);
+    const auto holds_scratch = [&](const fs::path &each) { return is_under(tree_, each); };
+    if (std::ranges::none_of(contents, holds_scratch) &&
+        size_within(contents, most_named_files / 2, most_outside_bytes))
+      for (const fs::path &each : contents) add_named(each, config_.file);
+    else if (is_folder)
+      add_small_files(path);
+
+    const auto holds = [](const fs::path &folder, const fs::path &each) {
+      return each == folder || each.native().starts_with((folder / "").native());
+    };
+    if (std::ranges::any_of(led_, [&](const fs::path &each) { return holds(each, path); })) continue;
+    std::erase_if(led_, [&](const fs::path &each) { return holds(path, each); });
+    // A folder that holds the tree comes first, or it would be found again in the paths that have been changed.
+    led_.insert(holds_scratch(path) ? led_.begin() : led_.end(), path);
+  }
+  leave_out_checked_files();
+}
+
+// A result that the user's own last run left behind must never pass for a candidate's.
+void RunFolder::leave_out_checked_files() {
+  for (const Check &check : config_.checks) {
+    if (!check.source.empty()) copies_.erase(mirrored(tree_, config_.folder / check.source));
+    if (is_glob(check.source))
+      std::erase_if(copies_,
+                    [&](const auto &copy) { return fits_glob(check.source, copy.first.lexically_relative(path_)); });
+  }
+}
+
+std::map<fs::path, fs::file_time_type> RunFolder::writable_results() const {
+  std::map<fs::path, fs::file_time_type> dates;
+  if (config_.build.writable.empty()) return dates;
+  std::set<fs::path> files = outside_.named();
+  for (const Check &check : config_.checks) {
+    files.insert(config_.folder / check.source);
+    for (const std::string &name : files_fitting(check.source, config_.folder)) files.insert(config_.folder / name);
+  }
+  std::error_code gone;
+  for (const fs::path &file : files)
+    if (fs::is_regular_file(file, gone) && is_under_any(fs::canonical(file, gone), config_.build.writable))
+      dates[file.lexically_normal()] = fs::last_write_time(file, gone);
+  return dates;
+}
+
+void RunFolder::collect_writable_results() const {
+  for (const auto &[file, date] : writable_results()) {
+    if (writable_before_.contains(file) && writable_before_.at(file) == date) continue;
+    fs::create_directories(mirrored(tree_, file.parent_path()));
+    clone_file(file, mirrored(tree_, file));
+  }
 }
 
 void RunFolder::add_file(const fs::path &file) {
@@ -151,12 +206,15 @@ void RunFolder::reset() {
   for (auto &[path, copy] : copies_) {
     // One of the user's files that has gone since it was listed is gone for the program too.
     if (fs::exists(path) || !fs::exists(copy.origin)) continue;
-    fs::copy_file(copy.origin, path);
+    clone_file(copy.origin, path);
     // Dated back, since a write within the clock tick of the copy would leave no other trace.
     fs::last_write_time(path, fs::last_write_time(copy.origin) - std::chrono::seconds(2));
     copy.size = fs::file_size(path);
     copy.time = fs::last_write_time(path);
   }
+  writable_before_ = writable_results();
+  // A write within the clock tick of the last one would leave the same date.
+  if (!writable_before_.empty()) wait_seconds(0.02);
 }
 
 void RunFolder::adopt(const fs::path &store) {

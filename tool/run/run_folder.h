@@ -1,7 +1,7 @@
 // The scratch copy of the files that a program may open, put back as it was before each run.
 #pragma once
 
-#include "tool/config/config.h"
+#include "tool/run/outside_paths.h"
 
 #include <set>
 
@@ -11,13 +11,24 @@ namespace mixtune {
 /// takes what the input names, and small files from the configuration's folder for programs with built-in names.
 class RunFolder {
 public:
+  /// `config` must outlive it. `tree` stands for "/".
   RunFolder(const Config &config, const Input &input, std::filesystem::path tree);
 
   /// Where the program runs: the copy of Config::folder.
   [[nodiscard]] const std::filesystem::path &path() const { return path_; }
 
-  /// An argument or a variable's value, with absolute paths into the user's tree pointing at the copy.
+  /// An argument or a variable's value, with the absolute paths that are led here pointing at their copies.
   [[nodiscard]] std::string translate(const std::string &word) const;
+
+  /// Takes in the absolute paths outside the project that more words name.
+  void add_outside_paths(const std::vector<std::string> &words);
+  [[nodiscard]] const std::set<std::filesystem::path> &outside_paths() const { return outside_.named(); }
+
+  /// Leads here the named paths that these writes were meant for. False if that changes nothing.
+  bool lead_writes(const std::vector<RefusedWrite> &refused);
+
+  /// Copies here what has changed since reset() of the `writable` files that the input or a check names.
+  void collect_writable_results() const;
 
   /// Undoes what a run did.
   void reset();
@@ -41,15 +52,21 @@ private:
     std::filesystem::file_time_type time;
   };
 
+  void lead(const std::vector<std::filesystem::path> &paths);
+  void leave_out_checked_files();
+  [[nodiscard]] std::map<std::filesystem::path, std::filesystem::file_time_type> writable_results() const;
   void add_file(const std::filesystem::path &file);
   void add_folder(const std::filesystem::path &folder);
   void add_named(const std::filesystem::path &named, const std::string &place);
   void add_small_files(const std::filesystem::path &top);
   [[nodiscard]] std::vector<std::filesystem::path> results() const;
 
+  const Config &config_;
   std::filesystem::path tree_;
-  std::filesystem::path root_;
   std::filesystem::path path_;
+  OutsidePaths outside_;
+  std::vector<std::filesystem::path> led_; ///< The root and the outside paths. None lies under another.
+  std::map<std::filesystem::path, std::filesystem::file_time_type> writable_before_;
   std::map<std::filesystem::path, Copy> copies_;
   std::set<std::filesystem::path> folders_;
 };

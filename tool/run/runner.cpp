@@ -1,15 +1,32 @@
 #include "tool/run/runner.h"
 
+#include "passes/model/files.h"
+#include "tool/system/confinement.h"
 #include "tool/system/paths.h"
+#include "tool/system/refused_writes.h"
 #include "tool/system/words.h"
 
 #include <fmt/format.h>
 #include <fstream>
+#include <re2/re2.h>
 
 namespace mixtune {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// Each takes the watcher some tens of microseconds, which would show in the time of a program that makes more.
+constexpr int most_watched_calls = 100;
+
+constexpr std::uintmax_t largest_restored_output = 64U << 20U;
+
+/// A program that prints the paths that it was given must print the same in every run folder.
+void restore_paths(const fs::path &output, const fs::path &tree) {
+  std::error_code missing;
+  if (fs::file_size(output, missing) > largest_restored_output) return;
+  std::string text = read_file(output);
+  if (RE2::GlobalReplace(&text, RE2(RE2::QuoteMeta(tree.native()), RE2::Latin1), "") > 0) write_file(output, text);
+}
 
 /// Every build runs under one name, for programs that print argv[0]. A script needs its own, to find its parts.
 fs::path under_common_name(const fs::path &program, const fs::path &folder) {
@@ -30,18 +47,34 @@ Runner::Runner(const Config &config, Input input, fs::path scratch)
 Run Runner::run(const fs::path &program, const Limits &limits, const std::map<std::string, std::string> &environment,
                 std::uint32_t seed) {
   const Input seeded = with_seed(input_, seed);
+  Run run = run_once(program, limits, environment, seeded);
+  while (folder_.lead_writes(run.exit.writes.refused)) run = run_once(program, limits, environment, seeded);
+  const WatchedWrites &writes = run.exit.writes;
+  if (!writes.refused.empty())
+    run.exit.ending = Ending::refused_write;
+  else if (writes.calls > most_watched_calls && !writes.uses_tmp && run.exit.code == input_.exit_status)
+    confined_ = Confined::unwatched;
+  return run;
+}
+
+Run Runner::run_once(const fs::path &program, const Limits &limits,
+                     const std::map<std::string, std::string> &environment, const Input &seeded) {
   folder_.reset();
   RunFiles files{.out = scratch_ / "stdout", .err = scratch_ / "stderr", .folder = folder_.path()};
   Command command{.directory = files.folder,
                   .environment = environment,
                   .output = files.out,
                   .errors = files.err,
-                  .limits = limits};
+                  .limits = limits,
+                  .confined = confined_,
+                  .mirror = scratch_ / "tree"};
   for (const std::string &word : seeded.launcher) command.arguments.push_back(folder_.translate(word));
   command.arguments.push_back(under_common_name(program, scratch_ / "bin"));
   for (const std::string &word : seeded.args) command.arguments.push_back(folder_.translate(word));
   for (const auto &[name, value] : seeded.env) command.environment.emplace(name, folder_.translate(value));
   command.environment.emplace("MIXTUNE_RUN_FOLDER", files.folder);
+  // These last from run to run, so that a driver compiles its kernels only once.
+  command.environment.merge(cache_environment(scratch_ / "caches"));
   if (!input_.standard_input.empty())
     command.input = mirrored(scratch_ / "tree", config_.folder / input_.standard_input);
   // Truncating a large file takes time, which must not count as the program's.
@@ -56,7 +89,33 @@ Run Runner::run(const fs::path &program, const Limits &limits, const std::map<st
   }
   Run run{run_process(command), files};
   if (double nanoseconds = 0; std::ifstream(clock) >> nanoseconds) run.after_cuda_start = nanoseconds * 1e-9;
+  folder_.collect_writable_results();
+  for (const fs::path &output : {files.out, files.err}) restore_paths(output, command.mirror);
   return run;
+}
+
+Captured Runner::prepare(const std::string &command, const Limits &limits) {
+  folder_.add_outside_paths({command});
+  for (;;) {
+    folder_.reset();
+    const Command process{.arguments = shell_command(folder_.translate(command)),
+                          .directory = folder_.path(),
+                          .limits = limits,
+                          .confined = Confined::watched};
+    Captured run = capture_quietly(process);
+    if (folder_.lead_writes(run.exit.writes.refused)) continue;
+    warn_of_refusals(process, run.exit.writes.refused);
+    // Every neighbour would otherwise be the same input.
+    if (!run.exit.writes.refused.empty()) run.exit.ending = Ending::refused_write;
+    return run;
+  }
+}
+
+void Runner::set_arguments(std::vector<std::string> args) {
+  std::vector<std::string> outside = args;
+  std::erase_if(outside, [&](const std::string &word) { return word.find(scratch_) != std::string::npos; });
+  folder_.add_outside_paths(outside);
+  input_.args = std::move(args);
 }
 
 std::string Runner::preloading(std::string_view library, const std::map<std::string, std::string> &environment) const {

@@ -22,9 +22,13 @@ public:
   /// `scratch` is a folder for this runner alone. `config` must outlive it.
   Runner(const Config &config, Input input, std::filesystem::path scratch);
 
-  /// Every run starts from the same files. What it leaves lasts until the next run.
+  /// Every run starts from the same files. What it leaves lasts until the next run. One that was refused a
+  /// write ends with Ending::refused_write, since a result may be missing.
   Run run(const std::filesystem::path &program, const Limits &limits,
           const std::map<std::string, std::string> &environment = {}, std::uint32_t seed = single_run_seed);
+
+  /// Runs a shell command in the run folder, to make the input's files.
+  Captured prepare(const std::string &command, const Limits &limits);
 
   /// A value for LD_PRELOAD that adds one of mixtune's libraries to what a run with this environment would load.
   [[nodiscard]] std::string preloading(std::string_view library,
@@ -36,17 +40,21 @@ public:
   /// Whether later runs open the CUDA context before `main`, and so measure `after_cuda_start`.
   void start_cuda_early(bool early) { starts_cuda_ = early; }
 
-  void set_arguments(std::vector<std::string> args) { input_.args = std::move(args); }
+  void set_arguments(std::vector<std::string> args);
 
   [[nodiscard]] const Input &input() const { return input_; }
   [[nodiscard]] const std::filesystem::path &scratch() const { return scratch_; }
   [[nodiscard]] RunFolder &folder() { return folder_; }
 
 private:
+  Run run_once(const std::filesystem::path &program, const Limits &limits,
+               const std::map<std::string, std::string> &environment, const Input &seeded);
+
   const Config &config_;
   Input input_;
   std::filesystem::path scratch_;
   RunFolder folder_;
+  Confined confined_ = Confined::watched;
   int kept_ = 0;
   bool starts_cuda_ = false;
 };

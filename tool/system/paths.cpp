@@ -1,7 +1,13 @@
 #include "tool/system/paths.h"
 
 #include "passes/model/error.h"
+#include "tool/system/descriptor.h"
 #include "tool/system/words.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 
 namespace mixtune {
 namespace {
@@ -26,6 +32,16 @@ bool is_under(const fs::path &path, const fs::path &folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+bool is_under_any(const fs::path &path, const std::vector<fs::path> &folders) {
+  return std::ranges::any_of(folders, [&](const fs::path &folder) { return is_under(path, folder); });
+}
+
+fs::path nearest_existing(fs::path path) {
+  std::error_code unreadable;
+  while (path.has_relative_path() && !fs::exists(path, unreadable)) path = path.parent_path();
+  return path;
+}
+
 fs::path common_ancestor(fs::path first, const fs::path &second) {
   while (first.has_relative_path() && !is_under(second, first)) first = first.parent_path();
   return first;
@@ -45,6 +61,45 @@ std::string relocate(std::string text, const fs::path &from, const fs::path &to)
     at = whole ? at + to.native().size() : end;
   }
   return text;
+}
+
+bool reflink(const fs::path &from, const fs::path &to) {
+  const Descriptor source(open(from.c_str(), O_RDONLY | O_CLOEXEC));
+  const Descriptor copy(open(to.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!copy.is_open()) return false;
+  const bool shares = ioctl(copy.get(), FICLONE, source.get()) == 0;
+  if (shares)
+    fs::permissions(to, fs::status(from).permissions());
+  else
+    fs::remove(to);
+  return shares;
+}
+
+void clone_file(const fs::path &from, const fs::path &to) {
+  fs::remove(to);
+  if (!reflink(from, to)) fs::copy_file(from, to);
+}
+
+std::optional<std::uintmax_t> size_within(const std::vector<fs::path> &paths, std::size_t most_files,
+                                          std::uintmax_t most_bytes) {
+  std::size_t files = 0;
+  std::uintmax_t bytes = 0;
+  std::error_code unreadable;
+  const auto fits = [&](const fs::directory_entry &entry) {
+    if (entry.is_regular_file(unreadable)) bytes += entry.file_size();
+    return ++files <= most_files && bytes <= most_bytes;
+  };
+  for (const fs::path &path : paths)
+    if (!fits(fs::directory_entry(path, unreadable)) ||
+        !std::ranges::all_of(
+            fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied, unreadable), fits))
+      return std::nullopt;
+  return bytes;
+}
+
+bool is_open_to_writing(const fs::path &path) {
+  constexpr fs::perms writing = fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+  return access(path.c_str(), W_OK) == 0 && (fs::status(path).permissions() & writing) != fs::perms::none;
 }
 
 fs::path repository_top(const fs::path &folder) {

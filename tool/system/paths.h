@@ -2,12 +2,18 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace mixtune {
 
 /// Whether `path` is `folder` or lies under it, going by their names alone.
 bool is_under(const std::filesystem::path &path, const std::filesystem::path &folder);
+bool is_under_any(const std::filesystem::path &path, const std::vector<std::filesystem::path> &folders);
+
+/// The absolute `path` itself, or else the first folder above it that exists.
+std::filesystem::path nearest_existing(std::filesystem::path path);
 
 std::filesystem::path common_ancestor(std::filesystem::path first, const std::filesystem::path &second);
 
@@ -16,6 +22,19 @@ std::filesystem::path mirrored(const std::filesystem::path &tree, const std::fil
 
 /// `text` with each mention of the folder `from` changed to `to`. Longer names that only begin alike are left alone.
 std::string relocate(std::string text, const std::filesystem::path &from, const std::filesystem::path &to);
+
+/// Makes `to` a copy that shares its blocks with `from` until either is written, if the file system can do that.
+bool reflink(const std::filesystem::path &from, const std::filesystem::path &to);
+
+/// A reflink, or else a copy. It takes the place of what is at `to`, and never writes through a link there.
+void clone_file(const std::filesystem::path &from, const std::filesystem::path &to);
+
+/// The bytes in these files and folders, unless they hold more than so many files or bytes.
+std::optional<std::uintmax_t> size_within(const std::vector<std::filesystem::path> &paths, std::size_t most_files,
+                                          std::uintmax_t most_bytes);
+
+/// Whether its permissions let this user change the file or folder. One that nobody may write is closed to root too.
+bool is_open_to_writing(const std::filesystem::path &path);
 
 /// The top of the git work tree that the absolute `folder` lies in, or an empty path if there is none.
 std::filesystem::path repository_top(const std::filesystem::path &folder);

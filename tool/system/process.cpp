@@ -1,6 +1,8 @@
 #include "tool/system/process.h"
 
 #include "passes/model/files.h"
+#include "tool/system/confinement.h"
+#include "tool/system/refused_writes.h"
 #include "tool/system/scratch.h"
 #include "tool/system/stopwatch.h"
 #include "tool/system/strays.h"
@@ -68,8 +70,9 @@ std::optional<Ending> broken_limit(const Command &command, pid_t session, double
   return std::nullopt;
 }
 
-std::vector<std::string> full_environment(const Command &command) {
+std::vector<std::string> full_environment(const Command &command, const std::optional<Confinement> &confinement) {
   std::map<std::string, std::string> variables = command.environment;
+  if (confinement) variables.merge(confinement->environment());
   // Makefiles use $(PWD), which would otherwise lead back to the user's tree.
   if (!command.directory.empty()) variables.emplace("PWD", command.directory);
   for (char **entry = environ; *entry != nullptr; ++entry)
@@ -93,7 +96,8 @@ bool redirect(int target, const fs::path &path, int flags) {
 }
 
 /// Runs in the child, which shares mixtune's memory until it execs, so it only makes system calls.
-void become(const Command &command, char *const *arguments, char *const *environment) {
+void become(const Command &command, const std::optional<Confinement> &confinement, char *const *arguments,
+            char *const *environment) {
   setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   signal(SIGXFSZ, SIG_DFL);
@@ -104,16 +108,16 @@ void become(const Command &command, char *const *arguments, char *const *environ
   constexpr int write = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
   if (redirect(STDIN_FILENO, command.input, O_RDONLY) && redirect(STDOUT_FILENO, command.output, write) &&
       redirect(STDERR_FILENO, command.errors, write) &&
-      (command.directory.empty() || chdir(command.directory.c_str()) == 0))
+      (command.directory.empty() || chdir(command.directory.c_str()) == 0) && (!confinement || confinement->enter()))
     execvpe(arguments[0], arguments, environment);
 }
 
 /// fork would copy mixtune's page tables, which takes milliseconds of the time being measured.
-[[gnu::noinline]] pid_t spawn(const Command &command, char *const *arguments, char *const *environment,
-                              volatile int &failure) {
+[[gnu::noinline]] pid_t spawn(const Command &command, const std::optional<Confinement> &confinement,
+                              char *const *arguments, char *const *environment, volatile int &failure) {
   const pid_t child = vfork(); // NOLINT(bugprone-unsafe-functions): posix_spawn cannot set limits
   if (child == 0) {
-    become(command, arguments, environment);
+    become(command, confinement, arguments, environment);
     failure = errno;
     _exit(127);
   }
@@ -152,6 +156,7 @@ std::string describe(const Exit &exit) {
   case Ending::time_limit: return fmt::format("was stopped after {:.1f} s", exit.seconds);
   case Ending::memory_limit: return fmt::format("was stopped when it held {} MiB of memory", exit.peak_memory >> 20U);
   case Ending::output_limit: return "was stopped for writing too much output";
+  case Ending::refused_write: return describe(exit.writes.refused);
   }
   return {};
 }
@@ -162,12 +167,14 @@ Exit run_process(const Command &command) {
   const auto interrupted = [&] { return pending_signal != 0 && !command.despite_interrupt; };
   if (interrupted()) throw Interrupted(pending_signal);
   std::vector<std::string> arguments = command.arguments;
-  std::vector<std::string> environment = full_environment(command);
+  std::optional<Confinement> confinement;
+  if (command.confined != Confined::no) confinement.emplace(command.confined);
+  std::vector<std::string> environment = full_environment(command, confinement);
   volatile int failure = 0;
   Stopwatch clock;
   const pid_t child = start_command([&] {
     clock = {};
-    return spawn(command, pointers_to(arguments).data(), pointers_to(environment).data(), failure);
+    return spawn(command, confinement, pointers_to(arguments).data(), pointers_to(environment).data(), failure);
   });
   if (failure != 0) {
     if (child > 0) reap(child);
@@ -175,6 +182,7 @@ Exit run_process(const Command &command) {
     return {.ending = Ending::not_started, .code = failure};
   }
 
+  if (confinement) confinement->start_watching();
   // The child stays a zombie until its session is dead, so that its id cannot pass to another process.
   std::future<double> ended = std::async(std::launch::async, [&] {
     siginfo_t info{};
@@ -198,13 +206,23 @@ Exit run_process(const Command &command) {
   if (interrupted()) throw Interrupted(pending_signal);
   // Few programs notice that a write has failed, and what they leave looks like a shorter result.
   if (command.output != "/dev/null") require_scratch_space();
+  if (confinement) exit.writes = confinement->finish(command.mirror);
+  if (exit.succeeded()) std::erase_if(exit.writes.refused, [](const RefusedWrite &each) { return each.read_instead; });
+  // To wait for the watcher is not the program's own doing.
+  exit.waits = std::max(0L, exit.waits - exit.writes.calls);
   exit.seconds = seconds;
   exit.threads = threads;
   exit.ending = broken.value_or(exit.ending);
   return exit;
 }
 
-Captured capture(Command command, bool merge) {
+Captured capture(const Command &command, bool merge) {
+  Captured captured = capture_quietly(command, merge);
+  warn_of_refusals(command, captured.exit.writes.refused);
+  return captured;
+}
+
+Captured capture_quietly(Command command, bool merge) {
   const Scratch folder;
   command.output = folder.path() / "output";
   command.errors = merge ? command.output : folder.path() / "errors";

@@ -18,6 +18,13 @@ struct Limits {
   std::uint64_t output = 0; ///< Bytes in each file that it writes, standard output and error included.
 };
 
+/// Whether a command may change only the WritablePlaces. All that runs the user's code or tools is confined.
+enum class Confined : std::uint8_t {
+  no,
+  watched,   ///< Refused writes are reported. Each call that changes a file takes some microseconds longer.
+  unwatched, ///< By Landlock alone, where the kernel has it.
+};
+
 struct Command {
   std::vector<std::string> arguments; ///< The program first. A bare name is looked up in PATH.
   std::filesystem::path directory;
@@ -28,9 +35,31 @@ struct Command {
   Limits limits;
   double grace = 0;               ///< On Ctrl-C it gets SIGTERM, and this many seconds before SIGKILL.
   bool despite_interrupt = false; ///< For cleaning up after Ctrl-C.
+  Confined confined = Confined::no;
+  std::filesystem::path mirror; ///< A tree that stands for "/", and gets the results that it leaves in /tmp.
 };
 
-enum class Ending : std::uint8_t { exited, signalled, not_started, time_limit, memory_limit, output_limit };
+struct RefusedWrite {
+  std::filesystem::path path;
+  std::filesystem::path place; ///< What `writable` must list to allow it.
+  bool read_instead = false;   ///< It asked for reading and writing, and then opened the file for reading.
+};
+
+struct WatchedWrites {
+  std::vector<RefusedWrite> refused;
+  int calls = 0;         ///< The changes that it asked for, allowed or not.
+  bool uses_tmp = false; ///< It made files in /tmp or /var/tmp, which only a watched command may.
+};
+
+enum class Ending : std::uint8_t {
+  exited,
+  signalled,
+  not_started,
+  time_limit,
+  memory_limit,
+  output_limit,
+  refused_write
+};
 
 struct Exit {
   Ending ending = Ending::exited;
@@ -43,6 +72,7 @@ struct Exit {
   /// What its first thread spent on a core, and ready to run but without one. Both are 0 if the kernel does not say.
   double main_thread_seconds = 0;
   double queued_seconds = 0;
+  WatchedWrites writes;
 
   [[nodiscard]] bool succeeded() const { return ending == Ending::exited && code == 0; }
 };
@@ -63,7 +93,11 @@ struct Captured {
 };
 
 /// Runs a tool such as a compiler, and returns what it printed. With `merge`, all of it is in `output`.
-Captured capture(Command command, bool merge = false);
+/// It warns of the writes that were refused.
+Captured capture(const Command &command, bool merge = false);
+
+/// The same, for a caller that deals with refused writes itself.
+Captured capture_quietly(Command command, bool merge = false);
 
 /// The arguments that run `text` in the shell.
 std::vector<std::string> shell_command(const std::string &text);

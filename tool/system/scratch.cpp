@@ -22,16 +22,18 @@ bool refuses_a_write(const std::filesystem::path &folder) {
   return close(file) != 0 || failed;
 }
 
-} // namespace
-
-Scratch::Scratch() {
+std::filesystem::path make_scratch_folder() {
   const std::filesystem::path parent = std::filesystem::canonical(std::filesystem::temp_directory_path());
   std::string name = parent / "mixtune-XXXXXX";
   if (mkdtemp(name.data()) == nullptr)
     throw Error(Status::usage, fmt::format("cannot make a scratch folder: {}", std::strerror(errno)), parent,
                 "set TMPDIR to a folder with free space");
-  path_ = name;
+  return name;
 }
+
+} // namespace
+
+Scratch::Scratch() : path_(make_scratch_folder()), writable_(WritablePlaces::Owner::mixtune, {path_}) {}
 
 Scratch::~Scratch() {
   std::error_code ignored;

@@ -1,5 +1,7 @@
-// A temporary folder that is removed with everything in it.
+// A temporary folder that is removed with everything in it. Confined programs may write there.
 #pragma once
+
+#include "tool/system/writable_places.h"
 
 #include <filesystem>
 
@@ -18,6 +20,7 @@ public:
 
 private:
   std::filesystem::path path_;
+  WritablePlaces writable_;
 };
 
 /// Throws Error if the scratch folders' disk is full, or a tool's `log` says so. What fails for that reason has not

@@ -37,9 +37,7 @@ void disturb_files(const ConfidenceConfig &confidence, const fs::path &folder, s
 void generate(const ConfidenceConfig &confidence, Runner &runner, std::uint32_t seed) {
   std::string command = confidence.generator;
   RE2::GlobalReplace(&command, R"(\{seed\})", std::to_string(seed));
-  const Captured run = capture({.arguments = shell_command(runner.folder().translate(command)),
-                                .directory = runner.folder().path(),
-                                .limits = {.seconds = 600}});
+  const Captured run = runner.prepare(command, {.seconds = 600});
   if (!run.exit.succeeded())
     throw Error(Status::usage, fmt::format("the generator '{}' {}{}", command, describe(run.exit), excerpt(run.errors)),
                 confidence.place);

@@ -30,7 +30,8 @@ Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, s
   const std::filesystem::path file = scratch.path() / "request.json";
   write_file(file, to_json(request));
 
-  const Captured run = capture({.arguments = {analyzer, file}, .environment = build_environment()});
+  const Captured run =
+      capture({.arguments = {analyzer, file}, .environment = build_environment(), .confined = Confined::watched});
   if (warnings != nullptr) *warnings = run.errors;
   if (run.exit.succeeded()) return parse_model(run.output, "the analyzer's output");
   require_scratch_space(run.errors);

@@ -149,7 +149,8 @@ private:
     return capture({.arguments = shell_command(point_at_copy(config_.build.command, config_, tree)),
                     .directory = mirrored(tree, config_.folder),
                     .environment = environment,
-                    .limits = {.seconds = time_limit_}},
+                    .limits = {.seconds = time_limit_},
+                    .confined = Confined::watched},
                    true);
   }
 
@@ -208,7 +209,8 @@ private:
   }
 
   void remove_made_file(const fs::path &file, const fs::path &tree) const {
-    if (is_under(file, first_tree_)) fs::remove(counterpart(file, tree));
+    const fs::path made = counterpart(file, tree);
+    if (is_under(file, first_tree_) && is_under(fs::weakly_canonical(made.parent_path()), tree)) fs::remove(made);
   }
 
   void invalidate(std::size_t command, const fs::path &tree) const {

@@ -136,7 +136,10 @@ std::vector<fs::path> parse_rule(std::string_view rule) {
 }
 
 Command to_process(const CompileCommand &command, const std::vector<std::string> &more) {
-  Command process{.arguments = command.arguments, .directory = command.directory, .environment = build_environment()};
+  Command process{.arguments = command.arguments,
+                  .directory = command.directory,
+                  .environment = build_environment(),
+                  .confined = Confined::watched};
   process.arguments.insert(process.arguments.end(), more.begin(), more.end());
   return process;
 }
@@ -179,9 +182,11 @@ const std::string &CompilerOptions::ask(const std::vector<std::string> &argument
   const auto [answer, is_new] = answers_.try_emplace(arguments);
   std::error_code gone;
   if (is_new)
-    answer->second =
-        capture({.arguments = arguments, .directory = fs::is_directory(directory, gone) ? directory : "/"}, true)
-            .output;
+    answer->second = capture({.arguments = arguments,
+                              .directory = fs::is_directory(directory, gone) ? directory : "/",
+                              .confined = Confined::watched},
+                             true)
+                         .output;
   return answer->second;
 }
 
@@ -253,13 +258,16 @@ std::string preprocessed_project_text(const CompileCommand &command, const fs::p
 
 Arguments wrapper_arguments(const std::string &compiler, const fs::path &directory) {
   if (!fs::path(compiler).filename().native().starts_with("mpi")) return {};
-  const std::vector<std::string> line =
-      split_words(capture({.arguments = {compiler, "-show"}, .directory = directory}).output);
+  const std::vector<std::string> line = split_words(
+      capture({.arguments = {compiler, "-show"}, .directory = directory, .confined = Confined::watched}).output);
   return line.empty() ? Arguments{} : sort_arguments(std::span(line).subspan(1), directory);
 }
 
 std::string compiler_version(const CompileCommand &command) {
-  return capture({.arguments = {command.arguments.front(), "--version"}, .directory = command.directory}).output;
+  return capture({.arguments = {command.arguments.front(), "--version"},
+                  .directory = command.directory,
+                  .confined = Confined::watched})
+      .output;
 }
 
 fs::path tuning_include_folder() { return installation_prefix() / "include/mixtune-tuning"; }

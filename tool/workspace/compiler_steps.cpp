@@ -47,8 +47,10 @@ bool preprocesses(const Execution &execution) {
   write_file(empty.path() / "probe.c", "#define JOIN(a, b) a##b\nint JOIN(mix, tune_probe);\n");
   const std::string &name = execution.arguments.front();
   const std::string program = name.find('/') == std::string::npos ? name : (execution.directory / name).string();
-  const Captured run =
-      capture({.arguments = {program, "-E", "probe.c"}, .directory = empty.path(), .limits = {.seconds = 60}});
+  const Captured run = capture({.arguments = {program, "-E", "probe.c"},
+                                .directory = empty.path(),
+                                .limits = {.seconds = 60},
+                                .confined = Confined::watched});
   return run.exit.succeeded() && run.output.find("mixtune_probe") != std::string::npos;
 }
 

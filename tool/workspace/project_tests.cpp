@@ -22,7 +22,8 @@ TestRun run_project_tests(const Config &config, const std::filesystem::path &fol
     const Captured run = capture({.arguments = shell_command(point_at_copy(command, config, tree)),
                                   .directory = mirrored(tree, config.folder),
                                   .environment = environment_for_linking(link_flags, folder),
-                                  .limits = {.seconds = time_limit}},
+                                  .limits = {.seconds = time_limit},
+                                  .confined = Confined::watched},
                                  true);
     result.seconds += run.exit.seconds;
     if (run.exit.succeeded()) continue;

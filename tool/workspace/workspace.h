@@ -9,9 +9,10 @@ namespace mixtune {
 
 class Workspace {
 public:
-  /// `config` must outlive the workspace.
+  /// `config` must outlive the workspace. What it lists as `writable` is open for as long as the workspace lives.
   explicit Workspace(const Config &config)
-      : config_(config), builder_(std::make_unique<InputBuilds>(config, new_folder("build"))) {}
+      : config_(config), writable_(WritablePlaces::Owner::user, config.build.writable),
+        builder_(std::make_unique<InputBuilds>(config, new_folder("build"))) {}
 
   [[nodiscard]] const Config &config() const { return config_; }
   [[nodiscard]] Builder &builder() { return *builder_; }
@@ -55,6 +56,7 @@ public:
 
 private:
   const Config &config_;
+  WritablePlaces writable_;
   Scratch scratch_;
   int folders_ = 0;
   std::unique_ptr<InputBuilds> builder_;

@@ -96,7 +96,9 @@ TEST_F(BuildForms, AProgramThatOnlyLooksLikeACompilerIsNotRunAgain) {
   const std::string log = tools.path() / "log";
   add_tool("lint", "echo lint >> " + log);
   add_tool("wrap", "echo wrap >> " + log + "; vendor -DON \"$@\"");
-  EXPECT_THAT(run_command("lint -c a.c && wrap -c a.c -o a.o && wrap a.o -o app && lint -c a.c"), is_complete());
+  EXPECT_THAT(
+      run_command("lint -c a.c && wrap -c a.c -o a.o && wrap a.o -o app && lint -c a.c", "writable = ['" + log + "']"),
+      is_complete());
   EXPECT_EQ(read_file(log), "lint\nwrap\nwrap\nlint\n");
 }
 

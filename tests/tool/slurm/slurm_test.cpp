@@ -30,8 +30,8 @@ protected:
   /// The first candidate to run under Slurm writes where it is to $MARKS/held, and stops there with its task.
   void configure_hold(const std::string &more = "") {
     configure_launcher(R"(if [ -n "$SLURM_JOB_ID" ] && )" + is_candidate + R"( && mkdir "$MARKS/once" 2> /dev/null; then
-        echo "job=$SLURM_JOB_ID task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID node=$SLURMD_NODENAME" > "$MARKS/holding"
-        kill -STOP $PPID; mv "$MARKS/holding" "$MARKS/held"; sleep 600
+        exec > "$MARKS/held"; kill -STOP $PPID
+        echo "job=$SLURM_JOB_ID task=${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID node=$SLURMD_NODENAME"; sleep 600
       fi)",
                        more);
   }
@@ -73,7 +73,7 @@ TEST_F(Cluster, InsideAnAllocationTasksAreStepsAndJoinedInputsReachThem) {
   configure_hold("[confidence]\nsamples = 2\nargs = [[900000, 1000000]]");
   const std::string said = on_cluster(R"(
       salloc --nodes=2 --exclusive mixtune tune --executor slurm &
-      await test -e "$MARKS/held"; . "$MARKS/held"
+      await test -s "$MARKS/held"; . "$MARKS/held"
       scancel "$job.0"
       wait $!)");
   EXPECT_THAT(said, AllOf(HasSubstr("as steps of job"), HasSubstr("is tried again"), HasSubstr("join the search"),
@@ -86,7 +86,7 @@ TEST_F(Cluster, ATaskOnANodeThatDiesIsTriedAgain) {
   configure_hold(two_units);
   const std::string said = on_cluster(R"sh(
       mixtune tune --executor slurm &
-      await test -e "$MARKS/held"; . "$MARKS/held"
+      await test -s "$MARKS/held"; . "$MARKS/held"
       kill -KILL "$(cat "$STATE/$node.power")"
       scontrol update nodename="$node" state=down reason=dead
       wait $!)sh");
@@ -98,7 +98,7 @@ TEST_F(Cluster, ATaskThatIsPreemptedIsTriedAgain) {
   configure_hold("[search]\nmax_candidates = 1");
   const std::string said = on_cluster(R"(
       mixtune tune --executor slurm &
-      await test -e "$MARKS/held"; . "$MARKS/held"
+      await test -s "$MARKS/held"; . "$MARKS/held"
       srun --partition=urgent --nodelist="$node" --exclusive true
       wait $!
       grep -i preempt "$STATE/controller.log")",
@@ -112,7 +112,7 @@ TEST_F(Cluster, ATaskThatIsSuspendedIsTriedAgain) {
   configure_hold("[search]\nmax_candidates = 1");
   const std::string said = on_cluster(R"(
       mixtune tune --executor slurm &
-      await test -e "$MARKS/held"; . "$MARKS/held"
+      await test -s "$MARKS/held"; . "$MARKS/held"
       scontrol suspend "$task"; sleep 3; scontrol resume "$task"
       wait $!)");
   EXPECT_THAT(said, HasSubstr("is tried again"));
@@ -124,7 +124,7 @@ TEST_F(Cluster, ARestartPicksUpItsJobsAndACancelledTaskIsNoBadCandidate) {
   const std::string said = on_cluster(R"sh(
       finished() { [ "$(ls mixtune-out/slurm-tasks | grep -c 'result$')" = 2 ]; }
       mixtune tune --executor slurm 2> /dev/null &
-      await test -e "$MARKS/held"; . "$MARKS/held"
+      await test -s "$MARKS/held"; . "$MARKS/held"
       await finished
       kill -KILL $!; wait $! || true
       mixtune tune --executor slurm 2> "$MARKS/log" &
@@ -145,7 +145,7 @@ TEST_F(Cluster, AnInterruptCancelsTheJobsAndTheSteps) {
       none() { [ -z "$(squeue -h "$@")" ]; }
       interrupt() {
         "$@" mixtune tune --executor slurm &
-        await test -e "$MARKS/held"
+        await test -s "$MARKS/held"
         kill -INT $!; wait $! || echo "status $?"
         rm -r "$MARKS/held" "$MARKS/once" mixtune-out
       }
@@ -290,14 +290,14 @@ TEST_F(Cluster, EveryCommandGoesToTheChosenCluster) {
         exec "$real" "$@")sh");
   on_cluster(R"(
       SLURM_CLUSTERS=overruled mixtune tune --executor slurm &
-      await test -e "$MARKS/held"
+      await test -s "$MARKS/held"
       kill -INT $!; wait $! || true)");
   EXPECT_EQ(shell("sort -u ../asked"), "sbatch far\nscancel far\nscontrol far\nsqueue far\n");
 }
 
 TEST_F(Commands, WithoutLocksTheStoreStillAdmitsOneSearchAndSurvivesAKill) {
   write("../no_locks.c", read_file(MIXTUNE_SOURCE_DIR "/tests/tool/programs/no_locks.c"));
-  configure_launcher(R"([ -z "$HOLD" ] || { touch "$MARKS/held"; sleep 600; })", trials_only);
+  configure_launcher(R"([ -z "$HOLD" ] || { echo > "$MARKS/held"; sleep 600; })", trials_only);
   const Captured run = script(R"(
       cc -shared -fPIC -DFAILURE=ENOLCK -o ../nfs.so ../no_locks.c -ldl
       cc -shared -fPIC -DFAILURE=ENOSYS -o ../lustre.so ../no_locks.c -ldl
