@@ -82,6 +82,18 @@ TEST_F(Cluster, InsideAnAllocationTasksAreStepsAndJoinedInputsReachThem) {
   EXPECT_THAT(patch, AllOf(narrows_wave, Not(narrows_level)));
 }
 
+TEST_F(Cluster, TasksJudgeAgainstTheProgramBeforeAMergedPatch) {
+  configure_waves("[search]\nonly = ['*::level']\nstrategy = 'exhaustive'\n");
+  shell("sed -i 's/double wave/float wave/; /printf(.level/d' waves.c");
+  write("precision.toml", "format = 1\n[variables]\n'waves.c::wave' = { original = 'fp64', format = 'fp32' }\n");
+  on_cluster("mixtune tune --executor slurm");
+  const nlohmann::json report = read_results();
+  EXPECT_THAT(patch, narrows_level);
+  // Only the merged patch can change what is still printed.
+  EXPECT_GT(report["checks"][0]["error"], 0);
+  EXPECT_NEAR(report["speedup"]["median"], 12.0 / 8, 1e-3);
+}
+
 TEST_F(Cluster, ATaskOnANodeThatDiesIsTriedAgain) {
   configure_hold(two_units);
   const std::string said = on_cluster(R"sh(
