@@ -36,7 +36,7 @@ static size_t {name}(const void *buffer, size_t size, size_t count, FILE *file) 
 )";
 
 constexpr std::string_view read_text = R"(// Stream::read for a file of {file}s and a buffer of {memory}s.
-template <class Stream> Stream &{name}(Stream &in, char *buffer, unsigned long bytes) {{
+template <class Stream> Stream &{name}(Stream &in, void *buffer, unsigned long bytes) {{
   {memory} *to = reinterpret_cast<{memory} *>(buffer);
   {file} value = 0;
   for (unsigned long i = 0; i < bytes / sizeof *to && in.read(reinterpret_cast<char *>(&value), sizeof value); ++i)
@@ -46,7 +46,7 @@ template <class Stream> Stream &{name}(Stream &in, char *buffer, unsigned long b
 )";
 
 constexpr std::string_view write_text = R"(// Stream::write for a buffer of {memory}s and a file of {file}s.
-template <class Stream> Stream &{name}(Stream &out, const char *buffer, unsigned long bytes) {{
+template <class Stream> Stream &{name}(Stream &out, const void *buffer, unsigned long bytes) {{
   const {memory} *from = reinterpret_cast<const {memory} *>(buffer);
   for (unsigned long i = 0; i < bytes / sizeof *from; ++i) {{
     const {file} value = static_cast<{file}>(from[i]);

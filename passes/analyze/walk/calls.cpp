@@ -1,6 +1,7 @@
 #include "passes/analyze/walk/calls.h"
 
 #include "passes/analyze/walk/byte_copies.h"
+#include "passes/analyze/walk/casts.h"
 #include "passes/analyze/walk/compute.h"
 #include "passes/analyze/walk/cuda.h"
 #include "passes/analyze/walk/declarations.h"
@@ -128,6 +129,9 @@ private:
     const bool parameterized = is_parameterized(pattern_type(callee_, position), type);
     if (parameterized) scope_.tie(self_, slot, TieReason::template_argument);
     only_numbers_ &= by_value || !scope_.shape(type).has_slot();
+    // The call keeps the cast to `char *` that the stream needed.
+    if (is_file_helper(callee_) && type->isVoidPointerType())
+      return void(scope_.tie(slot, raw_memory(scope_, argument), TieReason::argument));
     Competition competition = number ? competition_for(callee_, position) : Competition::nothing;
     // Where no cast fits, a double parameter still beats an integer one for a float argument.
     if (competition == Competition::integers && !parameterized && scalar_format(type) == Format::fp64 &&

@@ -185,8 +185,9 @@ bool is_console(const Expr *stream) {
 } // namespace
 
 bool is_file_helper(const FunctionDecl *decl) {
+  constexpr std::array prefixes{"mixtune_fread_", "mixtune_fwrite_", "mixtune_read_", "mixtune_write_"};
   return decl != nullptr &&
-         (plain_name(decl).starts_with("mixtune_fread_") || plain_name(decl).starts_with("mixtune_fwrite_"));
+         llvm::any_of(prefixes, [&](const char *prefix) { return plain_name(decl).starts_with(prefix); });
 }
 
 std::optional<Result> io_call(Scope &scope, const CallSite &site) {

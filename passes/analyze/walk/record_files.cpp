@@ -37,7 +37,7 @@ constexpr std::string_view record_fwrite =
 )";
 
 constexpr std::string_view record_read =
-    R"(template <class Stream> Stream &{name}(Stream &in, char *buffer, size_t bytes) {{
+    R"(template <class Stream> Stream &{name}(Stream &in, void *buffer, size_t bytes) {{
   {type} *item = reinterpret_cast<{type} *>(buffer);
   {twin} stored;
   size_t done{indices};
@@ -48,7 +48,7 @@ constexpr std::string_view record_read =
 )";
 
 constexpr std::string_view record_write =
-    R"(template <class Stream> Stream &{name}(Stream &out, const char *buffer, size_t bytes) {{
+    R"(template <class Stream> Stream &{name}(Stream &out, const void *buffer, size_t bytes) {{
   const {type} *item = reinterpret_cast<const {type} *>(buffer);
   {twin} stored;
   size_t done{indices};

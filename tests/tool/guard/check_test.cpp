@@ -179,6 +179,26 @@ int main(void) {
   expect_the_same_once_merged("mix_fp32");
 }
 
+TEST_F(CheckCommand, FollowsBuffersAndStructsThroughStreams) {
+  write("mixtune.toml", "[build]\nsources = ['pond.cpp']\n[[check]]\nrel = 1e-5\n");
+  write("pond.cpp", R"(#include <cstdio>
+#include <sstream>
+struct Drop { int id; double mass; };
+int main() {
+  double from[2] = {0.1, 0.7}, to[2];
+  Drop out[1] = {{1, 0.3}}, in[1];
+  std::stringstream file;
+  file.write(reinterpret_cast<const char *>(from), 2 * sizeof(double));
+  file.write(reinterpret_cast<const char *>(out), sizeof(Drop));
+  file.read(reinterpret_cast<char *>(to), 2 * sizeof(double));
+  file.read(reinterpret_cast<char *>(in), sizeof(Drop));
+  printf("%.17g %.17g %d\n", to[1], in[0].mass, (int)file.str().size());
+}
+)");
+  choose({"pond.cpp::main::from", "pond.cpp::main::to", "pond.cpp::Drop::mass"});
+  expect_the_same_once_merged("mixtune_read_Drop");
+}
+
 TEST_F(CheckCommand, FollowsATypedefComputeFormatsAndCasts) {
   write("pond.c", R"(#include <math.h>
 #include <stdio.h>
