@@ -167,6 +167,7 @@ Comparison EnsembleCheck::compare(const Sample &original, const Sample &candidat
 
 Outlook EnsembleCheck::outlook(const Sample &original) const {
   std::vector<Noise> noises;
+  noises.reserve(numbers_.size());
   for (std::size_t n = 0; n < numbers_.size(); ++n)
     noises.push_back(noise_of_independent_runs(values_of(original, n), numbers_[n].allowance));
   const auto noisiest =

@@ -131,6 +131,7 @@ MergedPatches find_merged_patches(const Project &project, const std::string &nam
   const std::vector<fs::path> files = named.empty() ? usual_vector_files(config, out) : std::vector<fs::path>{named};
   MergedLines lines(project);
   std::vector<VectorFit> fits;
+  fits.reserve(files.size());
   for (const fs::path &file : files) fits.push_back(lines.add(file));
   MergedPatches patches = lines.patches();
   // Widening compares with a copy in which everything is wide, whatever the vectors say.
