@@ -59,14 +59,18 @@ protected:
 
   /// Both builds must print just what they did before the patch, and the patched source must be the narrow one.
   void expect_the_same_once_merged(const std::string &patched) const {
+    const Scratch notes;
+    const std::string both = notes.path() / "both";
     write("mixtune.toml",
-          read_file(top / "mixtune.toml") + "[[check]]\ncommand = 'cat {reference} {candidate} > both'\n");
+          read_file(top / "mixtune.toml") + "[[check]]\ncommand = 'cat {reference} {candidate} > " + both + "'\n");
+    shell("sed -i '1a writable = [\"" + notes.path().string() + "\"]' mixtune.toml");
     EXPECT_THAT(check(), AllOf(Not(HasSubstr("error 0,")), EndsWith("status 0")));
-    const std::string before = shell("cat both; rm both");
+    const std::string before = read_file(both);
+    std::filesystem::remove(both);
     merge();
     ASSERT_THAT(shell("cat pond.c*"), HasSubstr(patched));
     EXPECT_THAT(check(), EndsWith("status 0"));
-    EXPECT_EQ(read_file(top / "both"), before);
+    EXPECT_EQ(read_file(both), before);
     EXPECT_THAT(mixtune("apply --vector p.toml"), HasSubstr("already have these formats"));
   }
 };
