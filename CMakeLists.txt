@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(mixtune VERSION 0.1.0 DESCRIPTION "Floating-point precision tuner" LANGUAGES C CXX)
+project(mixtune VERSION 0.2.0 DESCRIPTION "Floating-point precision tuner" LANGUAGES C CXX)
 
 option(MIXTUNE_WITH_CLANG "Build the analyzer and the profiler, which need LLVM and Clang" ON)
 set(MIXTUNE_LLVM "19;20;21;22" CACHE STRING "The versions of LLVM to look for, in order")

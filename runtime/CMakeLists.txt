@@ -22,6 +22,13 @@ target_link_libraries(mixtune_false_clock PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(mixtune_false_clock PROPERTIES OUTPUT_NAME mixtune-false-clock
                                                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mixtune)
 
+add_library(mixtune_full_digits MODULE full_digits.c)
+target_link_libraries(mixtune_full_digits PRIVATE ${CMAKE_DL_LIBS})
+# A stream may throw.
+target_compile_options(mixtune_full_digits PRIVATE -fexceptions)
+set_target_properties(mixtune_full_digits PROPERTIES OUTPUT_NAME mixtune-full-digits
+                                                     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/mixtune)
+
 add_library(mixtune_upward_rounding MODULE upward_rounding.c)
 target_link_libraries(mixtune_upward_rounding PRIVATE m)
 set_target_properties(mixtune_upward_rounding PROPERTIES OUTPUT_NAME mixtune-upward-rounding

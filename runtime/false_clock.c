@@ -1,7 +1,9 @@
 // Preloaded into the original program, this makes its clocks read wrongly, to show which of its results depend on them.
 //
-// MIXTUNE_CLOCK is "lagging" or "racing". A lagging clock is never ahead of the true one, so it trips no limit on wall
-// time. A racing clock also moves the readings that are too short to print. Libraries such as MPI keep the true time.
+// MIXTUNE_CLOCK is "lagging", "racing", "scripted" or "scripted-fast". A lagging clock is never ahead of the true one,
+// so it trips no limit on wall time. A racing clock also moves the readings that are too short to print. A scripted
+// clock moves by one tick for each reading, and so gives every run the same times. In all modes but "scripted", the
+// program also holds more memory. Libraries such as MPI keep the true time.
 // If MIXTUNE_CLOCK_LAUNCHED is set, only the program MIXTUNE_CLOCK_PROGRAM is deceived, and not its launcher.
 // The file MIXTUNE_CLOCK_NOTES gets an "L" once this is loaded, and an "R" when a clock is first read.
 #define _GNU_SOURCE
@@ -27,7 +29,10 @@ static const long long second = 1000000000;
 /// The kernel's clocks have the numbers below these.
 enum { user_clock = 16, system_clock, mpi_clock, clock_count };
 
-static enum { truthful, lagging, racing } mode;
+/// 1/64 s, which is exact both in microseconds and in binary.
+static long long tick = 15625000;
+
+static enum { truthful, lagging, racing, scripted } mode;
 static const char *own_folder;
 static void *ballast;
 
@@ -45,9 +50,11 @@ __attribute__((constructor)) static void start(void) {
   if (wanted == NULL || (!is_program && getenv("MIXTUNE_CLOCK_LAUNCHED") != NULL)) return;
   own_folder = getenv("MIXTUNE_CLOCK_FOLDER");
   mode = strcmp(wanted, "racing") == 0 ? racing : lagging;
+  if (strncmp(wanted, "scripted", strlen("scripted")) == 0) mode = scripted;
+  if (strcmp(wanted, "scripted-fast") == 0) tick *= 3;
   note("L");
   // This shows in each way in which a program can ask how much memory it uses.
-  if (is_program)
+  if (is_program && strcmp(wanted, "scripted") != 0)
     ballast = mmap(NULL, ballast_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
 }
 
@@ -89,6 +96,15 @@ static int deceives(const void *return_address) {
   return last.is_own;
 }
 
+/// Each thread counts its own readings, so their order does not matter. The first reading of the date, which is the
+/// usual seed, does not depend on the tick.
+static long long from_script(int clock) {
+  static _Thread_local long long readings[clock_count];
+  const long long earlier = readings[clock < 0 || clock >= clock_count ? CLOCK_THREAD_CPUTIME_ID : clock]++;
+  const int is_date = clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE;
+  return (is_date ? 1234567890 * second : tick) + (earlier * tick);
+}
+
 /// What the program is told when `clock` reads `now` nanoseconds. It never goes back.
 static long long falsify(int clock, long long now) {
   static atomic_llong origins[clock_count];
@@ -96,6 +112,7 @@ static long long falsify(int clock, long long now) {
   static atomic_uint readings;
   static atomic_int noted;
   if (!atomic_exchange(&noted, 1)) note("R");
+  if (mode == scripted) return from_script(clock);
   // Each thread has a clock of its own under one number.
   if (clock < 0 || clock >= clock_count || clock == CLOCK_THREAD_CPUTIME_ID)
     return mode == racing ? now * haste : now / lag;
@@ -189,12 +206,12 @@ clock_t times(struct tms *usage) {
   TRUE_FUNCTION(times);
   const clock_t now = true_function(usage);
   if (!deceives(__builtin_return_address(0))) return now;
-  const long long tick = second / sysconf(_SC_CLK_TCK);
+  const long long unit = second / sysconf(_SC_CLK_TCK);
   if (usage != NULL) {
-    usage->tms_utime = falsify(user_clock, usage->tms_utime * tick) / tick;
-    usage->tms_stime = falsify(system_clock, usage->tms_stime * tick) / tick;
+    usage->tms_utime = falsify(user_clock, usage->tms_utime * unit) / unit;
+    usage->tms_stime = falsify(system_clock, usage->tms_stime * unit) / unit;
   }
-  return falsify(CLOCK_BOOTTIME, now * tick) / tick;
+  return falsify(CLOCK_BOOTTIME, now * unit) / unit;
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 

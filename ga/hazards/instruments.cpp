@@ -27,7 +27,8 @@ public:
       if (const Node &node = flow.node(n);
           node.unit != none && node.memory && flow.is_buffer(node.unit) && is_repeated(n) && !updates.contains(n))
         is_data_[node.unit] = true;
-    for (const int n : flow.executed()) from_data_[n] = flow.node(n).op == Op::load && is_data_[flow.node(n).unit];
+    for (const int n : flow.executed())
+      from_data_[n] = (flow.node(n).op == Op::load && is_data_[flow.node(n).unit]) || may_hide_data(n);
     flow.propagate(from_data_, [](int /*operand*/) { return true; });
 
     for (const Accumulation &sum : sums)
@@ -42,16 +43,31 @@ public:
       return !is_element(operand) &&
              !(flow.node(parent).op == Op::store && is_data_[flow.node(parent).unit] && flow.node(parent).loop != none);
     });
+    feeds_state_ = find_feeders(is_data_);
   }
 
-  /// All between the buffers and the sink, if it is more than a copy of an element.
+  /// All between the buffers and the sink, and whatever else serves the sink and not the state.
   [[nodiscard]] Part whole_part(int sink) const {
-    Dataflow::Nodes slice = flow_.upstream(sink, [&](int n) { return from_data_[n] && !is_element(n); });
-    std::erase_if(slice, [&](int n) { return !from_data_[n] || is_element(n); });
+    const auto belongs = [&](int n) { return from_data_[n] ? !is_element(n) : !serves(feeds_state_, n); };
+    Dataflow::Nodes slice = flow_.upstream(sink, belongs);
+    std::erase_if(slice, std::not_fn(belongs));
     return flow_.part_of(slice);
   }
 
-  /// From the statements that add up the totals to the sink, if two totals are subtracted on the way.
+  /// All that the state does not depend on. Without `end_products`, a buffer is state only if some buffer depends on
+  /// it.
+  [[nodiscard]] Part all_but_state(bool end_products) const {
+    std::vector<bool> state = is_data_;
+    for (int unit = 0; unit < std::ssize(state) && !end_products; ++unit)
+      state[unit] =
+          is_data_[unit] && std::ranges::any_of(flow_.loads(unit), [&](int n) { return feeds_state_.nodes[n]; });
+    const Feeders feeders = find_feeders(state);
+    Dataflow::Nodes rest = flow_.executed();
+    std::erase_if(rest, [&](int n) { return serves(feeders, n); });
+    return flow_.part_of(rest);
+  }
+
+  /// From the statements that add up the totals to the sink, if two totals meet and something is subtracted.
   [[nodiscard]] Part drift_part(int sink) const {
     // What runs for each element is the computation itself, even if a total has a part in it.
     const auto is_total = [&](int n) {
@@ -60,9 +76,13 @@ public:
     };
     Dataflow::Nodes slice = flow_.upstream(sink, [&](int n) { return is_total(n) && !totals_.contains(n); });
     std::erase_if(slice, [&](int n) { return !is_total(n); });
-    const bool drifts = std::ranges::any_of(
-        slice, [&](int n) { return flow_.is_subtraction(n) && std::ranges::all_of(flow_.operands(n), is_total); });
-    if (!drifts) return {};
+    const auto joins_totals = [&](int n) {
+      return (flow_.is_subtraction(n) || flow_.node(n).op == Op::divide) &&
+             std::ranges::all_of(flow_.operands(n), is_total);
+    };
+    if (std::ranges::none_of(slice, joins_totals) ||
+        std::ranges::none_of(slice, [&](int n) { return flow_.is_subtraction(n); }))
+      return {};
     Part part = flow_.part_of(slice);
     for (const int n : slice)
       if (totals_.contains(n))
@@ -73,6 +93,45 @@ public:
   }
 
 private:
+  /// The nodes and units that a program's state is computed from, with that state itself.
+  struct Feeders {
+    std::vector<bool> nodes;
+    std::vector<bool> units;
+  };
+
+  /// The state is in these buffers, and in the numbers that loops compute from no buffer.
+  [[nodiscard]] Feeders find_feeders(const std::vector<bool> &buffers) const {
+    Feeders feeders{std::vector<bool>(flow_.model.nodes.size()), buffers};
+    Dataflow::Nodes pending;
+    std::ranges::copy_if(flow_.executed(), std::back_inserter(pending), [&](int n) {
+      const Node &node = flow_.node(n);
+      return node.op == Op::store && (buffers[node.unit] || (is_repeated(n) && !from_data_[n] && !is_data_[node.unit]));
+    });
+    while (!pending.empty()) {
+      const int n = pending.back();
+      pending.pop_back();
+      if (feeders.nodes[n]) continue;
+      feeders.nodes[n] = true;
+      pending.insert(pending.end(), flow_.operands(n).begin(), flow_.operands(n).end());
+      if (const int unit = flow_.node(n).unit; unit != none && !feeders.units[unit]) {
+        feeders.units[unit] = true;
+        pending.insert(pending.end(), flow_.stores(unit).begin(), flow_.stores(unit).end());
+      }
+    }
+    return feeders;
+  }
+
+  [[nodiscard]] bool serves(const Feeders &feeders, int n) const {
+    return feeders.nodes[n] || (flow_.node(n).unit != none && feeders.units[flow_.node(n).unit]);
+  }
+
+  /// A value that has come through something without a format to tune, such as a long double or a library's function.
+  /// Once for a run, a library's value is a setting.
+  [[nodiscard]] bool may_hide_data(int n) const {
+    const Node &node = flow_.node(n);
+    return node.op == Op::fixed && !node.value && (node.name.empty() || is_repeated(n)) && !is_random_draw(node);
+  }
+
   /// In a loop, or in a function that a loop calls.
   [[nodiscard]] bool is_repeated(int n) const { return flow_.count(n) > 1; }
 
@@ -85,6 +144,7 @@ private:
   std::vector<bool> is_data_; ///< By unit.
   std::vector<bool> from_data_;
   std::vector<bool> from_total_;
+  Feeders feeds_state_;
   std::set<int> totals_; ///< The stores that add up data.
 };
 
@@ -134,6 +194,18 @@ std::vector<Hazard> find_instruments(const Model &model, std::span<const std::st
                        .remedy = "an input on which the difference is not small"});
   }
   return hazards;
+}
+
+std::array<Part, 2> find_measuring_parts(const Model &model, std::span<const std::string> sources,
+                                         std::span<const std::string> bounded) {
+  const Weights weights = static_weights(model);
+  const Dataflow flow(model, weights);
+  const Instruments instruments(flow);
+  std::array parts{instruments.all_but_state(true), instruments.all_but_state(false)};
+  for (const Hazard &hazard : find_instruments(model, sources, bounded))
+    for (Part &part : parts)
+      if (hazard.concern == Concern::binding) part.merge(hazard.part);
+  return parts;
 }
 
 } // namespace mixtune

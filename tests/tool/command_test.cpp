@@ -48,16 +48,6 @@ TEST_F(Commands, AGeneratorCanMakeTheNeighbours) {
   EXPECT_EQ(tune()["neighbours"]["passed"], 3);
 }
 
-TEST_F(Commands, APatchThatChangesHowOftenLoopsRunIsFlagged) {
-  configure_waves();
-  tune();
-  EXPECT_THAT(summary, Not(HasSubstr("loops")));
-  shell("sed -i 's/^  int offset.*/&\\n  int times = " + is_narrow("wave[0]") +
-        " ? 4 : 8;/; s/s < steps/s < steps * times/; s/wave.100./wave[size - 1]/; /\"level/d' waves.c");
-  tune();
-  EXPECT_THAT(summary, HasSubstr("50% fewer floating-point operations"));
-}
-
 TEST_F(Commands, APatchThatCannotBeProfiledIsKeptAndTheCauseIsGiven) {
   shell(R"(sed -i 's/^  int offset.*/&\n#ifdef __clang__\n  if ()" + is_narrow("wave[0]") +
         R"() abort();\n#endif/' waves.c)");
@@ -70,18 +60,21 @@ TEST_F(Commands, ResultsInAFileNeverPassForChecked) {
   shell(R"(sed -i 's/printf("\(wave\|level\)/fprintf(out, "\1/' waves.c)");
   shell(R"(sed -i 's/^  int offset.*/&\n  puts("size 2048");\n  FILE *out = fopen("u.txt", "w");/' waves.c)");
   configure_waves();
-  EXPECT_THAT(refusal("tune"), AllOf(HasSubstr("status 3"), HasSubstr("change u.txt, which no check reads")));
-  EXPECT_FALSE(fs::exists(top / "mixtune-out/tuned.patch"));
+  EXPECT_GT(tune()["checks"].at(0)["error"], 0);
+  EXPECT_THAT(summary, testing::StartsWith("tuned: "));
 
   EXPECT_EQ(tune("--result stdout")["unchecked"], json::array({"u.txt"}));
-  EXPECT_THAT(summary, AllOf(testing::StartsWith("tuned, but u.txt is NOT CHECKED: "),
-                             HasSubstr("changes none of the numbers")));
-  EXPECT_THAT(refusal("check --vector mixtune-out/precision.toml"), AllOf(HasSubstr("status 3"), HasSubstr("u.txt")));
+  EXPECT_THAT(summary, AllOf(testing::StartsWith("tuned, but u.txt is NOT CHECKED: "), HasSubstr("changes no digit")));
   EXPECT_THAT(mixtune("check --vector mixtune-out/precision.toml --result stdout").output,
               HasSubstr("passed, but u.txt is NOT CHECKED"));
 
   EXPECT_GT(tune("--result stdout --result u.txt")["checks"].at(1)["error"], 0);
-  EXPECT_THAT(summary, AllOf(testing::StartsWith("tuned: "), Not(HasSubstr("changes none of the numbers"))));
+  EXPECT_THAT(summary, AllOf(testing::StartsWith("tuned: "), Not(HasSubstr("changes no digit"))));
+
+  shell(R"(sed -i 's/^  FILE .out.*/&\n  fputc(0, out);/' waves.c)");
+  fs::remove_all(top / "mixtune-out");
+  EXPECT_THAT(refusal("tune"), AllOf(HasSubstr("status 3"), HasSubstr("may change u.txt")));
+  EXPECT_FALSE(fs::exists(top / "mixtune-out/tuned.patch"));
 }
 
 TEST_F(Commands, AGainBelowTheMinimumIsNotClaimed) {

@@ -86,6 +86,18 @@ TEST_F(Gate, SeesIntoTheLibrariesOfAProjectsOwnBuild) {
   }
 }
 
+TEST_F(Gate, SeesThroughAScriptThatWrapsTheExecutable) {
+  write("Makefile", "app: main.c sum.c\n\tmkdir -p .libs\n\t$(CC) -O2 $^ -o .libs/app\n\t$(CC) main.c sum.c -o other\n"
+                    "\tcp .libs/app .libs/lt-app\n\tinstall wrapper app\n");
+  for (const std::string started : {"app", "lt-app"}) {
+    write("wrapper", "#!/bin/sh\nexec \"$(dirname \"$0\")/.libs/" + started + "\"\n");
+    EXPECT_THAT(gate("command = 'make'\nprogram = 'app'", overflows).refusal, HasSubstr("in sum (sum.c:5)")) << started;
+  }
+  const Confirmation result = gate("command = 'make'\nprogram = 'app'", harmless);
+  EXPECT_EQ(result.refusal, "");
+  EXPECT_THAT(result.warnings, IsEmpty());
+}
+
 TEST_F(Gate, RunsThroughALauncher) {
   EXPECT_THAT(
       gate(one_line + std::string("[[input]]\nlauncher = ['sh', '-c', '\"$0\" 2> /dev/null']"), overflows).refusal,

@@ -50,6 +50,11 @@ void add_thresholds(CLI::App &command, ConfigOptions &options) {
                   "A file that the program writes, to compare in place of stdout; may be repeated")
       ->allow_extra_args(false)
       ->type_name("FILE");
+  command
+      .add_option("--ignore-file", options.ignore_files,
+                  "A file that the program writes and that does not matter; may be repeated")
+      ->allow_extra_args(false)
+      ->type_name("GLOB");
   command.add_option("--args", options.args, "The program's arguments, in one pair of quotes")->type_name("\"...\"");
 }
 

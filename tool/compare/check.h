@@ -41,9 +41,11 @@ struct Check {
   char decimal = 0;      ///< '.' or ','. With neither this nor `thousands`, a comma that could be either is refused.
   char thousands = 0;    ///< The mark that groups digits, if there is one.
   bool ensemble = false; ///< It judges means and spreads over an input's runs, and not a single run.
-  std::optional<double> sigmas; ///< The mean may also move by this many of the original's standard deviations.
-  std::optional<double> spread; ///< The factor by which the spread may change.
-  std::string place;            ///< "mixtune.toml:12", or empty for a check made from the command line.
+  std::optional<double> sigmas;          ///< The mean may also move by this many of the original's standard deviations.
+  std::optional<double> spread;          ///< The factor by which the spread may change.
+  std::string place;                     ///< "mixtune.toml:12", or empty for a check made from the command line.
+  std::vector<std::string> ignore_files; ///< Globs for files that the program writes, and that do not matter.
+  bool implied = false;                  ///< mixtune made it, for a file that no check names.
 };
 
 /// Throws Error (usage) for a check that has no threshold, a bad regular expression, or keys that contradict each

@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "tool/compare/ensemble.h"
 #include "tool/compare/labels.h"
+#include "tool/compare/lockstep.h"
 #include "tool/compare/tally.h"
 #include "tool/system/words.h"
 
@@ -64,9 +65,12 @@ Judge::Judge(const Check &check, std::span<const RunFiles> runs, std::span<const
   refuse_misspelt_source(source_, original_);
   if (check.ensemble) return;
   if (check.command.empty() && !is_bound_alone()) survey_ = survey(source_, runs, probes);
-  if (check.command.empty() && !check.at_most) return;
-  if (const Comparison own = compare(runs.back()); !own.passed)
-    throw Error(Status::original_failed, "the original program fails this check: " + own.reason, check.place);
+  if (!check.command.empty() || check.at_most) require_pass(runs.back());
+}
+
+void Judge::require_pass(const RunFiles &original) const {
+  if (const Comparison own = compare(original); !own.passed)
+    throw Error(Status::original_failed, "the original program fails this check: " + own.reason, source_.check.place);
 }
 
 bool Judge::is_bound_alone() const {
@@ -76,6 +80,7 @@ bool Judge::is_bound_alone() const {
 
 Comparison Judge::compare(const RunFiles &run) const {
   if (source_.check.ensemble) return {.threshold = threshold_of(source_.check)};
+  if (only_ && only_->empty()) return {};
   try {
     if (!source_.check.command.empty()) return by_command(run);
     return is_bound_alone() ? by_bound(run) : by_difference(run);
@@ -137,26 +142,22 @@ Comparison Judge::by_bound(const RunFiles &run) const {
   return tally.result();
 }
 
+// Labels are read from the first run, since a table's headings go by where its columns stand.
 Comparison Judge::by_difference(const RunFiles &run) const {
-  const std::unique_ptr<Stream> original = source_.open(original_);
-  const std::unique_ptr<Stream> candidate = source_.open(run);
+  std::vector runs{original_, run};
+  if (expected_) runs.push_back(*expected_);
   const bool has_quantities = !source_.check.quantities.empty();
   Labels labels(source_.check.quantities);
   Tally tally(source_.check);
-  for (std::uint64_t index = 0;;) {
-    const Token *expected = original->next();
-    const Token *actual = candidate->next();
-    if (const std::string why = mismatch(expected, actual); !why.empty()) {
-      Comparison comparison = tally.result();
-      reject(comparison, fmt::format("{}: the result {}", (expected != nullptr ? original : candidate)->place(), why));
-      return comparison;
-    }
-    if (expected == nullptr) return tally.result();
-    if (!expected->is_number()) continue;
-    if (!survey_.skipped.contains(index))
-      tally.add(*expected, actual->value, has_quantities ? labels.quantity(*expected) : -1, index, *original);
-    ++index;
-  }
+  const std::optional<Mismatch> mismatch = read_in_step(source_, runs, [&](const NumberInRuns &number) {
+    if (only_ ? !only_->contains(number.index) : survey_.skipped.contains(number.index)) return;
+    Token expected = number[0];
+    if (expected_) expected.value = number[2].value;
+    tally.add(expected, number[1].value, has_quantities ? labels.quantity(expected) : -1, number.index, number.stream);
+  });
+  Comparison comparison = tally.result();
+  if (mismatch) reject(comparison, fmt::format("{}: the result {}", mismatch->place, mismatch->cause));
+  return comparison;
 }
 
 } // namespace mixtune

@@ -12,6 +12,18 @@ public:
   /// A result that cannot be read fails. One run tells an ensemble check nothing, so that compares no number here.
   [[nodiscard]] Comparison compare(const RunFiles &run) const;
 
+  /// From now on, the numbers are to be those of this run of the original, which lines up with the first.
+  void expect(const RunFiles &run) { expected_ = run; }
+
+  /// From now on, only these numbers are compared.
+  void compare_only(NumberSet numbers) { only_ = std::move(numbers); }
+
+  /// Whether it judges the numbers of single runs itself.
+  [[nodiscard]] bool reads_numbers() const { return source_.check.command.empty() && !source_.check.ensemble; }
+
+  /// Throws Error (original_failed) if this run of the original fails the check.
+  void require_pass(const RunFiles &original) const;
+
   [[nodiscard]] const CheckSource &source() const { return source_; }
   [[nodiscard]] const Survey &findings() const { return survey_; }
 
@@ -26,6 +38,8 @@ private:
 
   CheckSource source_;
   RunFiles original_;
+  std::optional<RunFiles> expected_;
+  std::optional<NumberSet> only_;
   CommandRunner runner_;
   Survey survey_;
 };

@@ -1,6 +1,6 @@
 #include "tool/compare/loose_lines.h"
 
-#include "tool/compare/variation.h"
+#include "tool/compare/lockstep.h"
 
 #include <algorithm>
 

@@ -13,6 +13,7 @@ public:
     if (index >= bits_.size()) bits_.resize(index + 1);
     bits_[index] = true;
   }
+  [[nodiscard]] bool empty() const { return bits_.empty(); }
   [[nodiscard]] bool contains(std::uint64_t index) const { return index < bits_.size() && bits_[index]; }
 
 private:

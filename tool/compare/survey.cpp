@@ -18,47 +18,6 @@ namespace {
 constexpr std::size_t max_listed = 50;
 constexpr std::string_view varies = "varies between runs";
 constexpr std::string_view clocked = "depends on the clock or on the memory in use";
-constexpr std::string_view full_precision_hint =
-    "print more digits (%.17g), or record the results with MIXTUNE_RECORD from <mixtune.h>";
-
-/// Counts the numbers whose last printed digit is larger than their tolerance.
-class Digits {
-public:
-  void add(const Token &number, const Quantity &tolerance, const Stream &stream) {
-    if (number.integer || number.digits == 0 || (tolerance.rel == 0 && tolerance.abs == 0)) return;
-    if (number.last_place != last_place_) step_ = std::pow(10.0, last_place_ = number.last_place);
-    const bool exact_zero = number.value == 0 && number.text.find_first_of("eEdD") != std::string_view::npos;
-    if (exact_zero) return;
-    ++printed_;
-    if (step_ <= tolerance.abs + (tolerance.rel * std::abs(number.value))) return;
-    ++coarse_;
-    // "%g" prints a setting such as 0.01 in few digits because it has no more.
-    const bool rounded = number.digits > 2 || number.text.ends_with('0');
-    if (!example_.empty() && (rounded_ || !rounded)) return;
-    rounded_ = rounded;
-    const bool fixed = number.text.find_first_of("eEdD") == std::string_view::npos;
-    const int count = fixed ? -number.last_place : number.digits;
-    example_ = fmt::format("{} has {} {}{} ({})", stream.place(), count, fixed ? "decimal" : "digit",
-                           count == 1 ? "" : "s", number.text);
-  }
-
-  [[nodiscard]] std::optional<Advice> warning(const std::string &source) const {
-    if (coarse_ == 0 || (!rounded_ && coarse_ < printed_)) return std::nullopt;
-    return Advice{fmt::format("too few digits are printed to show the threshold, in {} of {} numbers: {}. An error "
-                              "can hide in the rounding, and a rounding can look like an error; {}",
-                              coarse_, printed_, example_, full_precision_hint),
-                  {},
-                  "digits in " + source};
-  }
-
-private:
-  int last_place_ = 0;
-  double step_ = 1;
-  std::uint64_t printed_ = 0;
-  std::uint64_t coarse_ = 0;
-  bool rounded_ = false;
-  std::string example_;
-};
 
 /// A program says for itself what its results are, if it records them. So does a pattern.
 bool is_traced(const Check &check) { return check.pattern.empty() && check.source != "recorded"; }
@@ -80,15 +39,16 @@ public:
       if (token->kind == Token::Kind::clock) list({}, "date or time of day", [&] { return stream->place(); });
       if (token->is_number()) add(*token, *stream);
     }
-    if (numbers_ > 0) refuse_unknown_quantities();
-    refuse_if_nothing_remains();
-    if (const std::optional<Advice> warning = digits_.warning(source_.check.source))
-      survey_.warnings.push_back(*warning);
+    if (!source_.check.implied) {
+      if (numbers_ > 0) refuse_unknown_quantities();
+      refuse_if_nothing_remains();
+    }
     // Under a norm, many small numbers may add up to more than the threshold.
-    if (has_size_ && !zero_fails_ && (source_.check.norm == Norm::max || source_.check.norm == Norm::linf))
+    if (survey_.largest > 0 && !zero_fails_ && (source_.check.norm == Norm::max || source_.check.norm == Norm::linf))
       survey_.warnings.push_back({fmt::format("the threshold is as large as every number in {}, so a program that gave "
                                               "only zeros would pass; see whether its exponent lacks a minus sign",
                                               source_.check.source)});
+    survey_.variation = std::move(variation_);
     return std::move(survey_);
   }
 
@@ -109,7 +69,6 @@ private:
       list(name_of(number), reason, [&] { return stream.place(); });
     } else if (std::isfinite(number.value)) {
       ++(number.integer ? integers_ : reals_);
-      if (tolerance) digits_.add(number, *tolerance, stream);
       add_size(number, tolerance);
     } else if (non_finite_++ == 0) {
       survey_.warnings.push_back({fmt::format("the original itself has a NaN or infinity at {}", stream.place())});
@@ -126,8 +85,10 @@ private:
 
   void add_size(const Token &number, const std::optional<Quantity> &tolerance) {
     const long double size = std::abs(number.value);
-    has_size_ |= size > 0;
-    zero_fails_ |= !tolerance || size > tolerance->abs + (tolerance->rel * size);
+    survey_.largest = std::max(survey_.largest, size);
+    const bool zero_fails = !tolerance || size > tolerance->abs + (tolerance->rel * size);
+    zero_fails_ |= zero_fails;
+    survey_.zero_passes |= !zero_fails && source_.check.norm == Norm::max;
   }
 
   /// Past the limit, the numbers of one reason share a last entry.
@@ -192,14 +153,12 @@ private:
   Labels labels_;
   std::vector<bool> named_;
   std::set<std::string> labels_seen_;
-  Digits digits_;
   Survey survey_;
   std::uint64_t numbers_ = 0;
   std::uint64_t reals_ = 0;
   std::uint64_t integers_ = 0;
   std::uint64_t non_finite_ = 0;
   bool result_varies_ = false;
-  bool has_size_ = false;   ///< Some number that is compared is not zero.
   bool zero_fails_ = false; ///< A zero in the place of some number would fail.
 };
 

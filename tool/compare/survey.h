@@ -6,7 +6,10 @@
 namespace mixtune {
 
 struct Survey {
+  Variation variation;
   NumberSet skipped;
+  long double largest = 0;  ///< Of the numbers that are compared.
+  bool zero_passes = false; ///< In the place of some number, a zero would pass.
   std::vector<LeftOut> left_out;
   std::vector<Advice> warnings;
 };

@@ -1,7 +1,7 @@
 #include "tool/compare/unchecked.h"
 
 #include "tool/compare/globs.h"
-#include "tool/compare/judge.h"
+#include "tool/compare/source.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
 
@@ -10,26 +10,7 @@
 
 namespace mixtune {
 
-namespace {
-
 namespace fs = std::filesystem;
-
-/// Text is read as a check would read it, so that a log's timings do not count. Other files go by their bytes.
-bool results_differ(const std::string &source, std::span<const RunFiles> originals, const RunFiles &run,
-                    std::span<const FalsifiedRun> probes) {
-  const Check exact{.source = source, .rel = 0, .decimal = '.'};
-  try {
-    return !Judge(exact, originals, probes, {}).compare(run).passed;
-  } catch (const Error &) {
-    const auto file = [&](const RunFiles &each) { return ResultFile{source_path(exact, each), source}; };
-    const auto is_as_first = [&](const RunFiles &each) {
-      return is_readable(file(each)) && same_bytes(file(originals[0]), file(each));
-    };
-    return source != "stderr" && std::ranges::all_of(originals, is_as_first) && !is_as_first(run);
-  }
-}
-
-} // namespace
 
 std::set<std::string> unchecked_files(std::span<const Check> checks, const RunFiles &run) {
   std::set<std::string> files;
@@ -51,22 +32,26 @@ bool is_unmoved(const Comparison &comparison) {
   return comparison.passed && comparison.compared > 0 && !comparison.worst;
 }
 
-std::string find_unseen_change(std::span<const Check> checks, std::span<const RunFiles> originals, const RunFiles &run,
-                               std::span<const FalsifiedRun> probes) {
-  if (!std::ranges::all_of(checks, [](const Check &check) { return check.source.empty(); })) return {};
-  for (const std::string &file : unchecked_files(checks, originals[0]))
-    if (results_differ(file, originals, run, probes)) return file;
-  return results_differ("stderr", originals, run, probes) ? "stderr" : "";
+bool is_waived(std::span<const Check> checks, const std::string &file) {
+  const auto fits = [&](const std::string &glob) {
+    return fits_glob(glob, file) || fits_glob(glob, fs::path(file).filename()) ||
+           is_under(file, (fs::path(glob) / "").lexically_normal().parent_path());
+  };
+  return std::ranges::all_of(checks, [](const Check &check) { return check.source == "stdout"; }) ||
+         std::ranges::any_of(checks, [&](const Check &check) { return std::ranges::any_of(check.ignore_files, fits); });
 }
 
-Error blind_check(const Check &check, const std::string &unseen) {
+Error blind_check(const Check &check, const UnseenChange &unseen) {
   return {Status::original_failed,
-          fmt::format("the new formats change {}, which no check reads, and none of the numbers that are compared, so "
-                      "their error is unknown",
-                      unseen),
-          check.place,
-          fmt::format("{}; if it does not matter, {}", how_to_check(check, unseen),
-                      check.place.empty() ? "add --result stdout" : R"(write source = "stdout")")};
+          fmt::format("the new formats may change {}, and {}, so their error there is unknown", unseen.source,
+                      unseen.obstacle),
+          check.place, fmt::format("{}; {}", unseen.remedy, how_to_waive(check, unseen.source))};
+}
+
+std::string how_to_waive(const Check &check, const std::string &source) {
+  if (check.place.empty())
+    return fmt::format("if {} does not matter, add --ignore-file {}", source, quote_words({&source, 1}));
+  return fmt::format(R"(if {0} does not matter, give the [[check]] ignore_files = ["{0}"])", source);
 }
 
 std::string list_files(const std::set<std::string> &files) {
@@ -76,11 +61,6 @@ std::string list_files(const std::set<std::string> &files) {
 
 std::string not_checked(const std::set<std::string> &files) {
   return fmt::format("{} {} NOT CHECKED", list_files(files), files.size() == 1 ? "is" : "are");
-}
-
-std::string unchecked_warning(const Check &check, const std::set<std::string> &files) {
-  return fmt::format("the program writes {}, which no check reads, so the error there is unknown; {}",
-                     list_files(files), how_to_check(check, series_of(*files.begin(), files)));
 }
 
 std::string how_to_check(const Check &check, const std::string &source) {

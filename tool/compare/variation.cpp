@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "tool/compare/labels.h"
+#include "tool/compare/lockstep.h"
 #include "tool/compare/loose_lines.h"
 #include "tool/compare/tally.h"
 
@@ -42,31 +43,23 @@ using OnChange = std::function<void(const Change &)>;
 /// `layout` is the run whose positions count.
 void compare_runs(const CheckSource &source, const RunFiles &layout, const RunFiles &first_run,
                   const RunFiles &second_run, const OnChange &on_change) {
-  const std::unique_ptr<Stream> guide = layout.folder == first_run.folder ? nullptr : source.open(layout);
-  const std::unique_ptr<Stream> first = source.open(first_run);
-  const std::unique_ptr<Stream> second = source.open(second_run);
+  std::vector runs{first_run, second_run};
+  if (layout.folder != first_run.folder) runs.push_back(layout);
   Labels labels(source.check.quantities);
-  for (std::uint64_t index = 0;;) {
-    const Token *one = first->next();
-    const Token *other = second->next();
-    std::string why = mismatch(one, other);
-    if (why.empty() && guide) why = mismatch(guide->next(), one);
-    if (!why.empty())
-      throw Error(Status::original_failed, "the original's result differs from run to run: a second run " + why,
-                  first->place(),
-                  "seed its random numbers, or choose the numbers to compare with a check's 'pattern' or 'ignore'; "
-                  "to compare their statistics over several runs, see ensemble = true in docs/noise.md");
-    if (one == nullptr) return;
-    if (!one->is_number()) continue;
-    if (one->value != other->value && !(std::isnan(one->value) && std::isnan(other->value))) {
-      const std::optional<Quantity> tolerance = tolerance_of(source.check, labels.quantity(*one));
-      const long double noise =
-          tolerance ? noise_share * (tolerance->abs + (tolerance->rel * std::abs(one->value))) : 0;
-      const long double change = std::abs(one->value - other->value);
-      on_change({index, *one, other->value, std::isfinite(change) && change <= noise});
-    }
-    ++index;
-  }
+  const std::optional<Mismatch> mismatch = read_in_step(source, runs, [&](const NumberInRuns &number) {
+    const Token &one = number[0];
+    const long double other = number[1].value;
+    if (one.value == other || (std::isnan(one.value) && std::isnan(other))) return;
+    const std::optional<Quantity> tolerance = tolerance_of(source.check, labels.quantity(one));
+    const long double noise = tolerance ? noise_share * (tolerance->abs + (tolerance->rel * std::abs(one.value))) : 0;
+    const long double change = std::abs(one.value - other);
+    on_change({number.index, one, other, std::isfinite(change) && change <= noise});
+  });
+  if (mismatch)
+    throw Error(Status::original_failed,
+                "the original's result differs from run to run: a second run " + mismatch->cause, mismatch->place,
+                "seed its random numbers, or choose the numbers to compare with a check's 'pattern' or 'ignore'; "
+                "to compare their statistics over several runs, see ensemble = true in docs/noise.md");
 }
 
 /// Trailing zeros do not count: a coarse timer prints 0.010000.
@@ -94,7 +87,9 @@ void add_change(Variation &variation, Falsified what, const Change &change) {
   case Falsified::lagging_clock: variation.clocked.insert(change.index); break;
   case Falsified::racing_clock: add_racing(variation, change); break;
   case Falsified::timers:
-    if (change.is_scaled(timing_factor)) variation.timings.insert(change.index);
+    if (!change.is_scaled(timing_factor)) break;
+    variation.timings.insert(change.index);
+    variation.timers.insert(change.index);
     break;
   case Falsified::sizes:
     if (change.is_scaled(size_factor)) variation.sizes.insert(change.index);
@@ -103,19 +98,6 @@ void add_change(Variation &variation, Falsified what, const Change &change) {
 }
 
 } // namespace
-
-bool same_shape(const Token &first, const Token &second) {
-  return first.kind == second.kind && (first.kind != Token::Kind::word || first.text == second.text);
-}
-
-std::string mismatch(const Token *expected, const Token *actual) {
-  if (expected == nullptr && actual == nullptr) return {};
-  if (expected != nullptr && actual != nullptr && same_shape(*expected, *actual)) return {};
-  const auto quote = [](const Token &token) { return fmt::format("'{:.60}'", token.text); };
-  if (expected == nullptr) return fmt::format("goes on with {} where the original ends", quote(*actual));
-  if (actual == nullptr) return fmt::format("ends where the original goes on with {}", quote(*expected));
-  return fmt::format("has {} where the original has {}", quote(*actual), quote(*expected));
-}
 
 Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes) {
   std::vector<RunFiles> others;

@@ -13,6 +13,7 @@ struct Variation {
   NumberSet varies;  ///< Between runs in which nothing is falsified.
   NumberSet clocked; ///< A clock or the memory in use has some part in it, if only as a random seed.
   NumberSet timings; ///< It grows or shrinks with the speed of a clock.
+  NumberSet timers;  ///< Those of the timings that a marked timer reaches.
   NumberSet sizes;
   std::string untraced; ///< Why the run with a lagging clock was of no use, if it was not.
 
@@ -24,11 +25,5 @@ struct Variation {
 /// Adds the lines whose words vary to the source's rules. Throws Error (original_failed) if `runs` do not line up. A
 /// probe that does not line up with them is passed over.
 Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes);
-
-/// Whether two tokens are both numbers, or are the same word.
-bool same_shape(const Token &first, const Token &second);
-
-/// Why two streams no longer line up at these tokens, either of which is null at its end. Empty if they do.
-std::string mismatch(const Token *expected, const Token *actual);
 
 } // namespace mixtune

@@ -42,7 +42,7 @@ char read_mark(const Table &table, std::string_view key, const std::vector<std::
 Check parse_check(const toml::table &values, const std::string &file) {
   const Table table(values, file,
                     {"source", "pattern", "ignore", "rel", "abs", "at_most", "command", "quantities", "norm", "decimal",
-                     "thousands", "ensemble", "sigmas", "spread", "encoding", "records", "integers"});
+                     "thousands", "ensemble", "sigmas", "spread", "encoding", "records", "integers", "ignore_files"});
   const auto one_or_more = [&](const char *key) {
     return values[key].is_string() ? std::vector{*table.text(key)} : table.words(key);
   };
@@ -64,7 +64,8 @@ Check parse_check(const toml::table &values, const std::string &file) {
               .ensemble = table.flag("ensemble").value_or(false),
               .sigmas = table.number("sigmas", 0),
               .spread = table.number("spread", 0),
-              .place = table.place()};
+              .place = table.place(),
+              .ignore_files = one_or_more("ignore_files")};
   for (const char *key : {"source", "pattern", "command"})
     if (table.text(key) == "") throw table.error(key, "not be empty");
   if (std::ranges::count(check.ignore, "") > 0) throw table.error("ignore", "not be empty, which fits every line");

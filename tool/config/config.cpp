@@ -244,7 +244,10 @@ std::vector<Check> override_checks(const ConfigOptions &options, std::vector<Che
     checks.assign(std::max<std::size_t>(options.results.size(), 1), check);
     for (std::size_t i = 0; i < options.results.size(); ++i) checks[i].source = options.results[i];
   }
-  for (const Check &check : checks) validate(check);
+  for (Check &check : checks) {
+    check.ignore_files.insert(check.ignore_files.end(), options.ignore_files.begin(), options.ignore_files.end());
+    validate(check);
+  }
   return checks;
 }
 

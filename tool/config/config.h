@@ -138,6 +138,7 @@ struct ConfigOptions {
   std::optional<double> rel;
   std::optional<double> abs;
   std::vector<std::string> results; ///< Sources to compare. Each gets a copy of the one check.
+  std::vector<std::string> ignore_files;
   std::optional<std::string> args;
   std::optional<std::string> compiler;
   std::optional<std::string> formats;

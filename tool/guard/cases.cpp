@@ -78,8 +78,8 @@ Comparison InputGuard::growth(Comparison comparison) const {
 }
 
 std::vector<GuardCase> InputGuard::judge(const std::filesystem::path &program) {
-  const Judgement judgement = baseline_.judge(program, {SeedPurpose::guard});
-  latest_ = judgement.run.files;
+  const Judgement judgement = baseline_.scrutinize(program, {SeedPurpose::guard});
+  unseen_ = judgement.unseen;
   std::vector<GuardCase> cases;
   if (judgement.comparisons.empty()) {
     for (int check = 0; check < std::ssize(config_.checks); ++check)
@@ -92,8 +92,9 @@ std::vector<GuardCase> InputGuard::judge(const std::filesystem::path &program) {
     if (demands_.max_growth && comparison.passed && comparison.compared > 0)
       cases.push_back(make_case(GuardCase::Kind::growth, growth(comparison)));
   }
+  // What is stored has the digits that the program prints by itself.
   if (stored_)
-    for (const Comparison &comparison : stored_->compare(judgement.run.files))
+    for (const Comparison &comparison : stored_->compare(baseline_.run(program).files))
       cases.push_back(make_case(GuardCase::Kind::stored_output, comparison));
   return cases;
 }

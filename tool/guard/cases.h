@@ -27,8 +27,8 @@ public:
 
   std::vector<GuardCase> judge(const std::filesystem::path &program);
 
-  /// A result that the program judged last has changed, and that no check reads. Empty if there is none.
-  [[nodiscard]] std::string unseen_change() const { return baseline_.reference().unseen_change(latest_); }
+  /// A result that the program judged last may have changed, and that no check can compare.
+  [[nodiscard]] const UnseenChange &unseen() const { return unseen_; }
 
   [[nodiscard]] const Baseline &baseline() const { return baseline_; }
 
@@ -41,7 +41,7 @@ private:
   Demands demands_;
   Baseline baseline_;
   std::optional<Reference> stored_;
-  RunFiles latest_;
+  UnseenChange unseen_;
 };
 
 } // namespace mixtune

@@ -119,23 +119,27 @@ private:
 
   /// A drift that is measured in fp32 can be 0 whatever its true size.
   void judge_with_wide_instruments() {
-    Part instruments;
-    const std::vector<bool> unpinned = project_.unpinned();
-    for (const Hazard &hazard : find_instruments(model_, project_.sources(), bounded_labels(config_.checks)))
-      if (hazard.concern == Concern::binding && !is_unpinned(model_, hazard, unpinned)) instruments.merge(hazard.part);
-    const Vector vector = with_wide_part(model_, versions_, instruments);
-    if (vector == versions_.narrow) return;
-    const Built built = build(narrow_slot, project_.edits(vector));
-    if (!built.succeeded())
-      throw Error(Status::original_failed, "the program does not build with wide instruments:" + excerpt(built.log));
-    for (InputGuard &input : inputs_)
-      for (const GuardCase &each : input.judge(built.program))
-        if (each.kind == GuardCase::Kind::threshold && !each.comparison.passed &&
-            config_.checks[each.comparison.check].at_most)
-          *std::ranges::find(findings_.cases, each.title(), &GuardCase::title) = each;
+    const auto passes_zero = [&](const GuardCase &each) {
+      return each.kind == GuardCase::Kind::threshold &&
+             inputs_[each.input].baseline().reference().passes_zero(each.comparison.check);
+    };
+    if (std::ranges::none_of(findings_.cases, passes_zero)) return;
+    Vector vector = versions_.narrow;
+    for (const Part &part : find_measuring_parts(model_, project_.sources(), bounded_labels(config_.checks))) {
+      const Vector wider = with_wide_part(model_, versions_, part);
+      if (findings_.failures() > 0 || std::exchange(vector, wider) == wider) continue;
+      const Built built = build(narrow_slot, project_.edits(vector));
+      if (!built.succeeded())
+        throw Error(Status::original_failed, "the program does not build with wide instruments:" + excerpt(built.log));
+      for (InputGuard &input : inputs_)
+        for (const GuardCase &each : input.judge(built.program))
+          if (passes_zero(each) && !each.comparison.passed)
+            *std::ranges::find(findings_.cases, each.title(), &GuardCase::title) = each;
+    }
     if (findings_.failures() == 0) return;
-    findings_.notes.emplace_back("the program passes as it is, but only because it measures in fp32 what 'at_most' "
-                                 "bounds; these figures were measured with those variables in fp64");
+    findings_.notes.emplace_back(
+        "the program passes as it is, but only because it measures in fp32 what a check reads; "
+        "these figures were measured with those variables in fp64");
     versions_.narrow = vector;
   }
 
@@ -161,10 +165,9 @@ private:
   }
 
   void refuse_blind_checks() const {
-    if (!std::ranges::all_of(findings_.cases, is_unmoved, &GuardCase::comparison)) return;
+    if (findings_.failures() > 0) return;
     for (const InputGuard &input : inputs_)
-      if (const std::string unseen = input.unseen_change(); !unseen.empty())
-        throw blind_check(config_.checks[0], unseen);
+      if (!input.unseen().source.empty()) throw blind_check(config_.checks[0], input.unseen());
   }
 
   void add_notes() {
@@ -175,7 +178,6 @@ private:
       std::ranges::move(input.baseline().warnings(), std::back_inserter(warnings));
       findings_.unchecked.merge(input.baseline().reference().unchecked());
     }
-    if (!findings_.unchecked.empty()) warnings.push_back({unchecked_warning(config_.checks[0], findings_.unchecked)});
     if (const int runs = fewest_runs(config_); runs > 0) warnings.push_back({describe_unseen(runs)});
     for (const LeftOut &entry : distinct_left_out(left_out))
       findings_.notes.push_back("not compared: " + describe(entry));

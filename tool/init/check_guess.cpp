@@ -73,7 +73,7 @@ std::vector<std::string> written_sources(const Check &given, const FirstRuns &ru
       unchecked_files({&given, 1}, runs.probes.empty() ? runs.usual[1] : runs.probes[0].falsified);
   std::vector<std::string> sources;
   for (const std::string &file : files)
-    if (later.contains(file) && sources.size() < max_sources &&
+    if (later.contains(file) && !is_waived({&given, 1}, file) && sources.size() < max_sources &&
         std::ranges::none_of(sources, [&](const std::string &glob) { return fits_glob(glob, file); }))
       sources.push_back(series_of(file, files));
   return sources;

@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "tool/compare/labels.h"
+#include "tool/compare/lockstep.h"
 #include "tool/compare/variation.h"
 
 #include <algorithm>

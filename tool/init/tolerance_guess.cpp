@@ -1,6 +1,7 @@
 #include "tool/init/tolerance_guess.h"
 
 #include "tool/compare/labels.h"
+#include "tool/init/build_guess.h"
 #include "tool/init/line_pattern.h"
 #include "tool/report/text.h"
 
@@ -209,6 +210,7 @@ std::string plain_table(const Check &check) {
   std::string table = "[[check]]\n" + source_line(check);
   if (check.rel) table += fmt::format("rel = {}\n", *check.rel);
   if (check.abs) table += fmt::format("abs = {}\n", *check.abs);
+  if (!check.ignore_files.empty()) table += fmt::format("ignore_files = {}\n", toml_list(check.ignore_files));
   return table;
 }
 

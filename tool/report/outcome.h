@@ -178,7 +178,7 @@ struct Outcome {
   std::vector<CheckResult> checks; ///< Of what is handed back: the original against itself if it is unchanged.
   std::optional<NeighbourSummary> neighbours;
   std::vector<LeftOut> left_out;
-  std::set<std::string> unchecked; ///< Files that the program writes and no check reads.
+  std::set<std::string> unchecked; ///< Files that the program writes, and that the user has waived.
   std::vector<Advice> warnings;
   std::vector<Risk> risks;    ///< Worst first.
   std::optional<Reach> reach; ///< Empty without a patch.

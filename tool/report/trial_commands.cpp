@@ -37,6 +37,7 @@ std::string check_arguments(const ConfigOptions &options) {
   if (options.rel) words.insert(words.end(), {"--rel", fmt::format("{}", *options.rel)});
   if (options.abs) words.insert(words.end(), {"--abs", fmt::format("{}", *options.abs)});
   for (const std::string &result : options.results) words.insert(words.end(), {"--result", result});
+  for (const std::string &file : options.ignore_files) words.insert(words.end(), {"--ignore-file", file});
   if (options.args) words.insert(words.end(), {"--args", *options.args});
   return quote_words(words);
 }

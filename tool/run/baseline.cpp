@@ -1,6 +1,7 @@
 #include "tool/run/baseline.h"
 
 #include "passes/model/error.h"
+#include "tool/compare/unchecked.h"
 #include "tool/run/check_command.h"
 #include "tool/run/input_identity.h"
 #include "tool/run/probes.h"
@@ -40,6 +41,21 @@ std::string hint_for(const Exit &exit) {
   return {};
 }
 
+/// With every digit, a number may take several times its usual room.
+Limits with_room_for_digits(Limits limits) {
+  limits.output *= 4;
+  return limits;
+}
+
+/// Lets these comparisons stand for their checks, where the judgement's own have passed.
+void add_comparisons(std::span<const Comparison> more, Judgement &judgement) {
+  if (judgement.comparisons.empty()) return;
+  for (const Comparison &comparison : more)
+    if (Comparison &own = judgement.comparisons[comparison.check]; own.passed) own = comparison;
+  const auto failed = std::ranges::find(judgement.comparisons, false, &Comparison::passed);
+  if (failed != judgement.comparisons.end()) judgement.failure = failed->reason;
+}
+
 } // namespace
 
 Baseline::Baseline(const Config &config, Runner runner, fs::path original, int runs, OwnBuild own_build,
@@ -73,6 +89,16 @@ Baseline::Baseline(const Config &config, Runner runner, fs::path original, int r
              .output = output_floor + (4 * largest_output_)};
   trace(marked);
   reference_.emplace(config.checks, files, command_runner(config), probes_);
+  look_for_hidden_results();
+}
+
+void Baseline::look_for_hidden_results() {
+  const fs::path program = built_for_input(original_).program;
+  hidden_ = find_hidden_results(runner_, program, *reference_, runs_[0].files, [&](const Variables &environment) {
+    const Run run = runner_.run(program, with_room_for_digits(limits_), environment);
+    return ended_alike(run.exit) ? std::optional(runner_.keep(run).files) : std::nullopt;
+  });
+  own_comparisons_ = (hidden_.digits ? hidden_.digits->reference : *reference_).compare_original();
 }
 
 void Baseline::trace(const std::vector<MarkedProgram> &marked) {
@@ -117,13 +143,11 @@ Run Baseline::run(const fs::path &program, double slack, const std::map<std::str
 }
 
 Judgement Baseline::start_from(const fs::path &program) {
-  Judgement judgement;
-  for (Run &each : runs_) {
-    judgement = judge_run(run(program));
-    if (!judgement.passed()) return judgement;
-    each = runner_.keep(judgement.run);
-  }
+  Judgement judgement = judge_once(program);
+  if (!judgement.passed()) return judgement;
+  for (Run &each : runs_) each = runner_.keep(run(program));
   original_ = program;
+  own_comparisons_ = judgement.comparisons;
   return judgement;
 }
 
@@ -131,7 +155,7 @@ void Baseline::try_starting_cuda_early() {
   runner_.start_cuda_early(true);
   std::vector<Run> again = runs_;
   for (Run &run : again) {
-    const Judgement judgement = judge_run(this->run(original_));
+    const Judgement judgement = judge_run(*reference_, this->run(original_));
     if (!judgement.passed() || !judgement.run.after_cuda_start) {
       runner_.start_cuda_early(false);
       return;
@@ -152,27 +176,57 @@ Judgement Baseline::judge(const fs::path &program, const SeedSet &seeds) {
   const EnsembleResult statistics =
       ensemble_ ? ensemble_->compare(runner_, built.program, limits_, seeds) : EnsembleResult();
   if (!statistics.failure.empty()) return {.failure = statistics.failure};
-  return judge_run(run(program), statistics.comparisons);
+  Judgement judgement = judge_once(program);
+  add_comparisons(statistics.comparisons, judgement);
+  return judgement;
+}
+
+Judgement Baseline::scrutinize(const fs::path &program, const SeedSet &seeds) {
+  Judgement judgement = judge(program, seeds);
+  if (!judgement.passed()) return judgement;
+  judgement.unseen = (hidden_.digits ? hidden_.digits->reference : *reference_)
+                         .unseen_change(judgement.run.files, std::ranges::all_of(judgement.comparisons, is_unmoved));
+  if (!hidden_.clock) return judgement;
+  const fs::path built = built_for_input(program).program;
+  const Judgement scripted =
+      judge_run(hidden_.clock->reference,
+                runner_.run(built, with_room_for_digits(limits_), hidden_.clock->environment(runner_, built)));
+  if (scripted.comparisons.empty()) return {.failure = "with the same clock as the original, " + scripted.failure};
+  for (Comparison comparison : scripted.comparisons) {
+    if (excess(comparison) <= excess(judgement.comparisons[comparison.check])) continue;
+    if (!comparison.passed) comparison.reason += ", when both read the same clock";
+    add_comparisons({&comparison, 1}, judgement);
+  }
+  return judgement;
 }
 
 Judgement Baseline::judge_with(Runner &runner, const fs::path &program, double slack,
                                const std::map<std::string, std::string> &environment) const {
   Limits limits = limits_;
   limits.seconds *= slack;
-  return judge_run(runner.run(program, limits, environment));
+  if (!hidden_.digits) return judge_run(*reference_, runner.run(program, limits, environment));
+  // The user's own judge gets the result as the program prints it.
+  std::vector<Comparison> by_commands;
+  if (reference_->has_commands()) {
+    const Run plain = runner.run(program, limits, environment);
+    if (!ended_alike(plain.exit)) return judge_run(*reference_, plain);
+    by_commands = reference_->run_commands(plain.files);
+  }
+  Judgement judgement =
+      judge_run(hidden_.digits->reference, runner.run(program, with_room_for_digits(limits),
+                                                      hidden_.digits->environment(runner, program, environment)));
+  add_comparisons(by_commands, judgement);
+  return judgement;
 }
 
-Judgement Baseline::judge_run(Run run, std::span<const Comparison> statistics) const {
+Judgement Baseline::judge_run(const Reference &reference, Run run) const {
   Judgement judgement{.run = std::move(run)};
   if (!ended_alike(judgement.run.exit)) {
     judgement.failure = "it " + describe(judgement.run.exit);
     return judgement;
   }
-  judgement.comparisons = reference_->compare(judgement.run.files);
-  for (const Comparison &comparison : statistics)
-    if (Comparison &single = judgement.comparisons[comparison.check]; single.passed) single = comparison;
-  const auto failed = std::ranges::find(judgement.comparisons, false, &Comparison::passed);
-  if (failed != judgement.comparisons.end()) judgement.failure = failed->reason;
+  judgement.comparisons = reference.compare(judgement.run.files);
+  add_comparisons({}, judgement);
   return judgement;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tool/run/ensemble_runs.h"
-#include "tool/run/runner.h"
+#include "tool/run/hidden_results.h"
 #include "tool/workspace/builder.h"
 
 namespace mixtune {
@@ -12,6 +12,7 @@ struct Judgement {
   Run run;
   std::vector<Comparison> comparisons; ///< One for each check. Empty if it did not end as the original does.
   std::string failure;                 ///< One line. Empty if it passed.
+  UnseenChange unseen;                 ///< Only scrutinize() looks for one.
 
   [[nodiscard]] bool passed() const { return failure.empty(); }
 };
@@ -22,7 +23,7 @@ public:
   using OwnBuild = std::function<Built(const std::filesystem::path &)>;
 
   /// Runs the original two or three times, or `runs` times, and then with its clocks and sizes falsified. Throws Error
-  /// (original_failed) if it crashes, hangs or gives nothing to compare.
+  /// (original_failed) if it crashes, hangs or gives nothing to compare, or if a result stays hidden.
   Baseline(const Config &config, Runner runner, std::filesystem::path original, int runs = 0, OwnBuild own_build = {},
            const std::vector<MarkedProgram> &marked = {});
 
@@ -30,8 +31,20 @@ public:
   /// `runs`, it also runs on each of `seeds`.
   Judgement judge(const std::filesystem::path &program, const SeedSet &seeds = {});
 
+  /// For a version that is to be handed back or kept. If it passes, this also compares the results that follow the
+  /// clock, and looks for a change that no check can compare.
+  Judgement scrutinize(const std::filesystem::path &program, const SeedSet &seeds);
+
+  /// judge() without the ensemble.
+  Judgement judge_once(const std::filesystem::path &program) {
+    return judge_with(runner_, built_for_input(program).program, 1, {});
+  }
+
+  /// What judge_once() finds of original().
+  [[nodiscard]] const std::vector<Comparison> &own_comparisons() const { return own_comparisons_; }
+
   /// Runs `program` as often as the original, and makes it original() and those runs(), for times and memory. Results
-  /// are still judged against the first. Stops at a run that fails, and returns the last one's judgement.
+  /// are still judged against the first. If `program` fails, nothing changes.
   Judgement start_from(const std::filesystem::path &program);
 
   /// See EnsembleRuns::weigh_noise(). Empty for an input without `runs`.
@@ -72,8 +85,9 @@ public:
 
 private:
   [[nodiscard]] Built built_for_input(const std::filesystem::path &program) const;
-  [[nodiscard]] Judgement judge_run(Run run, std::span<const Comparison> statistics = {}) const;
+  [[nodiscard]] Judgement judge_run(const Reference &reference, Run run) const;
   void run_original();
+  void look_for_hidden_results();
   void trace(const std::vector<MarkedProgram> &marked);
 
   Runner runner_;
@@ -83,6 +97,8 @@ private:
   std::vector<FalsifiedRun> probes_;
   std::vector<Advice> warnings_;
   std::optional<Reference> reference_;
+  HiddenResults hidden_;
+  std::vector<Comparison> own_comparisons_;
   std::optional<EnsembleRuns> ensemble_;
   Limits limits_;
   std::uintmax_t largest_output_ = 0;

@@ -1,35 +1,22 @@
 #include "tool/run/probes.h"
 
 #include "passes/model/files.h"
-
-#include <fstream>
+#include "tool/run/preloads.h"
 
 namespace mixtune {
-namespace {
-
-std::filesystem::path notes_file(Runner &runner) { return runner.scratch() / "clock-notes"; }
-
-} // namespace
 
 bool Prober::ended_as_usual(const Run &run) const {
   return run.exit.ending == Ending::exited && run.exit.code == exit_status_;
 }
 
 Run Prober::run_with_clock(const std::string &mode) {
-  std::map<std::string, std::string> environment{{"LD_PRELOAD", runner_.preloading("false-clock")},
-                                                 {"MIXTUNE_CLOCK", mode},
-                                                 {"MIXTUNE_CLOCK_PROGRAM", program_},
-                                                 {"MIXTUNE_CLOCK_FOLDER", runner_.scratch().parent_path()},
-                                                 {"MIXTUNE_CLOCK_NOTES", notes_file(runner_)}};
-  if (!runner_.input().launcher.empty() && std::ifstream(program_).peek() != '#')
-    environment["MIXTUNE_CLOCK_LAUNCHED"] = "1";
-  write_file(notes_file(runner_), "");
-  return runner_.run(program_, limits_, environment);
+  write_file(clock_notes(runner_), "");
+  return runner_.run(program_, limits_, with_false_clock(runner_, program_, mode));
 }
 
 void Prober::falsify_clocks() {
   const Run lagging = run_with_clock("lagging");
-  const std::string notes = read_file(notes_file(runner_));
+  const std::string notes = read_file(clock_notes(runner_));
   if (notes.empty() || !ended_as_usual(lagging)) {
     warnings_.push_back(untraced_clocks(notes.empty() ? "it does not load mixtune's clock, as a static program cannot"
                                                       : "with a slower clock it " + describe(lagging.exit)));

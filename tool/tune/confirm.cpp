@@ -2,7 +2,6 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
-#include "tool/compare/unchecked.h"
 #include "tool/report/conditions.h"
 #include "tool/system/words.h"
 #include "tool/tune/objectives.h"
@@ -40,13 +39,10 @@ void check_inputs(InputSet &inputs, Confirmation &confirmation) {
   for (int input = 0; input < inputs.size(); ++input) {
     if (!confirmation.failures.empty() && !inputs.has_baseline(input)) continue;
     const Judgement judgement =
-        inputs.baseline(input).judge(confirmation.program, {SeedPurpose::confirmation, confirmation.patch});
+        inputs.baseline(input).scrutinize(confirmation.program, {SeedPurpose::confirmation, confirmation.patch});
     for (const Comparison &comparison : judgement.comparisons)
       confirmation.checks.push_back({.input = input, .holdout = inputs.is_held_out(input), .comparison = comparison});
-    if (!std::ranges::all_of(confirmation.checks, is_unmoved, &CheckResult::comparison))
-      confirmation.unseen_change.clear();
-    else if (judgement.passed() && confirmation.unseen_change.empty())
-      confirmation.unseen_change = inputs.baseline(input).reference().unseen_change(judgement.run.files);
+    if (confirmation.unseen.source.empty()) confirmation.unseen = judgement.unseen;
     if (judgement.passed()) continue;
     confirmation.failures.emplace(input, judgement);
     confirmation.refusal = fmt::format("the best candidate fails on input {} ({}): {}", input,

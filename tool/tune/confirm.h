@@ -19,9 +19,9 @@ struct Confirmation {
   std::optional<Speedup> speedup;
   std::optional<PeakMemory> memory;
   std::string timer;
-  std::string refusal;       ///< Why it is not handed back, as a clause. Empty if it is confirmed.
-  std::string unseen_change; ///< A result that it changes and no check reads, if it changes none that they do read.
-  bool unsafe = false;       ///< It passed the checks, and was refused by the sanitizers or the project's tests.
+  std::string refusal;               ///< Why it is not handed back, as a clause. Empty if it is confirmed.
+  UnseenChange unseen;               ///< A result that it may change, and that no check can compare.
+  bool unsafe = false;               ///< It passed the checks, and was refused for another fault than its speed.
   std::vector<std::string> warnings; ///< What to tell the user if it is handed back.
 };
 

@@ -39,9 +39,8 @@ void add_winner(const Confirmation &winner, Outcome &outcome) {
   outcome.patch = winner.patch;
   outcome.checks = winner.checks;
   if (std::ranges::all_of(winner.checks, is_unmoved, &CheckResult::comparison))
-    outcome.warnings.push_back({"the patch changes none of the numbers that are compared, so the checks may not see "
-                                "what it computes; print the results with more digits, or name their file as a check's "
-                                "'source'"});
+    outcome.warnings.push_back({"the patch changes no digit of the numbers that are compared; see whether the checks "
+                                "select the program's results"});
   add_skipped_uses(outcome);
   for (const std::string &warning : winner.warnings) outcome.warnings.push_back({warning});
   if (!winner.speedup) return;
@@ -67,7 +66,7 @@ void add_inputs(InputSet &inputs, Outcome &outcome) {
     append(outcome.warnings, baseline.warnings());
     outcome.unchecked.merge(baseline.reference().unchecked());
     if (!outcome.patch.empty()) continue;
-    for (const Comparison &comparison : baseline.reference().compare(baseline.runs().back().files))
+    for (const Comparison &comparison : baseline.own_comparisons())
       outcome.checks.push_back({.input = input, .holdout = inputs.is_held_out(input), .comparison = comparison});
   }
 }
@@ -184,8 +183,8 @@ std::string describe_build(const BuildConfig &build) {
 Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluator &evaluator, const Problem &problem,
                         const SearchOptions &options, const Conclusion &conclusion) {
   const std::vector<Check> &checks = project.config().checks;
-  if (conclusion.winner && !conclusion.winner->unseen_change.empty())
-    throw blind_check(checks[0], conclusion.winner->unseen_change);
+  if (conclusion.winner && !conclusion.winner->unseen.source.empty())
+    throw blind_check(checks[0], conclusion.winner->unseen);
   const SearchResult &result = conclusion.search;
   Outcome outcome{.model = project.model(),
                   .sources = project.sources(),
@@ -213,8 +212,6 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
   for (const std::string &advice : project.link_advice(outcome.vector)) outcome.warnings.push_back({advice});
   if (!options.widen && problem.objective != ObjectiveKind::memory) add_costly_pins(problem, options, outcome);
   add_inputs(inputs, outcome);
-  if (conclusion.winner && !outcome.unchecked.empty())
-    outcome.warnings.push_back({unchecked_warning(checks[0], outcome.unchecked)});
   add_units(problem, options, result, outcome);
   add_risks(project.config(), inputs, problem, outcome);
   add_trials(result, evaluator, outcome);

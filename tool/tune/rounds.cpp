@@ -3,7 +3,9 @@
 #include "ga/contributions.h"
 #include "ga/wide_reasons.h"
 #include "tool/tune/trial_runner.h"
+#include "tool/tune/undone_work.h"
 #include "tool/tune/weigh.h"
+#include "tool/tune/wide_instruments.h"
 
 #include <algorithm>
 #include <cmath>
@@ -50,7 +52,8 @@ private:
     result.filtered += earlier.filtered;
     result.audited += earlier.audited;
     result.filter_misses += earlier.filter_misses;
-    conclusion_.reason = result.reason;
+    // Where the only faster candidates proved unsafe, that stays the reason.
+    if (unsafe_rounds_ == 0 || !result.finalists.empty()) conclusion_.reason = result.reason;
     conclusion_.conditions.reset();
     if (!result.converged && evaluator_.has_budget())
       conclusion_.reason = "the limit on candidates was reached before a faster one passed";
@@ -80,6 +83,15 @@ private:
       conclusion_.warnings.push_back({"a finalist was refused: " + refusal});
   }
 
+  /// A finalist can pass its checks because it does less, or because it no longer measures what they read.
+  void look_behind_checks(const Problem &problem, Confirmation &finalist) {
+    if (project_.config().search.widen) return;
+    progress_.phase("counting the patched program's work");
+    check_work(project_, inputs_.baseline(0), problem, finalist);
+    if (finalist.refusal.empty()) finalist.refusal = find_hidden_drift(project_, inputs_, finalist.vector);
+    finalist.unsafe = !finalist.refusal.empty();
+  }
+
   /// Returns whether to search again, since an input joined the search or a finalist proved unsafe.
   bool confirm_finalists(const Problem &problem) {
     const SearchResult &result = conclusion_.search;
@@ -93,6 +105,7 @@ private:
       if (!failed_inputs.empty() && time_of(finalist) > substitute_slowdown * time_of(result.finalists.front())) break;
       progress_.phase("confirming a finalist on a clean copy");
       Confirmation confirmation = evaluator_.confirm(result.trials[finalist].vector, timed_finalists_);
+      if (confirmation.refusal.empty()) look_behind_checks(problem, confirmation);
       if (confirmation.speedup) {
         ++timed_finalists_;
         if (confirmation.refusal.empty() || finalist == result.finalists.front())
@@ -142,10 +155,16 @@ private:
       conclusion_.winner.reset();
       return true;
     }
+    if (!sample.failures.empty()) {
+      const FailedNeighbour &first = sample.failures.front();
+      mark_failed(winning_trial_, first.judgement, "a neighbour");
+      conclusion_.reason = fmt::format("the best candidate fails on {} of {} neighbours, such as ({}): {}",
+                                       sample.summary.runs - sample.summary.passed, sample.summary.runs,
+                                       describe(first.neighbour), first.judgement.failure);
+      conclusion_.winner.reset();
+      return false;
+    }
     conclusion_.neighbours = sample.summary;
-    for (const FailedNeighbour &failure : sample.failures)
-      conclusion_.warnings.push_back({fmt::format("the patch fails on a neighbour ({}): {}",
-                                                  describe(failure.neighbour), failure.judgement.failure)});
     if (sample.unusable > 0)
       conclusion_.warnings.push_back({fmt::format("{} neighbours are not counted; on the last of them, {}",
                                                   sample.unusable, sample.why_unusable)});

@@ -34,15 +34,31 @@ std::string path_in_project(const Recipe &recipe, const std::string &file) {
   return {};
 }
 
+/// The script sets up the run, and starts the sanitized build in the place of its own. One that links its executable
+/// afresh, as libtool's may, leaves no log; the sanitized build is then started without it.
+Run run_through_script(const fs::path &script, const fs::path &wrapped, const fs::path &sanitized, Baseline &input,
+                       double slack, const fs::path &logs) {
+  Variables environment = sanitizer_environment(logs);
+  environment["ASAN_OPTIONS"] += ":atexit=1";
+  const fs::path aside = fs::path(wrapped).concat(".plain");
+  fs::rename(wrapped, aside);
+  fs::copy_file(sanitized, wrapped);
+  const Run run = input.run(script, slack, environment);
+  fs::rename(aside, wrapped);
+  return fs::is_empty(logs) ? input.run(sanitized, slack, environment) : run;
+}
+
 SanitizedRun run_sanitized(Workspace &workspace, const Recipe &recipe, const fs::path &plain, Baseline &input,
                            double slack) {
-  const Built built = build_sanitized(recipe, plain, workspace.new_folder("sanitized"), workspace.config().jobs);
+  const Built built = build_sanitized(recipe, recipe.wrapped.empty() ? plain : recipe.wrapped,
+                                      workspace.new_folder("sanitized"), workspace.config().jobs);
   if (!built.succeeded()) {
     require_scratch_space(built.log);
     return {.build_failure = excerpt(built.log, 2)};
   }
   const fs::path logs = workspace.new_folder("sanitizer-logs");
-  const Run run = input.run(built.program, slack, sanitizer_environment(logs));
+  const Run run = recipe.wrapped.empty() ? input.run(built.program, slack, sanitizer_environment(logs))
+                                         : run_through_script(plain, recipe.wrapped, built.program, input, slack, logs);
   // With gcc, reports of undefined behaviour go to standard error whatever the log's path is.
   std::vector<fs::path> files{fs::directory_iterator(logs), {}};
   files.push_back(run.files.err);
@@ -57,7 +73,8 @@ SanitizedRun run_sanitized(Workspace &workspace, const Recipe &recipe, const fs:
 /// Why the program cannot be built again with sanitizers, or empty text.
 std::string obstacle_to_sanitizers(const Recipe &recipe, const fs::path &program) {
   if (uses_cuda(recipe)) return "they do not work on CUDA code";
-  if (fingerprint(program).empty()) return "'program' is not an executable that a compiler linked";
+  if (recipe.wrapped.empty() && fingerprint(program).empty())
+    return "'program' is a script, and mixtune cannot tell which of the build's executables it starts";
   if (recipe.linker.empty()) return "mixtune did not see how the build links the program";
   return {};
 }

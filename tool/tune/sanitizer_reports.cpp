@@ -1,5 +1,7 @@
 #include "tool/tune/sanitizer_reports.h"
 
+#include "tool/tune/copy_names.h"
+
 #include <algorithm>
 #include <fmt/format.h>
 #include <optional>
@@ -30,12 +32,6 @@ std::string bare_function_name(std::string name) {
   }
   name.erase(std::min(name.find('.'), name.find_last_not_of(' ') + 1));
   return name.substr(name.rfind(' ') + 1);
-}
-
-std::string function_before_copying(std::string name) {
-  static const RE2 copy_suffix(R"((?:_(?:fp64|fp32|fp16|bf16)(?:_\d+)?)+(::|$))", RE2::Latin1);
-  RE2::GlobalReplace(&name, copy_suffix, R"(\1)");
-  return name;
 }
 
 /// A report without its line.

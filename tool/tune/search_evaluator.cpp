@@ -29,7 +29,8 @@ constexpr double for_error_budget = 0.2;
 std::string checks_identity(const Config &config) {
   std::string facts = config.checks_text;
   for (const Check &check : config.checks) {
-    facts += fmt::format("{} {} {}\n", check.rel.value_or(-1), check.abs.value_or(-1), check.source);
+    facts += fmt::format("{} {} {}\n", check.rel.value_or(-1), check.abs.value_or(-1), check.source) +
+             quote_words(check.ignore_files);
     std::istringstream words(check.command);
     std::error_code no_path;
     for (std::string word; words >> std::quoted(word);)
@@ -77,8 +78,7 @@ void SearchEvaluator::start() {
   context_ = setting_;
   for (const int input : inputs_.steering()) context_ = hash_text(context_ + inputs_.baseline(input).identity());
   Trial original{.status = TrialStatus::passed};
-  for (const int input : inputs_.steering())
-    add_errors(inputs_.baseline(input).reference().compare(inputs_.baseline(input).runs().back().files), original);
+  for (const int input : inputs_.steering()) add_errors(inputs_.baseline(input).own_comparisons(), original);
   original_errors_ = original.errors;
   best_speedup_ = 1;
   progress_.time_left(budget_ - spent_);

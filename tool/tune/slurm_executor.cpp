@@ -67,7 +67,7 @@ public:
     confirmation.memory = result.confirmation.memory;
     confirmation.timer = result.confirmation.timer;
     confirmation.refusal = result.confirmation.refusal;
-    confirmation.unseen_change = result.confirmation.unseen_change;
+    confirmation.unseen = result.confirmation.unseen;
     confirmation.unsafe = result.confirmation.unsafe;
     confirmation.warnings = result.confirmation.warnings;
     // On this machine, where the original passed them.

@@ -12,14 +12,11 @@ namespace {
 /// How the program's results differ from those of `before`. Where its own runs differ, the program need only pass.
 std::string find_changed_result(Baseline &baseline, const std::filesystem::path &before,
                                 const std::filesystem::path &program) {
-  const Judgement judgement = baseline.judge(program);
+  const Judgement judgement = baseline.judge_once(program);
   if (!judgement.passed()) return judgement.failure;
-  const auto compare = [&](const Run &known) {
-    return baseline.reference().compare(before == baseline.original() ? known.files : baseline.run(before).files);
-  };
-  const std::vector<Comparison> first = compare(baseline.runs().front());
-  const std::vector<Comparison> last = compare(baseline.runs().back());
-  for (std::size_t check = 0; check < first.size(); ++check)
+  const std::vector<Comparison> first = baseline.judge_once(before).comparisons;
+  const std::vector<Comparison> last = baseline.judge_once(before).comparisons;
+  for (std::size_t check = 0; check < std::min(first.size(), last.size()); ++check)
     if (first[check].error == last[check].error && judgement.comparisons[check].error != first[check].error)
       return fmt::format("the numbers of check {} are not exactly the original's", check);
   return {};

@@ -14,8 +14,8 @@ template <class T> struct nlohmann::adl_serializer<std::optional<T>> {
 
 namespace mixtune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConfigOptions, file, text, sources, flags, rel, abs, results, args, compiler,
-                                   formats, budget, objective, max_slowdown)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConfigOptions, file, text, sources, flags, rel, abs, results, ignore_files, args,
+                                   compiler, formats, budget, objective, max_slowdown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JoinedInputs, held_out, neighbours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, directory, options, joined, link_flags, marked_edits, source_hashes,
                                    input_identities, edits, time_to_beat, patch, patch_folder, earlier_tries,
@@ -30,8 +30,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimingConditions, control, control_rounds, ot
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Speedup, interval, pairs, original_seconds, tuned_seconds, timer_distrusted,
                                    conditions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PeakMemory, original, tuned)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Confirmation, checks, failures, speedup, memory, timer, refusal, unseen_change,
-                                   unsafe, warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(UnseenChange, source, obstacle, remedy)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Confirmation, checks, failures, speedup, memory, timer, refusal, unseen, unsafe,
+                                   warnings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskResult, node, trial, confirmation)
 
 namespace {

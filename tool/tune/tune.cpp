@@ -14,7 +14,6 @@
 #include "tool/workspace/packed_probe.h"
 
 #include <algorithm>
-#include <cmath>
 #include <fmt/format.h>
 #include <future>
 
@@ -97,21 +96,6 @@ std::string emulation_obstacle(Project &project, bool on_cluster) {
   return on_cluster ? "the emulator does not run on a cluster's nodes" : "";
 }
 
-/// A solver that stops sooner in float is faster for a reason that other inputs may not share.
-void compare_work(Project &project, Baseline &timed, const Weights &weights, Progress &progress,
-                  std::vector<Advice> &warnings) {
-  if (!weights.profiled) return;
-  progress.phase("counting the patched program's operations");
-  const RelativeWork work = relative_work(project, timed, weights);
-  if (!work.failure.empty())
-    warnings.push_back({"the patched program's loops were not compared with the original's, because " + work.failure +
-                        "; the profile is built with Clang, which may take #if branches that the patch leaves alone"});
-  else if (std::abs(work.ratio - 1) > 0.02)
-    warnings.push_back({fmt::format("the patched program's loops run a different number of times: it does {:.0f}% {} "
-                                    "floating-point operations, so its speedup may not hold on other inputs",
-                                    100 * std::abs(work.ratio - 1), work.ratio < 1 ? "fewer" : "more")});
-}
-
 std::string project_arguments(const ConfigOptions &options) {
   std::vector<std::string> words = options.sources;
   if (!options.file.empty()) words = {"--config", options.file};
@@ -190,7 +174,6 @@ std::string tune(const TuneOptions &options) {
 
   const SearchOptions search = search_options(config, on_cluster);
   const Conclusion conclusion = search_and_confirm(project, inputs, evaluator, problem, search, progress);
-  if (conclusion.winner) compare_work(project, inputs.baseline(0), weights, progress, warnings);
   Outcome outcome = gather_findings(project, inputs, evaluator, problem, search, conclusion);
   objective->report(problem, conclusion.winner, outcome);
   outcome.warnings.insert(outcome.warnings.end(), warnings.begin(), warnings.end());

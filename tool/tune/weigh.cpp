@@ -40,13 +40,6 @@ Weighing profile(Project &project, const Model &model, const Recipe &recipe, Bas
   return weights ? Weighing{std::move(*weights)} : fall_back("the profiled program wrote no profile");
 }
 
-double arithmetic_done(const Model &model, const Weights &weights) {
-  double count = 0;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
-    if (model.nodes[n].op >= Op::add && model.nodes[n].op <= Op::math) count += weights.nodes[n].count;
-  return count;
-}
-
 /// The lists as they lie in memory. They are only read back by a resumed search on the same kind of machine.
 std::string to_bytes(const Weights &weights) {
   const auto bytes = [](const auto &list) {
@@ -140,15 +133,12 @@ std::optional<Weights> weigh_again(Project &project, Baseline &input, const Weig
   return weighing.weights.profiled ? std::optional(std::move(weighing.weights)) : std::nullopt;
 }
 
-RelativeWork relative_work(Project &project, Baseline &timed, const Weights &original) {
-  const double before = arithmetic_done(project.model(), original);
-  if (before == 0) return {.failure = "the original's profile has no arithmetic"};
+PatchedProfile profile_clean_copy(Project &project, Baseline &timed) {
   const Recipe recipe = project.builder().clean_recipe();
   try {
-    const Model model = run_analyzer(recipe, recipe.root, project.config().libraries);
-    const Weighing after = profile(project, model, recipe, timed);
-    if (!after.weights.profiled) return {.failure = after.fallback};
-    return {.ratio = arithmetic_done(model, after.weights) / before};
+    Model model = run_analyzer(recipe, recipe.root, project.config().libraries);
+    Weighing weighing = profile(project, model, recipe, timed);
+    return {std::move(model), std::move(weighing.weights), weighing.fallback};
   } catch (const Error &error) {
     return {.failure = error.what()};
   }

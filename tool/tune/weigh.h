@@ -22,12 +22,13 @@ Weighing weigh(Project &project, Baseline &timed, TrialStore &store, const std::
 /// The original's profile on another input. Empty if there can be none.
 std::optional<Weights> weigh_again(Project &project, Baseline &input, const Weights &original);
 
-struct RelativeWork {
-  double ratio = 1;
-  std::string failure; ///< Why the ratio is unknown. Empty if it was measured.
+struct PatchedProfile {
+  Model model;
+  Weights weights;
+  std::string failure; ///< Why there is none. Empty if it was measured.
 };
 
-/// The floating-point operations that the builder's clean copy executes, over those of the profiled original.
-RelativeWork relative_work(Project &project, Baseline &timed, const Weights &original);
+/// Analyses and profiles the builder's clean copy.
+PatchedProfile profile_clean_copy(Project &project, Baseline &timed);
 
 } // namespace mixtune

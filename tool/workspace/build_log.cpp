@@ -77,6 +77,24 @@ LinkTarget target_of(const Step &link, const std::map<fs::path, Files> &contents
   return target;
 }
 
+/// Configuration steps compile little programs to probe the compiler.
+bool is_probe(const fs::path &source) {
+  return !fs::exists(source) || source.filename().native().find("CompilerId") != std::string::npos ||
+         source.filename().native().find("CompilerABI") != std::string::npos;
+}
+
+/// The link of what a script starts: an executable of the script's own name, as libtool makes, or else the only one.
+const Step *find_wrapped_link(const std::vector<Step> &steps, const fs::path &script) {
+  std::map<fs::path, const Step *> links;
+  for (const Step &step : steps)
+    if (step.arguments.links && !step.makes_library() && fs::is_regular_file(step.output()) &&
+        std::ranges::none_of(step.arguments.sources, [&](const auto &source) { return is_probe(step.locate(source)); }))
+      links[step.output()] = &step;
+  for (const auto &[output, step] : links)
+    if (output.filename() == script.filename()) return step;
+  return links.size() == 1 ? links.begin()->second : nullptr;
+}
+
 /// Builds often copy or move the program after they link it.
 const Step *find_link(const std::vector<Step> &steps, const fs::path &program) {
   const Step *best = nullptr;
@@ -93,12 +111,6 @@ const Step *find_link(const std::vector<Step> &steps, const fs::path &program) {
     best_rank = rank;
   }
   return best;
-}
-
-/// Configuration steps compile little programs to probe the compiler.
-bool is_probe(const fs::path &source) {
-  return !fs::exists(source) || source.filename().native().find("CompilerId") != std::string::npos ||
-         source.filename().native().find("CompilerABI") != std::string::npos;
 }
 
 /// Whose a compilation is. A source may be compiled for several programs, with different flags.
@@ -178,6 +190,8 @@ BuildSteps steps_for_program(const std::vector<Execution> &compiles, const std::
   const CompilerSteps seen = find_compiler_steps(links);
   const std::vector<Step> &link_steps = seen.steps;
   const Step *link = find_link(link_steps, program);
+  const bool is_wrapped = link == nullptr && fingerprint(program).empty();
+  if (is_wrapped) link = find_wrapped_link(link_steps, program);
   BuildSteps result{.link = {.directory = link == nullptr ? program.parent_path() : link->directory},
                     .precompiled = seen.precompiled,
                     .library_contents = library_contents(links, link_steps)};
@@ -190,6 +204,7 @@ BuildSteps steps_for_program(const std::vector<Execution> &compiles, const std::
   if (link != nullptr) {
     result.program = target_of(*link, result.library_contents);
     add_installed_libraries(*link, result.program);
+    if (is_wrapped) result.wrapped = link->output();
   }
   sort_compilations(&compiles == &links ? link_steps : find_compiler_steps(compiles).steps, link, result);
 

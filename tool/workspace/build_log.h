@@ -27,6 +27,7 @@ struct BuildSteps {
   std::vector<std::filesystem::path> libraries; ///< The shared libraries that the build makes.
   std::vector<PrecompiledHeader> precompiled;
 
+  std::filesystem::path wrapped; ///< As Recipe::wrapped.
   LinkTarget program;
   std::vector<LinkTarget> other_programs;
   std::vector<Compilation> not_analysed; ///< Of other programs' sources, and of a source for the second time.

@@ -29,6 +29,7 @@ struct Recipe {
   CompileCommand link;              ///< Its arguments are only the libraries and linker flags, with no compiler first.
   std::vector<std::string> linker;  ///< The compiler that links, and its flags. Empty if the link was not seen.
   std::set<std::size_t> in_library; ///< The commands whose objects the link does not name itself.
+  std::filesystem::path wrapped;    ///< The executable that the link makes, if the program is a script that starts it.
 };
 
 struct Outside;

@@ -59,7 +59,8 @@ public:
                .commands = steps_.commands,
                .link = steps_.link,
                .linker = steps_.program.linker,
-               .in_library = steps_.in_library};
+               .in_library = steps_.in_library,
+               .wrapped = steps_.wrapped};
     original_ = result_in(first_tree_, {});
     return original_;
   }
@@ -119,6 +120,7 @@ public:
       std::ranges::for_each(command.arguments, move);
     }
     move(recipe.link.directory);
+    recipe.wrapped = relocate(recipe.wrapped, first_tree_, scratch_ / "clean");
     std::ranges::for_each(recipe.link.arguments, move);
     std::ranges::for_each(recipe.linker, move);
     return recipe;

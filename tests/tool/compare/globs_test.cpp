@@ -1,5 +1,6 @@
 // A source that stands for several files.
 #include "tests/tool/compare/results.h"
+#include "tool/compare/globs.h"
 #include "tool/compare/unchecked.h"
 
 namespace mixtune {
@@ -53,7 +54,7 @@ TEST_F(Globs, FilesThatFitAreCheckedAndOthersGetOneSuggested) {
   const RunFiles files = writing({{"u_1.txt", "1"}, {"v_08.h5", "1"}, {"v_09.h5", "1"}});
   const std::set<std::string> unchecked = unchecked_files({&series, 1}, files);
   EXPECT_THAT(unchecked, testing::ElementsAre("v_08.h5", "v_09.h5"));
-  EXPECT_THAT(unchecked_warning(series, unchecked), HasSubstr("--result 'v_[0-9]*.h5'"));
+  EXPECT_THAT(how_to_check(series, series_of(*unchecked.begin(), unchecked)), HasSubstr("--result 'v_[0-9]*.h5'"));
 }
 
 TEST_F(Globs, AnIndexOfVtkFilesNeverPassesByItself) {

@@ -158,13 +158,6 @@ TEST_F(Results, RefusesWhenNothingRemains) {
   EXPECT_THAT(refusal(tight, "1.5\n", "1.5\n2.5\n"), HasSubstr("differs from run to run"));
 }
 
-TEST_F(Results, WarnsOfTooFewDigits) {
-  const auto warnings = [&](const std::string &text) { return reference({.rel = 1e-4}, text, text).warnings(); };
-  EXPECT_THAT(warnings("1.25 1013.50").at(0).text, HasSubstr("1 of 2 numbers: stdout:1 has 2 decimals"));
-  EXPECT_THAT(warnings("1.23e+05").at(0).text, HasSubstr("3 digits"));
-  EXPECT_THAT(warnings("gcc 12.2.0 n 10 dt 0.01 e 1.234567e+05 zero 0.000000e+00"), IsEmpty());
-}
-
 TEST_F(Results, WarnsOfAThresholdThatZerosWouldPass) {
   const auto warnings = [&](const Check &check, const std::string &text) {
     return reference(check, text, text).warnings();

@@ -17,9 +17,11 @@ protected:
     return done;
   }
 
-  std::string unseen(const Check &check, const std::string &original, const std::string &candidate) {
-    const std::vector originals(2, run_that_writes({{"u.dat", original}}));
-    return find_unseen_change({&check, 1}, originals, run_that_writes({{"u.dat", candidate}}));
+  std::string verdict(const Check &check, const std::string &original, const std::string &candidate) {
+    const Reference reference({&check, 1}, std::vector(2, run_that_writes({{"u.dat", original}})), {});
+    const RunFiles run = run_that_writes({{"u.dat", candidate}});
+    if (!reference.compare(run)[0].passed) return "fails";
+    return reference.unseen_change(run, false).source.empty() ? "passes" : "unknown";
   }
 };
 
@@ -32,10 +34,13 @@ TEST_F(Unchecked, AreTheFilesThatNoSourceCovers) {
 }
 
 TEST_F(Unchecked, OnlyAChangeOfResultsCounts) {
-  EXPECT_EQ(unseen(tight, "e 1.5", "e 1.6"), "u.dat");
-  EXPECT_EQ(unseen(tight, std::string("\0\1", 2), std::string("\0\2", 2)), "u.dat");
-  EXPECT_EQ(unseen(tight, "10:11:12 e 1.5", "10:11:13 e 1.5"), "");
-  EXPECT_EQ(unseen({.source = "stdout", .rel = 1e-6}, "e 1.5", "e 1.6"), "");
+  EXPECT_EQ(verdict(tight, "e 1.5", "e 1.6"), "fails");
+  EXPECT_EQ(verdict(tight, "converged", "diverged"), "fails");
+  EXPECT_EQ(verdict(tight, "e 1.5", "e 1.5000001"), "passes");
+  EXPECT_EQ(verdict(tight, std::string("\0\1", 2), std::string("\0\2", 2)), "unknown");
+  EXPECT_EQ(verdict(tight, "10:11:12 e 1.5", "10:11:13 e 1.5"), "passes");
+  EXPECT_EQ(verdict({.source = "stdout", .rel = 1e-6}, "e 1.5", "e 1.6"), "passes");
+  EXPECT_EQ(verdict({.rel = 1e-6, .ignore_files = {"*.dat"}}, "e 1.5", "e 1.6"), "passes");
 }
 
 TEST_F(Unchecked, AreNamedWhenNothingElseCanBeCompared) {

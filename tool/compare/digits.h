@@ -1,0 +1,28 @@
+// Whether a text shows enough digits for its check, as it is printed or with every digit (runtime/full_digits.c).
+#pragma once
+
+#include "tool/compare/survey.h"
+
+namespace mixtune {
+
+/// What a run that prints every digit is worth, from least to most telling.
+enum class FullDigits : std::uint8_t {
+  needless, ///< Rounding hides next to nothing of any tolerance.
+  needed,
+  garbled, ///< Its text is not the original's with more digits.
+};
+
+/// Whether the program or its input holds this number as text, so that it is printed without being computed.
+using IsQuoted = std::function<bool(std::string_view number)>;
+
+/// The unit of the last digit that is printed. Zero for a binary number.
+long double last_digit(const Token &number);
+
+FullDigits weigh_full_digits(const CheckSource &source, const Survey &survey, const RunFiles &original,
+                             const RunFiles &full);
+
+/// Throws Error (original_failed) if a number that is compared hides more than its tolerance in the run `fullest`.
+void require_digits(const CheckSource &source, const Survey &survey, const RunFiles &original, const RunFiles &fullest,
+                    const IsQuoted &is_quoted);
+
+} // namespace mixtune

@@ -1,0 +1,74 @@
+#include "tool/run/hidden_results.h"
+
+#include "passes/model/files.h"
+#include "tool/compare/digits.h"
+#include "tool/compare/left_out.h"
+#include "tool/system/words.h"
+
+#include <algorithm>
+#include <re2/re2.h>
+
+namespace mixtune {
+namespace {
+
+/// The real numbers that stand as text in the program, its arguments or its small files.
+std::set<std::string, std::less<>> find_quoted(Runner &runner, const std::filesystem::path &program) {
+  constexpr std::uintmax_t largest_file = std::uintmax_t{16} << 20;
+  // An underscore stays with its number, since versions of symbols such as GLIBC_2.14 are in every executable.
+  static const RE2 words(R"(([\d_.]*[\d.](?:[eEdD][-+]?\d+)?))", RE2::Latin1);
+  std::set<std::string, std::less<>> numbers;
+  const auto add = [&](const std::string &text) {
+    re2::StringPiece rest(text);
+    for (std::string number; RE2::FindAndConsume(&rest, words, &number);)
+      numbers.insert(number.ends_with('.') && std::ranges::count(number, '.') > 1 ? number.substr(0, number.size() - 1)
+                                                                                  : number);
+  };
+  add(read_file(program));
+  add(quote_words(runner.input().args));
+  for (const auto &[name, value] : runner.input().env) add(value);
+  for (const auto &[copy, origin] : runner.folder().origins())
+    if (std::filesystem::file_size(origin) <= largest_file) add(read_file(origin));
+  return numbers;
+}
+
+} // namespace
+
+Variables Viewpoint::environment(const Runner &runner, const std::filesystem::path &program, Variables others) const {
+  others = with_full_digits(runner, program, digits, std::move(others));
+  return scripted_clock ? with_false_clock(runner, program, "scripted", std::move(others)) : others;
+}
+
+HiddenResults find_hidden_results(Runner &runner, const std::filesystem::path &program, const Reference &reference,
+                                  const RunFiles &usual, const OriginalRun &run) {
+  HiddenResults hidden;
+  std::string digits;
+  RunFiles fullest = usual;
+  // Longer numbers in strings may change the names of files, or what a library makes of those strings.
+  for (const char *reach : {"strings", "files"}) {
+    if (!digits.empty() || !reference.reads_printed_numbers()) break;
+    const std::optional<RunFiles> full = run(with_full_digits(runner, program, reach));
+    const FullDigits worth = full ? reference.weigh_full_digits(*full) : FullDigits::garbled;
+    if (worth == FullDigits::garbled) continue;
+    digits = reach;
+    fullest = *full;
+    if (worth == FullDigits::needed) hidden.digits = {digits, false, reference.with_full_digits(fullest)};
+  }
+  std::optional<std::set<std::string, std::less<>>> quoted;
+  reference.require_digits(fullest, [&](std::string_view number) {
+    if (!quoted) quoted = find_quoted(runner, program);
+    return quoted->contains(number);
+  });
+
+  if (!reference.leaves_numbers_out()) return hidden;
+  const auto run_scripted = [&](const char *mode) {
+    return run(with_false_clock(runner, program, mode, with_full_digits(runner, program, digits)));
+  };
+  const std::optional<RunFiles> first = run_scripted("scripted");
+  const std::optional<RunFiles> faster = first ? run_scripted("scripted-fast") : std::nullopt;
+  if (const std::optional<Reference> scripted =
+          reference.with_scripted_clock(faster ? std::optional(ScriptedRuns{*first, *faster}) : std::nullopt))
+    hidden.clock = {digits, true, *scripted};
+  return hidden;
+}
+
+} // namespace mixtune
