@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
+#include "passes/model/nesting.h"
 #include "passes/model/stored_format.h"
 
 #include <algorithm>
@@ -143,7 +144,7 @@ Hardware load_hardware(const std::string &name_or_file) {
 
 Hardware parse_hardware(std::string_view text, const std::string &origin) {
   try {
-    return Reader(origin).hardware(toml::parse(text));
+    return Reader(origin).hardware(toml::parse(shallow_toml(text, origin)));
   } catch (const toml::parse_error &error) {
     throw Error(Status::usage, std::string(error.description()),
                 fmt::format("{}:{}", origin, error.source().begin.line));

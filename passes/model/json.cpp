@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "passes/model/migrate.h"
+#include "passes/model/nesting.h"
 #include "passes/model/verify.h"
 
 #include <fmt/format.h>
@@ -247,7 +248,7 @@ std::string to_json(const Model &model) {
 
 Model parse_model_excerpt(std::string_view text, const std::string &origin) {
   try {
-    return read_lists(text, origin);
+    return read_lists(shallow_json(text, origin), origin);
   } catch (const json::exception &error) {
     throw Error(Status::usage, fmt::format("is not a model: {}", error.what()), origin,
                 "make one with 'mixtune analyze --json'");
@@ -270,7 +271,7 @@ std::string to_json(const AnalysisRequest &request) {
 
 AnalysisRequest parse_request(std::string_view text, const std::string &origin) {
   try {
-    return json::parse(text);
+    return json::parse(shallow_json(text, origin));
   } catch (const json::exception &error) {
     throw Error(Status::usage, fmt::format("is not an analysis request: {}", error.what()), origin);
   }

@@ -1,6 +1,7 @@
 #include "tool/compare/comparison.h"
 
 #include "passes/model/error.h"
+#include "passes/model/nesting.h"
 #include "tool/compare/json_forms.h"
 
 #include <cmath>
@@ -75,7 +76,7 @@ std::string to_json(std::span<const Comparison> comparisons) {
 
 std::vector<Comparison> parse_comparisons(std::string_view text) {
   try {
-    return json::parse(text);
+    return json::parse(shallow_json(text, "a stored comparison"));
   } catch (const json::exception &error) {
     throw Error(Status::usage, std::string("a stored comparison is damaged: ") + error.what());
   }

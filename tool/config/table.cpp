@@ -1,5 +1,6 @@
 #include "tool/config/table.h"
 
+#include "passes/model/nesting.h"
 #include "tool/system/words.h"
 
 #include <algorithm>
@@ -10,7 +11,7 @@ namespace mixtune {
 
 toml::table parse_toml(std::string_view text, const std::string &file, const std::string &hint) {
   try {
-    return toml::parse(text, file);
+    return toml::parse(shallow_toml(text, file), file);
   } catch (const toml::parse_error &error) {
     const auto mentions = [&](std::string_view word) { return error.description().find(word) != std::string::npos; };
     std::string advice = hint;

@@ -4,6 +4,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "passes/model/json.h"
+#include "passes/model/nesting.h"
 #include "passes/model/stored_format.h"
 #include "tool/compare/json_forms.h"
 #include "tool/report/stored_vector.h"
@@ -88,11 +89,11 @@ Outcome load_outcome(const std::filesystem::path &folder) {
     throw Error(Status::usage, "holds no finished search to report on", folder.string(),
                 "run 'mixtune tune' first, or name its folder with --out");
   try {
-    const json file = json::from_cbor(read_file(path));
+    const json file = json::from_cbor(shallow_cbor(read_file(path), path));
     outcome_format().require_known(file.at("format"), path.string(), tune_again);
     const std::string body(file.at("body").get_binary().begin(), file.at("body").get_binary().end());
     if (file.at("hash") != hash_text(body)) throw damaged(path);
-    json stored = json::from_cbor(body);
+    json stored = json::from_cbor(shallow_cbor(body, path));
     outcome_format().upgrade(stored, file.at("format"), path.string(), tune_again);
     Outcome outcome = stored;
     outcome.model = parse_model_excerpt(stored.at("model").get<std::string>(), path.string());

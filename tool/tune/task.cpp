@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
+#include "passes/model/nesting.h"
 #include "tool/compare/json_forms.h"
 
 /// An empty value is null.
@@ -48,7 +49,7 @@ std::string to_bytes(nlohmann::json value) {
 
 template <class T> T from_file(const std::filesystem::path &file) {
   try {
-    const nlohmann::json value = nlohmann::json::from_cbor(read_file(file));
+    const nlohmann::json value = nlohmann::json::from_cbor(shallow_cbor(read_file(file), file));
     if (value.at("format") == task_format) return value.get<T>();
   } catch (const nlohmann::json::exception &) {
     throw Error(Status::usage, "is damaged", file, "delete it, and run 'mixtune tune' again");

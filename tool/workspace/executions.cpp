@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
+#include "passes/model/nesting.h"
 #include "tool/system/paths.h"
 #include "tool/system/words.h"
 
@@ -86,7 +87,7 @@ std::vector<Execution> parse_compilation_database(const std::string &text, const
   using nlohmann::json;
   std::vector<Execution> executions;
   try {
-    for (const json &entry : json::parse(text)) {
+    for (const json &entry : json::parse(shallow_json(text, origin))) {
       const std::vector<std::string> words = entry.contains("arguments")
                                                  ? entry["arguments"].get<std::vector<std::string>>()
                                                  : split_words(entry.at("command").get<std::string>());
