@@ -77,6 +77,10 @@ private:
       break;
     case Frame::word: token_ = {.text = bytes_}; return !ignored_;
     case Frame::stamp: token_ = {.text = "a time stamp", .kind = Token::Kind::clock}; return !ignored_;
+    case Frame::unknown_type:
+      if (ignored_) break;
+      throw Error(Status::original_failed, fmt::format("holds {}, which mixtune cannot compare", bytes_), place(),
+                  "leave it out with the check's 'ignore', or judge the file with a check's 'command'");
     default: break;
     }
     return false;
@@ -99,10 +103,16 @@ private:
   bool read_value() {
     const auto tag = static_cast<std::uint8_t>(bytes_[position_]);
     const char *value = &bytes_[position_ + 1];
+    const Part &part = (tag & in_sequence) != 0 || announced_ ? parts_[part_] : advance();
+    // Those who read the file take such a value for a gap, so it must be one in both results, and agree as well.
+    announced_ = (tag & outside_valid_range) != 0 && !announced_;
+    if (announced_) {
+      token_ = {.text = "a value outside the valid range"};
+      return !part.ignored;
+    }
     position_ += value_bytes;
-    const Part &part = (tag & in_sequence) != 0 ? parts_[part_] : advance();
     token_ = array_value(0, true, part.label, part.quantity);
-    switch (static_cast<ValueKind>(tag & ~in_sequence)) {
+    switch (static_cast<ValueKind>(tag & ~(in_sequence | outside_valid_range))) {
     case ValueKind::real:
       token_.value = load<double>(value);
       token_.integer = false;
@@ -135,6 +145,7 @@ private:
   std::size_t position_ = 0; ///< In `bytes_`, or in `printed_` for a frame of text.
   std::string array_;
   bool ignored_ = false;
+  bool announced_ = false; ///< The value at `position_` has been said to be outside the valid range.
   std::vector<Part> parts_;
   std::size_t part_ = 0;
   std::vector<std::uint64_t> box_;

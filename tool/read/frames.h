@@ -14,7 +14,8 @@ enum class Frame : std::uint8_t {
   values, ///< For each, a ValueKind and 8 bytes.
   text,   ///< Values as they were printed, between white space.
   stamp,  ///< The array is a time stamp, whose value does not count.
-  error,  ///< The cause, a zero byte, and a hint. Nothing follows.
+  unknown_type, ///< The array cannot be read. The text completes "it holds ...".
+  error,        ///< The cause, a zero byte, and a hint. Nothing follows.
   end,
 };
 
@@ -22,6 +23,9 @@ enum class ValueKind : std::uint8_t { real, signed_integer, unsigned_integer, mi
 
 /// Set in the ValueKind of a sequence's members. They share the index of its length, which comes before them.
 constexpr std::uint8_t in_sequence = 0x80;
+
+/// Set in the ValueKind of a value that the array's attributes declare to be invalid.
+constexpr std::uint8_t outside_valid_range = 0x40;
 
 constexpr std::size_t value_bytes = 9;
 

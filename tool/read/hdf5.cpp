@@ -50,16 +50,21 @@ bool is_bare_dimension(hid_t dataset) {
   return text.starts_with("This is a netCDF dimension but not a netCDF variable");
 }
 
-Packing packing_of(hid_t dataset, hid_t stored) {
-  Packing packing([&](const char *name) { return hdf5_attribute(dataset, name); });
+Conventions conventions_of(hid_t dataset) {
+  if (H5Iget_type(dataset) != H5I_DATASET) return {};
+  const Handle stored(H5Dget_type(dataset));
+  if (!Numbers(stored).is_plain()) return {};
+  const StoredAs real = H5Tget_size(stored) == sizeof(float) ? StoredAs::fp32 : StoredAs::fp64;
+  Conventions conventions(H5Tget_class(stored) == H5T_FLOAT ? real : StoredAs::integer,
+                          [&](const char *name) { return hdf5_attribute(dataset, name); });
   const Handle creation(H5Dget_create_plist(dataset));
   H5D_fill_value_t state{};
   double fill = 0;
   // A fill of zero is where a sum starts, and no mark of a gap.
   if (H5Tget_class(stored) == H5T_FLOAT && H5Pfill_value_defined(creation, &state) >= 0 &&
       state == H5D_FILL_VALUE_USER_DEFINED && H5Pget_fill_value(creation, H5T_NATIVE_DOUBLE, &fill) >= 0 && fill != 0)
-    packing.add_missing(fill);
-  return packing;
+    conventions.add_marker(fill);
+  return conventions;
 }
 
 class Hdf5Reader {
@@ -116,8 +121,9 @@ private:
     const Handle space(H5Dget_space(dataset));
     const Numbers numbers{stored};
     const std::optional<Extents> shape = shape_of(space);
+    if (!numbers.unknown().empty()) return output_.refuse(name, numbers.unknown());
     if (numbers.parts().empty() || !shape) return;
-    output_.begin(name, *shape, numbers.parts(), numbers.is_plain() ? packing_of(dataset, stored) : Packing());
+    output_.begin(name, *shape, numbers.parts(), conventions_of(dataset));
 
     Extents chunk = original_chunk(path, access);
     // The library keeps some kilobytes for each chunk of a selection.
@@ -145,15 +151,18 @@ private:
   void read_attributes(hid_t object, const std::string &owner) {
     std::vector<std::string> names;
     const auto note = [](hid_t, const char *name, const H5A_info_t *, void *data) -> herr_t {
-      if (!describes_storage(name)) static_cast<std::vector<std::string> *>(data)->emplace_back(name);
+      static_cast<std::vector<std::string> *>(data)->emplace_back(name);
       return 0;
     };
     checked(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &names));
+    const Conventions conventions = conventions_of(object);
+    std::erase_if(names, [&](const std::string &name) { return !conventions.is_result(name); });
     for (const std::string &name : names) {
       const Handle attribute(H5Aopen(object, name.c_str(), H5P_DEFAULT));
       const Numbers numbers{Handle(H5Aget_type(attribute))};
       const std::optional<Extents> shape = shape_of(Handle(H5Aget_space(attribute)));
-      if (numbers.parts().empty() || !shape || volume(*shape) == 0) continue;
+      if (!numbers.unknown().empty()) output_.refuse(fmt::format("{}@{}", owner, name), numbers.unknown());
+      if (!numbers.unknown().empty() || numbers.parts().empty() || !shape || volume(*shape) == 0) continue;
       const std::vector<double> values = hdf5_attribute(object, name.c_str());
       if (!output_.begin_attribute(owner, name, *shape, numbers.parts(),
                                    values.size() == 1 ? std::optional(values[0]) : std::nullopt))

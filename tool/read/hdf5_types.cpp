@@ -28,20 +28,25 @@ void throw_hdf5_error() {
 }
 
 Numbers::Numbers(hid_t stored) {
-  switch (checked(H5Tget_class(stored))) {
+  switch (const H5T_class_t kind = checked(H5Tget_class(stored))) {
   case H5T_FLOAT: set_plain(Kind::real, H5T_NATIVE_DOUBLE); break;
-  case H5T_BITFIELD: set_plain(Kind::unsigned_integer, H5T_NATIVE_B64); break;
-  case H5T_ENUM: set_plain(Kind::signed_integer, H5T_NATIVE_INT64); break;
-  case H5T_INTEGER:
-    if (H5Tget_sign(stored) == H5T_SGN_NONE)
-      set_plain(Kind::unsigned_integer, H5T_NATIVE_UINT64);
-    else
-      set_plain(Kind::signed_integer, H5T_NATIVE_INT64);
-    break;
+  case H5T_BITFIELD:
+  case H5T_ENUM:
+  case H5T_INTEGER: set_integer(stored); break;
   case H5T_COMPOUND: set_compound(stored); break;
   case H5T_ARRAY: set_array(stored); break;
   case H5T_VLEN: set_sequence(stored); break;
-  default: break;
+#if H5_VERS_MAJOR >= 2
+  case H5T_COMPLEX:
+    kind_ = Kind::array;
+    type_ = Handle(H5Tcomplex_create(add_element(stored).type_));
+    parts_ = {"/r", "/i"};
+    break;
+#endif
+  case H5T_STRING:
+  case H5T_REFERENCE: break;
+  case H5T_OPAQUE: unknown_ = "opaque bytes"; break;
+  default: unknown_ = fmt::format("a type of HDF5's class {}", static_cast<int>(kind));
   }
   if (!parts_.empty()) size_ = H5Tget_size(type_);
 }
@@ -50,6 +55,23 @@ void Numbers::set_plain(Kind kind, hid_t type) {
   kind_ = kind;
   type_ = Handle(H5Tcopy(type));
   parts_ = {""};
+}
+
+void Numbers::set_integer(hid_t stored) {
+  // The library would clip such an integer without a word.
+  if (H5Tget_precision(stored) > 64)
+    unknown_ = "integers of more than 64 bits";
+  else if (H5Tget_class(stored) == H5T_BITFIELD)
+    set_plain(Kind::unsigned_integer, H5T_NATIVE_B64);
+  else if (H5Tget_sign(stored) == H5T_SGN_NONE)
+    set_plain(Kind::unsigned_integer, H5T_NATIVE_UINT64);
+  else
+    set_plain(Kind::signed_integer, H5T_NATIVE_INT64);
+}
+
+const Numbers &Numbers::add_element(hid_t stored) {
+  unknown_ = members_.emplace_back(Handle(H5Tget_super(stored))).unknown_;
+  return members_.back();
 }
 
 void Numbers::set_compound(hid_t stored) {
@@ -67,6 +89,7 @@ void Numbers::set_compound(hid_t stored) {
   std::size_t offset = 0;
   for (const auto &[name, m] : names) {
     Numbers member{Handle(H5Tget_member_type(stored, m))};
+    if (!member.unknown_.empty()) unknown_ = member.unknown_;
     if (member.parts_.empty()) continue;
     checked(H5Tset_size(type_, offset + member.size_));
     checked(H5Tinsert(type_, name.c_str(), offset, member.type_));
@@ -78,7 +101,7 @@ void Numbers::set_compound(hid_t stored) {
 
 void Numbers::set_array(hid_t stored) {
   kind_ = Kind::array;
-  const Numbers &element = members_.emplace_back(Handle(H5Tget_super(stored)));
+  const Numbers &element = add_element(stored);
   if (element.parts_.empty()) return;
   std::vector<hsize_t> shape(checked(H5Tget_array_ndims(stored)));
   checked(H5Tget_array_dims2(stored, shape.data()));
@@ -92,7 +115,7 @@ void Numbers::set_array(hid_t stored) {
 
 void Numbers::set_sequence(hid_t stored) {
   kind_ = Kind::sequence;
-  const Numbers &element = members_.emplace_back(Handle(H5Tget_super(stored)));
+  const Numbers &element = add_element(stored);
   if (element.parts_.empty()) return;
   type_ = Handle(H5Tvlen_create(element.type_));
   parts_ = {""};

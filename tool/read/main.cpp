@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 int main(int count, char **arguments) {
   using namespace mixtune;
@@ -20,7 +21,9 @@ int main(int count, char **arguments) {
   const rlimit memory{rlim_t{8} << 30, rlim_t{8} << 30};
   setrlimit(RLIMIT_DATA, &memory);
 
-  Output output;
+  struct stat file{};
+  stat(arguments[2], &file);
+  Output output(file.st_mtime);
   try {
     const std::string_view format = arguments[1];
     if (format == "hdf5")

@@ -81,14 +81,13 @@ public:
   }
 
   void read() {
-    read_attributes(NC_GLOBAL, "");
+    read_attributes(NC_GLOBAL, "", {});
     for (const auto &[name, variable] : variables_of(file_)) {
-      read_attributes(variable.id, name);
+      Conventions conventions = conventions_of(variable);
+      read_attributes(variable.id, name, conventions);
       if (variable.type == NC_CHAR) continue;
-      Packing packing([&](const char *key) { return attribute(variable.id, key); });
       const std::int64_t wrap = wrap_of(variable);
-      for (double &value : packing.missing) value += value < 0 ? static_cast<double>(wrap) : 0;
-      output_.begin(name, variable.shape, {""}, std::move(packing));
+      output_.begin(name, variable.shape, {""}, std::move(conventions));
       for_each_box(whole(variable.shape), Extents(variable.shape.size(), 1), box_values,
                    [&](const Box &box) { read_box(variable, box, wrap); });
     }
@@ -116,6 +115,18 @@ private:
     return variable.type == NC_BYTE ? 1 << 8 : 0;
   }
 
+  [[nodiscard]] Conventions conventions_of(const Variable &variable) const {
+    if (variable.type == NC_CHAR) return {};
+    const StoredAs real = variable.type == NC_FLOAT ? StoredAs::fp32 : StoredAs::fp64;
+    Conventions conventions(variable.type == NC_FLOAT || variable.type == NC_DOUBLE ? real : StoredAs::integer,
+                            [&](const char *name) { return attribute(variable.id, name); });
+    const auto unsign = [&](double &value) { value += value < 0 ? static_cast<double>(wrap_of(variable)) : 0; };
+    std::ranges::for_each(conventions.markers, unsign);
+    unsign(conventions.valid_min);
+    unsign(conventions.valid_max);
+    return conventions;
+  }
+
   template <class Number, class Get> std::vector<Number> values_in(const Variable &variable, const Box &box, Get get) {
     std::vector<Number> values(volume(box.extents));
     require(get(file_, variable.id, box.first.data(), box.extents.data(), values.data()));
@@ -133,14 +144,14 @@ private:
         output_.add(value < 0 ? value + wrap : value);
   }
 
-  void read_attributes(int owner, const std::string &owner_name) {
+  void read_attributes(int owner, const std::string &owner_name, const Conventions &conventions) {
     int count = 0;
     require(nc_inq_varnatts(file_, owner, &count));
     std::map<std::string, std::vector<double>> attributes;
     for (int a = 0; a < count; ++a) {
       std::array<char, NC_MAX_NAME + 1> name{};
       require(nc_inq_attname(file_, owner, a, name.data()));
-      if (!describes_storage(name.data())) attributes[name.data()] = attribute(owner, name.data());
+      if (conventions.is_result(name.data())) attributes[name.data()] = attribute(owner, name.data());
     }
     for (const auto &[name, values] : attributes) {
       if (values.empty() || !output_.begin_attribute(owner_name, name, {values.size()}, {""},

@@ -3,9 +3,11 @@
 
 #include "passes/model/error.h"
 #include "tool/read/boxes.h"
+#include "tool/read/conventions.h"
 #include "tool/read/frames.h"
 
 #include <cstring>
+#include <ctime>
 #include <optional>
 #include <string_view>
 
@@ -15,30 +17,18 @@ inline Error unreadable(const std::string &cause, const std::string &hint = {}) 
   return {Status::original_failed, cause, {}, hint};
 }
 
-/// What the attributes of netCDF's conventions say about the stored values of an array.
-struct Packing {
-  Packing() = default;
-
-  /// `attribute` gives the numbers of the array's attribute of that name, or none.
-  explicit Packing(const std::function<std::vector<double>(const char *)> &attribute);
-
-  void add_missing(double value);
-
-  std::vector<double> missing; ///< The values that stand for no value.
-  double scale = 1;
-  double offset = 0;
-};
-
-/// Whether an attribute says how values are stored or sums them up, and so is no result of its own.
-bool describes_storage(std::string_view attribute);
-
 class Output {
 public:
+  /// `written` is the time of the file that is read.
+  explicit Output(std::time_t written) : written_(written) {}
+
   void send(Frame frame, std::string_view bytes = {});
 
   /// Starts an array. Its name, shape and parts must match, and the type of its elements need not.
   void begin(const std::string &name, const Extents &shape, const std::vector<std::string> &parts = {""},
-             Packing packing = {});
+             Conventions conventions = {});
+  /// Stands for an array whose type mixtune cannot read, which is an error unless the check leaves that array out.
+  void refuse(const std::string &name, const std::string &type);
   void box(const Box &box);
 
   /// Starts an attribute of `owner`, and gives false if it is a time stamp, whose value is not wanted.
@@ -47,9 +37,10 @@ public:
 
   template <class Number> void add(Number value, std::uint8_t flags = 0) {
     const auto real = static_cast<double>(value);
-    if (is_missing(real)) return put(ValueKind::missing, flags, real);
-    if (packing_.scale != 1 || packing_.offset != 0)
-      return put(ValueKind::real, flags, (real * packing_.scale) + packing_.offset);
+    if (conventions_.is_marker(real)) return put(ValueKind::missing, flags, real);
+    if (conventions_.is_invalid(real)) flags |= outside_valid_range;
+    if (conventions_.scale != 1 || conventions_.offset != 0)
+      return put(ValueKind::real, flags, (real * conventions_.scale) + conventions_.offset);
     if constexpr (std::is_floating_point_v<Number>)
       put(ValueKind::real, flags, real);
     else
@@ -57,7 +48,6 @@ public:
   }
 
 private:
-  [[nodiscard]] bool is_missing(double value) const;
   void flush_values();
 
   template <class Number> void put(ValueKind kind, std::uint8_t flags, Number value) {
@@ -68,7 +58,8 @@ private:
     if (used_ == values_.size()) flush_values();
   }
 
-  Packing packing_;
+  std::time_t written_;
+  Conventions conventions_;
   std::string values_ = std::string(4096 * value_bytes, '\0');
   std::size_t used_ = 0;
 };

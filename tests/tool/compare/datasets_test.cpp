@@ -146,6 +146,7 @@ TEST_F(Datasets, CompareAttributesButNoTimeStamp) {
   };
   EXPECT_TRUE(compare(snap, file(2, now - 1e6), file(2, now)).passed);
   EXPECT_THAT(compare(snap, file(2, now), file(3, now)).reason, HasSubstr("'u@energy' is 3"));
+  EXPECT_THAT(compare(snap, file(now - 1e8, now), file(now - 2e8, now)).reason, HasSubstr("'u@energy'"));
   EXPECT_EQ(reference(snap, file(2, now), file(2, now)).left_out().at(0).place, "snap:u@created");
 }
 
@@ -173,6 +174,73 @@ TEST_F(Datasets, FillValuesDoNotSwellANormAndPackedValuesAreUnpacked) {
                         netcdf(format, NC_SHORT, {44, 48}, {{"scale_factor", 0.25}}))
                     .passed);
   }
+}
+
+TEST_F(Datasets, AMarkerThatHasMovedFails) {
+  const double rounded = static_cast<float>(1e20);
+  for (const int format : {0, NC_NETCDF4})
+    for (const char *name : {"_FillValue", "missing_value"}) {
+      const auto marked = [&](double cell, double marker) {
+        return netcdf(format, NC_DOUBLE, {1, cell}, {{name, marker}});
+      };
+      EXPECT_THAT(compare(snap, marked(1e20, 1e20), marked(rounded, 1e20)).reason, HasSubstr("'the fill value'"));
+      EXPECT_THAT(compare(snap, marked(1e20, 1e20), marked(rounded, rounded)).reason, HasSubstr("fill value 1e+20"));
+    }
+}
+
+TEST_F(Datasets, AValueMayNotCrossABoundOfTheValidRange) {
+  for (const int format : {0, NC_NETCDF4}) {
+    const auto bounded = [&](double value, double bound = 0.1) {
+      return netcdf(format, NC_DOUBLE, {0, value}, {{"valid_max", bound}});
+    };
+    EXPECT_THAT(compare(snap, bounded(0.1), bounded(0.1F)).reason,
+                HasSubstr("u[0,1]: the result has 'a value outside"));
+    EXPECT_TRUE(compare(snap, bounded(0.3), bounded(0.3F)).passed);
+    EXPECT_THAT(compare(snap, bounded(0.3), bounded(0.4)).reason, HasSubstr("u[0,1]: 'u' is 0.4"));
+    EXPECT_THAT(compare(snap, bounded(0), bounded(0, 0.2)).reason, HasSubstr("'u@valid_max'"));
+  }
+}
+
+TEST_F(Datasets, AnAttributeIsLeftOutOnlyWhereItDescribesStorage) {
+  for (const char *name : {"scale_factor", "add_offset", "missing_value", "_energy"}) {
+    const auto file = [&](double value) {
+      return hdf5({{"u", {}, {1}}}, [&](hid_t open) {
+        const hid_t attribute = H5Acreate2(open, name, H5T_NATIVE_DOUBLE, H5Screate(H5S_SCALAR), 0, 0);
+        H5Awrite(attribute, H5T_NATIVE_DOUBLE, &value);
+        H5Aclose(attribute);
+      });
+    };
+    EXPECT_THAT(compare(snap, file(0.1), file(0.9)).reason, HasSubstr(std::string("'@") + name + "' is 0.9"));
+  }
+  const auto scaled = [&](double value, double scale) {
+    return hdf5({{.name = "u", .values = {value}, .attributes = {{"scale_factor", scale}}}});
+  };
+  EXPECT_FALSE(compare(snap, scaled(0, 0.1), scaled(0, 0.9)).passed);
+  EXPECT_FALSE(compare(snap, scaled(1, 0), scaled(2, 0)).passed);
+}
+
+TEST_F(Datasets, ATypeThatIsNotUnderstoodIsAnErrorUnlessItIsIgnored) {
+  const hid_t opaque = H5Tcreate(H5T_OPAQUE, 8);
+  const hid_t record = H5Tcreate(H5T_COMPOUND, 16);
+  H5Tinsert(record, "mass", 0, H5T_NATIVE_DOUBLE);
+  H5Tinsert(record, "state", 8, opaque);
+  const hid_t wide = H5Tcopy(H5T_NATIVE_INT64);
+  H5Tset_precision(wide, 128);
+  for (const hid_t type : {opaque, record, wide, H5T_UNIX_D64LE}) {
+    const std::string file = hdf5({{"odd", {}, {}, type}, {"u", {}, {1}}});
+    EXPECT_THAT(refusal(snap, file, file), testing::AllOf(HasSubstr("snap:odd"), HasSubstr("cannot compare")));
+    EXPECT_EQ(compare({.source = "snap", .ignore = {"odd"}, .rel = 1e-6}, file, file).compared, 1);
+  }
+}
+
+TEST_F(Datasets, ComplexNumbersOfHdf5AreTwoParts) {
+#if H5_VERS_MAJOR >= 2
+  const auto file = [&](double part) { return hdf5({{"psi", {2}, {1, 2, 3, part}, H5T_NATIVE_DOUBLE_COMPLEX}}); };
+  EXPECT_EQ(compare(snap, file(4), file(4)).compared, 4);
+  EXPECT_THAT(compare(snap, file(4), file(5)).reason, HasSubstr("snap:psi[1]/i: 'psi/i' is 5"));
+#else
+  GTEST_SKIP() << "HDF5 has a complex type from version 2 on";
+#endif
 }
 
 TEST_F(Datasets, AFileThatIsCutShortFailsEvenIfOnlyZerosAreLost) {
