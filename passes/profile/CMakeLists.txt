@@ -3,7 +3,7 @@ target_link_libraries(mixtune_profile PUBLIC mixtune_model PRIVATE PkgConfig::re
 
 if(MIXTUNE_WITH_CLANG)
   # The plugin takes LLVM's symbols from the Clang that loads it.
-  add_library(mixtune_profile_plugin MODULE emulate.cpp instrument.cpp plugin.cpp)
+  add_library(mixtune_profile_plugin MODULE emulate.cpp instrument.cpp long_code.cpp plugin.cpp)
   target_include_directories(mixtune_profile_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_compile_definitions(mixtune_profile_plugin PRIVATE MIXTUNE_PLUGIN)
   target_compile_options(mixtune_profile_plugin PRIVATE -O0)

@@ -3,14 +3,17 @@
 #include "passes/llvm_versions.h"
 #include "passes/profile/emulate.h"
 #include "passes/profile/instrument.h"
+#include "passes/profile/long_code.h"
 #include "runtime/emulation.h"
 
+#include <llvm/IR/Module.h>
 #include <llvm/Passes/PassBuilder.h>
 
 namespace {
 
 struct ProfilePass : llvm::PassInfoMixin<ProfilePass> {
   static llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager & /*analyses*/) {
+    for (llvm::Function &function : module) mixtune::ease_long_code(function);
     if (const char *plan = std::getenv(MIXTUNE_PLAN_VARIABLE))
       mixtune::emulate(module, plan);
     else

@@ -51,6 +51,18 @@ struct Profiler : testing::Test {
   }
 };
 
+TEST_F(Profiler, CountsInALongSum) {
+  std::string sum = "x[0] * first";
+  for (int term = 0; term < 5000; ++term) sum += " +\nx[1]";
+  write("a.c", "static inline __attribute__((always_inline)) double f(double *x, double first) { return " + sum +
+                   " - first; }\nint main(void) { double x[] = {3, 1}; return f(x, 1) + f(x, 2) != 10006; }");
+  model.nodes = {{.op = Op::multiply, .place = at("* first")}, {.op = Op::add, .place = at("- first")}};
+  const Weights weights = profile("-ffp-contract=off");
+  EXPECT_EQ(weights.nodes[0].count, 2);
+  EXPECT_EQ(weights.nodes[1].count, 2);
+  EXPECT_EQ(weights.nodes[1].values.largest, 5004);
+}
+
 TEST_F(Profiler, CountsExactlyAndSamplesRanges) {
   write("a b.c", R"(#include <stdlib.h>
 static double data[1000], state;
