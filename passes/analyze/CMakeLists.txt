@@ -3,7 +3,8 @@ add_executable(mixtune-analyze
   link/addresses.cpp link/byte_copies.cpp link/count_values.cpp link/downcasts.cpp link/equality.cpp link/ids.cpp link/instantiate.cpp
   link/outside.cpp link/packing.cpp link/precautions.cpp link/shared_text.cpp link/sizes.cpp link/tie_chains.cpp
   link/link.cpp link/marks.cpp link/probes.cpp link/routines.cpp link/units.cpp link/value_flows.cpp link/views.cpp link/working_copies.cpp
-  source/configured_macros.cpp source/libraries.cpp
+  link/markers.cpp link/tolerances.cpp link/workspaces.cpp
+  source/expression_limit.cpp source/configured_macros.cpp source/libraries.cpp
   source/collect.cpp source/preprocessor.cpp source/questions.cpp source/text.cpp source/traverse.cpp source/types.cpp
   walk/aliases.cpp walk/calls.cpp walk/casts.cpp walk/compute.cpp walk/constants.cpp walk/counts.cpp walk/cuda.cpp
   walk/declarations.cpp walk/escapes.cpp walk/functions.cpp walk/identity.cpp walk/initializers.cpp walk/io.cpp
@@ -11,7 +12,7 @@ add_executable(mixtune-analyze
   walk/packing.cpp walk/pitched.cpp walk/pointers.cpp walk/records.cpp walk/reuse.cpp walk/scope.cpp walk/sizes.cpp
   walk/skipped.cpp walk/spelling.cpp walk/statements.cpp walk/templates.cpp walk/unfollowed.cpp walk/values.cpp
   walk/accesses.cpp walk/byte_copies.cpp walk/definitions.cpp walk/extents.cpp walk/known_values.cpp walk/kokkos.cpp
-  walk/marks.cpp walk/polynomial.cpp walk/probes.cpp walk/record_files.cpp walk/routines.cpp walk/variable_uses.cpp walk/working_copies.cpp)
+  walk/marks.cpp walk/polynomial.cpp walk/probes.cpp walk/record_files.cpp walk/roles.cpp walk/routines.cpp walk/variable_uses.cpp walk/working_copies.cpp)
 target_include_directories(mixtune-analyze SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_link_libraries(mixtune-analyze PRIVATE mixtune_model clang-cpp LLVM)
 # gcc reports these inside Clang's inline functions, system headers or not.

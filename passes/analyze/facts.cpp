@@ -53,7 +53,7 @@ void for_each_slot(Body &body, SlotVisitor visit) {
   visit_memory(body.memory, visit);
   for (TypedObject &object : body.objects) visit(object.slot);
   for (Operation &operation : body.operations) {
-    for (SlotId *slot : {&operation.slot, &operation.compute}) visit(*slot);
+    for (SlotId *slot : {&operation.slot, &operation.compute, &operation.matched}) visit(*slot);
     std::ranges::for_each(operation.counts, visit);
   }
   for (CallFact &call : body.calls)
@@ -61,6 +61,8 @@ void for_each_slot(Body &body, SlotVisitor visit) {
       for (SlotId *slot : {&link.proxy, &link.referent}) visit(*slot);
   for (TransferFact &transfer : body.transfers) visit(transfer.slot);
   for (RoutineFact &routine : body.routines) visit(routine.slot);
+  for (RoleFact &role : body.roles)
+    for (SlotId *slot : {&role.slot, &role.call}) visit(*slot);
   for (SiteFact &site : body.sites) visit_site(site, visit);
 }
 

@@ -47,20 +47,28 @@ struct SlotPin {
   bool of_signature = false; ///< It is there because code outside knows the declaration.
 };
 
-/// What is special about a constant's value.
-enum class Hazard : std::uint8_t { harmless, out_of_range, exact, tiny, limit, shifter };
+/// What is special about a constant's value. `round_off` is fp64's epsilon, where a library's routine gives it.
+enum class Hazard : std::uint8_t { harmless, out_of_range, exact, tiny, limit, shifter, round_off };
+
+/// An expression that a patch can pass through a helper.
+struct Enclosable {
+  Range text;
+  Range definitions; ///< Where the helper can be defined.
+};
 
 struct Operation {
   Node node;                      ///< Without its units and its variable.
   SlotId slot;                    ///< What it loads, stores or works on.
   SlotId named;                   ///< The declaration behind that: in a call, the callee's own.
   SlotId compute;                 ///< On a root: its statement's compute format.
+  SlotId matched;                 ///< On a constant: a slot whose type it must have, where no cast can be written.
   std::vector<SlotId> counts;     ///< The integers that it converts.
   std::optional<Range> converted; ///< Their text.
   Hazard hazard = Hazard::harmless;
-  std::string constant;       ///< With a hazard: the value, as text.
-  bool packs = false;         ///< A load or store that can convert from or to 16 bits.
-  std::optional<Probe> probe; ///< Without its nodes.
+  std::string constant;              ///< With a hazard: the value, as text.
+  bool packs = false;                ///< A load or store that can convert from or to 16 bits.
+  std::optional<Probe> probe;        ///< Without its nodes.
+  std::optional<Enclosable> operand; ///< Of a conversion to an integer.
 };
 
 /// Joins a caller's proxy to a slot of the instance that the call is given.
@@ -95,6 +103,16 @@ struct RoutineFact {
   Place place;
 };
 
+/// An argument that has a role in the description of its library.
+struct RoleFact {
+  NumberRole role; ///< An attribute that is known to be a marker has the role `marker`.
+  SlotId slot;     ///< `none` for the call as a whole.
+  SlotId call;     ///< `none` if the routine has no twin.
+  std::string library;
+  std::string routine;
+  Place place;
+};
+
 /// A slot that users see.
 struct VariableFact {
   Variable variable; ///< Without its id, unit and function.
@@ -124,6 +142,7 @@ struct Body {
   std::vector<CallFact> calls;
   std::vector<TransferFact> transfers;
   std::vector<RoutineFact> routines;
+  std::vector<RoleFact> roles;
   std::vector<SiteFact> sites;
 };
 
@@ -205,6 +224,7 @@ struct Facts {
   std::vector<ScalarField> scalar_fields;
   std::vector<Mark> timer_marks;
   bool has_cuda = false;
+  bool names_marker = false; ///< A string such as "_FillValue" stands elsewhere than in the call that it is for.
   std::optional<Range> main_brace;
   List<Alias> aliases;
   Body outside;

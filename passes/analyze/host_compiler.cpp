@@ -117,11 +117,9 @@ void HostCompilers::warn_about(const std::string &flag, const CompileCommand &co
     for (const char *after : {" ", "=", "[", "\n"})
       if (listed.find(fmt::format("\n  -f{}{}", name.str(), after)) != std::string::npos) return;
   }
-  warnings_.insert(flag.starts_with('@')
-                       ? fmt::format("the sources are analysed without the flags in '{}', which cannot be read", flag)
-                       : fmt::format("Clang cannot analyse the sources with '{}'; the macros that it defines are kept, "
-                                     "and any other effect on their meaning is not",
-                                     flag));
+  warnings_.insert(fmt::format("Clang cannot analyse the sources with '{}'; the macros that it defines are kept, "
+                               "and any other effect on their meaning is not",
+                               flag));
 }
 
 HostCompiler HostCompilers::reading(const CompileCommand &command, std::vector<std::string> *gpu_names) {
@@ -151,7 +149,12 @@ HostCompiler HostCompilers::reading(const CompileCommand &command, std::vector<s
   add_macros(defined_macros(plain.text), defined_macros(answer.text), host);
   leave_explicit_macros(host);
   add_include_folders(answer.text, host);
-  for (const std::string &flag : chosen.not_taken) warn_about(flag, command);
+  for (const std::string &flag : chosen.not_taken) {
+    if (flag.starts_with('@'))
+      throw Error(Status::original_failed, fmt::format("the flags in '{}' cannot be read", flag), command.file,
+                  "have the build keep that file, as 'ninja -d keeprsp' does");
+    warn_about(flag, command);
+  }
   return host;
 }
 

@@ -1,13 +1,17 @@
 // mixtune-analyze REQUEST_FILE: prints the model of a program. It is a program of its own so that mixtune needs no
 // LLVM.
 #include "passes/analyze/frontend.h"
+#include "passes/analyze/source/expression_limit.h"
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 
 #include <cstring>
 #include <iostream>
+#include <llvm/Support/thread.h>
 
-int main(int argc, char **argv) {
+namespace {
+
+int print_model(int argc, char **argv) {
   using namespace mixtune;
   try {
     if (argc != 2)
@@ -19,4 +23,12 @@ int main(int argc, char **argv) {
     std::cerr << error.message();
     return static_cast<int>(error.status());
   }
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+  int status = 0;
+  llvm::thread(std::optional(mixtune::analyze::analysis_stack_bytes), [&] { status = print_model(argc, argv); }).join();
+  return status;
 }

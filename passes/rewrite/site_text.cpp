@@ -95,11 +95,14 @@ Edit SiteText::inserted_or_kept(const Site &site, const std::string &text) {
   const std::string_view written = text_of(sources_, site.range);
   if (written.empty() && text.starts_with("mixtune_")) {
     const std::string helper = text.substr(0, text.find('('));
+    // Any helper but a stream's only encloses a value.
+    if (!text.starts_with("mixtune_read") && !text.starts_with("mixtune_write"))
+      return {site.range, switch_.name(helper, helper, "") + "("};
     const std::string call =
         fmt::format("(stream).{}(__VA_ARGS__)", text.starts_with("mixtune_read") ? "read" : "write");
     return {site.range, switch_.name(helper, helper, call, "(stream, ...)") + text.substr(helper.size())};
   }
-  if (text == ", " || text.starts_with('\n') || text.starts_with("sizeof(")) return {site.range, text};
+  if (text == ", " || text == ")" || text.starts_with('\n') || text.starts_with("sizeof(")) return {site.range, text};
   if (!text.starts_with(fmt::format("({} / sizeof(", written))) return renamed(site.range, text);
   const std::string_view divisor = traits(site.original == Format::fp64 ? Format::fp32 : Format::fp64).type;
   const std::string_view own = types_.name_of(id_in<UnitId>(site.subject));

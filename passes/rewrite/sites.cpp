@@ -67,7 +67,10 @@ public:
   SiteEditor(const Model &model, std::span<const std::string> sources, const Formats &formats, Switch &names)
       : model_(model), sources_(sources), formats_(formats), configured_(model, sources),
         text_(model, sources, configured_, names), needed_(needed_aliases(model)),
-        aliases_(choose_aliases(model, formats, configured_, needed_)), widened_(model.nodes.size()) {
+        aliases_(choose_aliases(model, formats, configured_, needed_)), widened_(model.nodes.size()),
+        computes_(model.nodes.size()) {
+    for (std::size_t n = model.nodes.size(); n-- > 0;)
+      computes_[n] = model.nodes[n].parent == none ? model.nodes[n].compute : computes_[model.nodes[n].parent];
     for (std::size_t n = 0; n < model.nodes.size(); ++n) {
       const Node &node = model.nodes[n];
       // An integer takes the format of the other operand, so it cannot widen an operation. A constant may be one too.
@@ -229,9 +232,7 @@ private:
 
   /// Under a compute format, every wider operand is cast down, and one narrower operand up if none is wide enough.
   void cast_operand(const Site &site, Format format, Format operand) {
-    NodeId root = id_in<NodeId>(site.subject);
-    while (model_.nodes[root].parent != none) root = model_.nodes[root].parent;
-    const UnitId compute = model_.nodes[root].compute;
+    const UnitId compute = computes_[id_in<NodeId>(site.subject)];
     if (operand == format || compute == none || formats_.units[compute] == Format::follow) return;
     if (operand < format && widened_[id_in<NodeId>(site.subject)]) return;
     widened_[id_in<NodeId>(site.subject)] = true;
@@ -278,7 +279,8 @@ private:
   SiteText text_;
   std::vector<bool> needed_;
   std::vector<Format> aliases_;
-  std::vector<bool> widened_; ///< By node: some operand already has the operation's format.
+  std::vector<bool> widened_;    ///< By node: some operand already has the operation's format.
+  std::vector<UnitId> computes_; ///< By node: the compute format of its statement.
   std::map<std::pair<InstanceId, Range>, const Site *> types_;
   std::set<std::pair<AliasId, Format>> twins_;
   std::set<std::tuple<InstanceId, Range, std::string>> replaced_;

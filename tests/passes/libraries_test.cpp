@@ -39,6 +39,11 @@ void expect_declared(const Library &library, const std::set<std::string> &words)
     for (const std::string &stem : family.stems.empty() ? std::vector<std::string>{""} : family.stems)
       EXPECT_TRUE(std::ranges::any_of(family.names, [&](const Spelling &names) { return has_both(names, stem); }))
           << family.names.front().fp64 << " with " << stem;
+  for (const RoleEntry &entry : library.roles)
+    for (const std::string &stem : entry.stems)
+      EXPECT_TRUE(
+          std::ranges::any_of(entry.names, [&](const std::string &name) { return has_both({name, name}, stem); }))
+          << entry.names.front() << " with " << stem;
 }
 
 TEST(Libraries, ThoseThatShipAgreeWithTheirHeaders) {
@@ -115,6 +120,10 @@ TEST(Libraries, ADescriptionWithAFaultNamesItsLine) {
   EXPECT_THAT(error_in(head + "names = [['f(); g', 'f64']]"), HasSubstr("pairs of names"));
   EXPECT_THAT(error_in(head + "names = [['s{}', 'd{}']]"), HasSubstr("'stems'"));
   EXPECT_THAT(error_in(head + "names = [['s', 'd']]\narguments = ['size']"), HasSubstr("my.toml:5"));
+  const std::string roles = head + "names = [['s', 'd']]\n[[roles]]\nrole = 'threshold'\nnames = ['d{}']\n";
+  EXPECT_EQ(error_in(roles + "stems.2 = ['fit']"), "");
+  for (const char *stems : {"stems = ['fit']", "stems.two = ['fit']", "stems.-1 = ['fit']", "stems.2 = []"})
+    EXPECT_THAT(error_in(roles + stems), testing::AllOf(HasSubstr("my.toml:8"), HasSubstr("for each position")));
   EXPECT_THAT(error_in("format = 2\nnew_key = 1"), HasSubstr("format"));
 }
 

@@ -3,6 +3,7 @@
 #include "tool/config/table.h"
 
 #include <algorithm>
+#include <charconv>
 #include <fmt/format.h>
 
 namespace mixtune {
@@ -52,6 +53,39 @@ std::vector<ArgumentRole> read_roles(const Table &table) {
   return roles;
 }
 
+void require_stems(const Table &table, const std::vector<std::string> &names, const std::vector<std::string> &stems) {
+  for (const std::string &name : names)
+    if ((name.find("{}") == std::string::npos) != stems.empty())
+      throw table.error("names", "have {} exactly when there are 'stems' to put there");
+  if (!std::ranges::all_of(
+          stems, [](const std::string &stem) { return !stem.empty() && std::ranges::all_of(stem, is_name_character); }))
+    throw table.error("stems", "be parts of names");
+}
+
+/// One table gives an entry for each position, since routines that are named alike seldom agree in that.
+std::vector<RoleEntry> read_role_entries(const toml::table &values, const std::string &file) {
+  const Table table(values, file, {"role", "names", "stems"});
+  const std::optional<int> role =
+      table.one_of("role", {"threshold", "accuracy", "factor", "machine_constant", "workspace", "own_workspace",
+                            "marker", "attribute", "read", "written"});
+  if (!role) throw table.error("role", "say what the argument means");
+  const std::vector<std::string> names = table.words("names");
+  if (names.empty() || !std::ranges::all_of(names, is_name)) throw table.error("names", "be a list of names");
+  const auto wrong = [&] {
+    return table.error("stems", "give a list of stems for each position", R"(write stems.2 = ["solve", "fit"])");
+  };
+  if (table.node("stems") == nullptr || !table.node("stems")->is_table()) throw wrong();
+  std::vector<RoleEntry> entries;
+  for (const auto &[key, stems] : *table.table("stems")) {
+    RoleEntry &entry = entries.emplace_back(
+        RoleEntry{static_cast<NumberRole>(*role), names, Table(*table.table("stems"), file).words(key.str())});
+    const auto [end, error] = std::from_chars(key.data(), key.data() + key.length(), entry.position);
+    if (error != std::errc() || *end != '\0' || entry.position < 0 || entry.stems.empty()) throw wrong();
+    require_stems(table, names, entry.stems);
+  }
+  return entries;
+}
+
 RoutineFamily read_family(const toml::table &values, const std::string &file) {
   const Table table(values, file, {"names", "stems", "arguments", "untyped", "aligned", "order", "scope"});
   RoutineFamily family{.names = read_pairs(table, "names"),
@@ -63,14 +97,7 @@ RoutineFamily read_family(const toml::table &values, const std::string &file) {
                        .scope =
                            static_cast<RoutineScope>(table.one_of("scope", {"call", "library", "fixed"}).value_or(0))};
   if (family.names.empty()) throw table.error("names", "name a routine for float, and its twin for double");
-  for (const Spelling &name : family.names)
-    for (const std::string &each : {name.fp32, name.fp64})
-      if ((each.find("{}") == std::string::npos) != family.stems.empty())
-        throw table.error("names", "have {} exactly when there are 'stems' to put there");
-  if (!std::ranges::all_of(family.stems, [](const std::string &stem) {
-        return !stem.empty() && std::ranges::all_of(stem, is_name_character);
-      }))
-    throw table.error("stems", "be parts of names");
+  for (const Spelling &name : family.names) require_stems(table, {name.fp32, name.fp64}, family.stems);
   return family;
 }
 
@@ -80,16 +107,21 @@ Library parse_library(std::string_view text, const std::string &file) {
   const toml::table values = parse_toml(text, file, "docs/libraries.md shows how to describe a library");
   if (const Table unchecked(values, file); unchecked.integer("format", 1, INT_MAX) != library_format)
     throw unchecked.error("format", fmt::format("be {}, which is the format that this mixtune reads", library_format));
-  const Table table(values, file, {"format", "name", "headers", "link", "types", "handles", "constants", "routines"});
+  const Table table(
+      values, file,
+      {"format", "name", "headers", "link", "types", "handles", "constants", "routines", "roles", "markers"});
   Library library{.name = table.text("name").value_or(""),
                   .headers = table.words("headers"),
                   .link = read_pairs(table, "link", is_link_flag),
                   .types = read_pairs(table, "types"),
                   .handles = read_pairs(table, "handles"),
-                  .constants = read_pairs(table, "constants")};
+                  .constants = read_pairs(table, "constants"),
+                  .markers = table.words("markers")};
   if (library.name.empty()) throw table.error("name", "give the library's name");
   for (const toml::table *family : table.tables("routines")) library.routines.push_back(read_family(*family, file));
   if (library.routines.empty()) throw table.error("routines", "list at least one routine, under [[routines]]");
+  for (const toml::table *roles : table.tables("roles"))
+    std::ranges::move(read_role_entries(*roles, file), std::back_inserter(library.roles));
   return library;
 }
 

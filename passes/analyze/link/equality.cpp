@@ -35,15 +35,10 @@ public:
   }
 
 private:
-  [[nodiscard]] bool is_rounded(NodeId n) const {
-    const std::optional<double> &value = flows_.node(n).value;
-    return value && (std::abs(*value) > FLT_MAX || static_cast<float>(*value) != *value);
-  }
-
   /// Adds what the value of `n` is a copy of. `holder` is the class that stores it.
   void trace(NodeId n, SlotId holder, Origins &found, std::vector<SlotId> &unvisited) const {
     const Node &node = flows_.node(n);
-    if (is_rounded(n)) found.constants.emplace(std::abs(*node.value), holder);
+    if (is_rounded(node)) found.constants.emplace(std::abs(*node.value), holder);
     if (node.op == Op::cheap)
       for (const NodeId operand : flows_.operands(n)) trace(operand, holder, found, unvisited);
     if (node.op != Op::load) return;
@@ -115,7 +110,8 @@ private:
       alike.insert(alike.end(), between.begin(), between.end());
     }
     // A literal whose text cannot be edited stays wide, and so must what it is compared with.
-    for (const NodeId operand : flows_.operands(test)) fixed |= flows_.node(operand).rigid && is_rounded(operand);
+    for (const NodeId operand : flows_.operands(test))
+      fixed |= flows_.node(operand).rigid && is_rounded(flows_.node(operand));
     tie_all(alike, place);
     if (fixed && !alike.empty())
       program_.pin(alike.front(),

@@ -335,6 +335,7 @@ private:
     extend(all.loops, body.loops);
     extend(all.transfers, body.transfers);
     extend(all.routines, body.routines);
+    extend(all.roles, body.roles);
     extend(all.sites, body.sites);
   }
 
@@ -342,17 +343,10 @@ private:
     if (id != none) id = Id<Tag>(id + offset);
   }
 
-  /// The instance, if the text lies in a declaration that each instance may get a copy of.
-  [[nodiscard]] InstanceId owner_of_text(const Range &text, const Placement &at) const {
-    const auto holds_text = [&](const Declaration &declaration) { return declaration.text.contains(text); };
-    return at.instance != none && std::ranges::any_of(program_.functions.back().declarations, holds_text) ? at.instance
-                                                                                                          : none;
-  }
-
   void renumber_site(SiteFact &site, const Placement &at) const {
     for (SubjectFact *subject : {&site.subject, &site.other})
       if (auto *node = std::get_if<NodeId>(subject)) shift(*node, program_.body.operations.size());
-    if (site.kind != SiteKind::helper) site.instance = owner_of_text(site.range, at);
+    if (site.kind != SiteKind::helper) site.instance = program_.owner_of_text(site.range, at.instance);
   }
 
   void renumber_code(Body &body, const Placement &at) {
@@ -377,9 +371,9 @@ private:
       const CallId id = program_.calls.add({.caller = at.instance, .loop = call.loop, .place = call.place});
       for (const Link &link : call.links) program_.call_of[link.proxy] = id;
       if (call.name_end)
-        callee_names_.emplace_back(
-            id,
-            SiteFact{.kind = SiteKind::callee, .range = *call.name_end, .instance = owner_of_text(*call.name_end, at)});
+        callee_names_.emplace_back(id, SiteFact{.kind = SiteKind::callee,
+                                                .range = *call.name_end,
+                                                .instance = program_.owner_of_text(*call.name_end, at.instance)});
       pending_[call.callee].push_back({id, std::move(call.links), call.only_numbers});
       program_.call_computes.push_back(place(call.compute, at));
     }

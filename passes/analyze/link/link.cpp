@@ -8,6 +8,7 @@ namespace {
 Program run_stages(Facts &facts) {
   pin_seen_outside(facts);
   Program program = instantiate(facts);
+  round_up_sizes(facts, program);
   tie_shared_text(facts, program);
   follow_addresses(facts, program);
   tie_downcasts(program);
@@ -16,6 +17,8 @@ Program run_stages(Facts &facts) {
   tie_byte_copies(facts, program);
   tie_sizes(facts, program);
   tie_views(facts, program);
+  keep_markers(facts, program);
+  keep_tolerances(facts, program);
   tie_equalities(facts, program);
   pin_precautions(facts, program);
   return program;

@@ -11,6 +11,9 @@ void pin_seen_outside(Facts &facts);
 /// instantiate.cpp: gives each function an instance for each set of buffers that it is called with.
 Program instantiate(Facts &facts);
 
+/// workspaces.cpp: rounds up the sizes that a library gives as floating-point numbers.
+void round_up_sizes(const Facts &facts, Program &program);
+
 /// shared_text.cpp: ties the slots, and groups the nodes, that share one piece of text.
 void tie_shared_text(const Facts &facts, Program &program);
 
@@ -34,6 +37,12 @@ void tie_sizes(const Facts &facts, Program &program);
 
 /// views.cpp: ties or pins memory that is seen as several types.
 void tie_views(const Facts &facts, Program &program);
+
+/// markers.cpp: pins what carries a marker, such as a fill value, into a file.
+void keep_markers(const Facts &facts, Program &program);
+
+/// tolerances.cpp: pins what a library, or the program after it, judges by a tolerance that is meant for fp64.
+void keep_tolerances(const Facts &facts, Program &program);
 
 /// equality.cpp: makes values that are tested for equality round alike.
 void tie_equalities(const Facts &facts, Program &program);

@@ -24,7 +24,7 @@ public:
                                   [&](SlotId count) { return counts.contains(program_.find(count)); });
     });
     // A program that sums its timers over the ranks also sums its energy, and no time gets into that.
-    const ValueFlows flows(facts_, program_, ValueFlows::Messages::apart);
+    const ValueFlows flows(facts_, program_, {TieReason::message});
     for (const auto &[reached, source] : flows.dependents_of(readings)) {
       const Operation &root = operations_[flows_.root(reached)];
       if (root.compute != none) pin(root.compute, "it computes with a clock's value", source);

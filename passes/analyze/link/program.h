@@ -3,6 +3,7 @@
 
 #include "passes/analyze/facts.h"
 
+#include <algorithm>
 #include <llvm/ADT/IntEqClasses.h>
 #include <map>
 #include <set>
@@ -37,6 +38,16 @@ struct Program {
 
   /// The representative of the slots that are tied to this one.
   [[nodiscard]] SlotId find(SlotId slot) const { return SlotId(classes.findLeader(slot)); }
+  [[nodiscard]] bool has_role(NumberRole role) const {
+    return std::ranges::count(body.roles, role, &RoleFact::role) > 0;
+  }
+  /// The instance, if the text lies in a declaration that each instance of its function may get a copy of.
+  [[nodiscard]] InstanceId owner_of_text(const Range &text, InstanceId instance) const {
+    const auto holds_text = [&](const Declaration &declaration) { return declaration.text.contains(text); };
+    return instance != none && std::ranges::any_of(functions[instances[instance].function].declarations, holds_text)
+               ? instance
+               : none;
+  }
   void tie(SlotId to, SlotId from, TieReason reason, const Place &place = {}) {
     classes.join(to, from);
     if (to != from) body.ties.push_back({to, from, reason, place});

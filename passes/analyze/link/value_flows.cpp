@@ -1,31 +1,54 @@
 #include "passes/analyze/link/value_flows.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace mixtune::analyze {
 
-ValueFlows::ValueFlows(const Facts &facts, const Program &program, Messages messages)
-    : facts_(facts), program_(program), operands_(program.body.operations.size()), loads_(program.base.size()),
+ValueFlows::ValueFlows(const Facts &facts, const Program &program, std::initializer_list<TieReason> ignored)
+    : facts_(facts), program_(program),
+      classes_(std::empty(ignored) ? program.classes : llvm::IntEqClasses(program.base.size())),
+      roots_(program.body.operations.size()), operands_(roots_.size()), loads_(program.base.size()),
       stores_(program.base.size()) {
-  llvm::IntEqClasses apart(messages == Messages::apart ? program.base.size() : 0);
   for (const SlotTie &tie : program.body.ties)
-    if (messages == Messages::apart && tie.reason != TieReason::message) apart.join(tie.to, tie.from);
-  const llvm::IntEqClasses &classes = messages == Messages::apart ? apart : program.classes;
-  for (const NodeId n : program.body.operations.ids()) {
-    storage_.add(operation(n).slot == none ? none : SlotId(classes.findLeader(operation(n).slot)));
+    if (!std::empty(ignored) && !llvm::is_contained(ignored, tie.reason)) classes_.join(tie.to, tie.from);
+  const std::vector<NodeId> nodes = program.body.operations.ids();
+  for (const NodeId n : llvm::reverse(nodes)) roots_[n] = node(n).parent == none ? n : roots_[node(n).parent];
+  for (const NodeId n : nodes) {
+    storage_.add(operation(n).slot == none ? none : class_of(operation(n).slot));
     if (node(n).parent != none) operands_[node(n).parent].push_back(n);
     if (node(n).op == Op::load) loads_[storage(n)].push_back(n);
     if (node(n).op == Op::store) stores_[storage(n)].push_back(n);
   }
 }
 
-NodeId ValueFlows::root(NodeId n) const {
-  while (node(n).parent != none) n = node(n).parent;
-  return n;
-}
-
 NodeId ValueFlows::past_copies(NodeId n) const {
   if (node(n).parent != none) n = node(n).parent;
   while (node(n).op == Op::cheap && node(n).parent != none) n = node(n).parent;
   return n;
+}
+
+NodeId ValueFlows::past_factors(NodeId n) const {
+  if (node(n).parent != none) n = node(n).parent;
+  while (node(n).op != Op::add && node(n).parent != none) n = node(n).parent;
+  return n;
+}
+
+std::vector<NodeId> ValueFlows::copied_by(NodeId n) const {
+  std::vector<NodeId> found;
+  for (std::vector<NodeId> stack{n}; !stack.empty();) {
+    const NodeId part = stack.back();
+    stack.pop_back();
+    if (node(part).op == Op::cheap || node(part).op == Op::store)
+      llvm::append_range(stack, operands_[part]);
+    else
+      found.push_back(part);
+  }
+  return found;
+}
+
+std::vector<ValueFlows::Arrival> ValueFlows::multiples_of(const std::vector<NodeId> &sources,
+                                                          const std::set<SlotId> &barriers) const {
+  return spread(sources, &ValueFlows::past_factors, barriers);
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::copies_of(const std::vector<NodeId> &sources) const {
@@ -37,7 +60,8 @@ std::vector<ValueFlows::Arrival> ValueFlows::dependents_of(const std::vector<Nod
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::spread(const std::vector<NodeId> &sources,
-                                                    NodeId (ValueFlows::*climb)(NodeId) const) const {
+                                                    NodeId (ValueFlows::*climb)(NodeId) const,
+                                                    const std::set<SlotId> &barriers) const {
   std::vector<Arrival> arrivals;
   Visited visited;
   for (const NodeId source : sources) {
@@ -46,7 +70,8 @@ std::vector<ValueFlows::Arrival> ValueFlows::spread(const std::vector<NodeId> &s
       stack.pop_back();
       arrivals.push_back({trail.node, source});
       trail.node = (this->*climb)(trail.node);
-      if (node(trail.node).op == Op::store) add_readers(std::move(trail), visited, stack);
+      if (node(trail.node).op == Op::store && !barriers.contains(storage(trail.node)))
+        add_readers(std::move(trail), visited, stack);
     }
   }
   return arrivals;

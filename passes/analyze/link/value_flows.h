@@ -3,7 +3,15 @@
 
 #include "passes/analyze/link/program.h"
 
+#include <cfloat>
+#include <cmath>
+
 namespace mixtune::analyze {
+
+/// Whether it is a constant that fp32 cannot hold exactly.
+inline bool is_rounded(const Node &node) {
+  return node.value && (std::abs(*node.value) > FLT_MAX || static_cast<float>(*node.value) != *node.value);
+}
 
 /// Built from the ties that exist when it is made.
 class ValueFlows {
@@ -14,26 +22,34 @@ public:
     NodeId source;
   };
 
-  /// All MPI messages of one kind are tied, since any two might meet. `apart` takes no value from one call to another.
-  enum class Messages : std::uint8_t { joined, apart };
-
-  ValueFlows(const Facts &facts, const Program &program, Messages messages = Messages::joined);
+  /// No value passes along the ties that have a reason in `ignored`. All MPI messages of one kind are tied, for
+  /// instance, since any two might meet, and so are all the arguments of a library's routine.
+  ValueFlows(const Facts &facts, const Program &program, std::initializer_list<TieReason> ignored = {});
 
   [[nodiscard]] const Operation &operation(NodeId n) const { return program_.body.operations[n]; }
   [[nodiscard]] const Node &node(NodeId n) const { return operation(n).node; }
   [[nodiscard]] const std::vector<NodeId> &operands(NodeId n) const { return operands_[n]; }
 
+  [[nodiscard]] SlotId class_of(SlotId slot) const { return SlotId(classes_.findLeader(slot)); }
   /// The class of slots that a load or store accesses.
   [[nodiscard]] SlotId storage(NodeId n) const { return storage_[n]; }
   [[nodiscard]] const std::vector<NodeId> &loads_of(SlotId storage) const { return loads_[storage]; }
   [[nodiscard]] const std::vector<NodeId> &stores_of(SlotId storage) const { return stores_[storage]; }
 
-  [[nodiscard]] NodeId root(NodeId n) const;
+  [[nodiscard]] NodeId root(NodeId n) const { return roots_[n]; }
   /// The first operation above `n` that does more than choose or negate its value.
   [[nodiscard]] NodeId past_copies(NodeId n) const;
+  /// The first that does more than that or than scale it: a sum, a comparison or a root.
+  [[nodiscard]] NodeId past_factors(NodeId n) const;
+  /// The operands below `n`, or `n` itself, of which its value is a copy.
+  [[nodiscard]] std::vector<NodeId> copied_by(NodeId n) const;
 
   /// The sources, and each load that may read a copy of one.
   [[nodiscard]] std::vector<Arrival> copies_of(const std::vector<NodeId> &sources) const;
+  /// The sources, and each load that may read a multiple, a power or another function of one. What is stored in
+  /// the classes of `barriers` is not followed.
+  [[nodiscard]] std::vector<Arrival> multiples_of(const std::vector<NodeId> &sources,
+                                                  const std::set<SlotId> &barriers = {}) const;
   /// The sources, and each load that may read a value that is computed from one.
   [[nodiscard]] std::vector<Arrival> dependents_of(const std::vector<NodeId> &sources) const;
 
@@ -47,14 +63,17 @@ private:
   using Visited = std::set<std::pair<SlotId, std::vector<CallId>>>;
 
   [[nodiscard]] std::vector<Arrival> spread(const std::vector<NodeId> &sources,
-                                            NodeId (ValueFlows::*climb)(NodeId) const) const;
+                                            NodeId (ValueFlows::*climb)(NodeId) const,
+                                            const std::set<SlotId> &barriers = {}) const;
   void add_readers(Trail store, Visited &visited, std::vector<Trail> &loads) const;
   [[nodiscard]] CallId call_of(NodeId n) const;
   [[nodiscard]] VariableKind target(NodeId store) const;
 
   const Facts &facts_;
   const Program &program_;
+  llvm::IntEqClasses classes_;
   List<SlotId, NodeId> storage_;
+  List<NodeId, NodeId> roots_;
   List<std::vector<NodeId>, NodeId> operands_;
   List<std::vector<NodeId>, SlotId> loads_;
   List<std::vector<NodeId>, SlotId> stores_;

@@ -26,7 +26,23 @@ Twins twins_of(Spelling names, llvm::StringRef name) {
 } // namespace
 
 Libraries::Libraries(std::span<const Library> libraries, std::set<std::string> excluded)
-    : libraries_(libraries), excluded_(std::move(excluded)) {}
+    : libraries_(libraries), excluded_(std::move(excluded)) {
+  for (const Library &library : libraries)
+    for (const RoleEntry &entry : library.roles)
+      for (const std::string &pattern : entry.names)
+        for (const std::string &stem : entry.stems)
+          if (const std::string name = with_stem(pattern, stem); !excluded_.contains(name))
+            roles_[name].push_back({&library, entry.role, entry.position});
+}
+
+std::span<const RoleOf> Libraries::roles(llvm::StringRef routine) const {
+  const auto found = roles_.find(routine);
+  return found == roles_.end() ? std::span<const RoleOf>() : found->second;
+}
+
+bool Libraries::is_marker(llvm::StringRef attribute) const {
+  return llvm::any_of(libraries_, [&](const Library &each) { return llvm::is_contained(each.markers, attribute); });
+}
 
 std::optional<Twins> Libraries::find(std::vector<Spelling> Library::*list, llvm::StringRef name) const {
   for (const Library &library : libraries_)

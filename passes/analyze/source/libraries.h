@@ -23,12 +23,22 @@ struct Routine : Twins {
   std::string stem;
 };
 
+/// What one argument of a routine means.
+struct RoleOf {
+  const Library *library;
+  NumberRole role;
+  int position; ///< As in RoleEntry.
+};
+
 class Libraries {
 public:
   /// `libraries` must outlive this. It knows no routine whose name is in `excluded`.
   Libraries(std::span<const Library> libraries, std::set<std::string> excluded);
 
   const std::optional<Routine> &routine(llvm::StringRef name);
+  /// Empty for most routines.
+  [[nodiscard]] std::span<const RoleOf> roles(llvm::StringRef routine) const;
+  [[nodiscard]] bool is_marker(llvm::StringRef attribute) const;
   [[nodiscard]] std::optional<Twins> type(llvm::StringRef name) const { return find(&Library::types, name); }
   [[nodiscard]] std::optional<Twins> handle(llvm::StringRef name) const { return find(&Library::handles, name); }
   [[nodiscard]] std::optional<Twins> constant(llvm::StringRef name) const { return find(&Library::constants, name); }
@@ -40,6 +50,7 @@ private:
   std::span<const Library> libraries_;
   std::set<std::string> excluded_;
   llvm::StringMap<std::optional<Routine>> routines_;
+  llvm::StringMap<std::vector<RoleOf>> roles_;
 };
 
 } // namespace mixtune::analyze

@@ -1,6 +1,7 @@
 #include "passes/analyze/source/preprocessor.h"
 
 #include "passes/analyze/source/configured_macros.h"
+#include "passes/analyze/source/expression_limit.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -156,7 +157,9 @@ private:
 void watch_preprocessor(clang::Preprocessor &preprocessor, const HostCompiler &host, Index &index, SourceText &text,
                         std::vector<TypeMacroUse> &uses) {
   preprocessor.addPPCallbacks(std::make_unique<Watcher>(preprocessor, host, index, text, uses));
-  preprocessor.setTokenWatcher([&text, previous = clang::tok::unknown](const clang::Token &token) mutable {
+  preprocessor.setTokenWatcher([&text, limit = ExpressionLimit(preprocessor.getSourceManager()),
+                                previous = clang::tok::unknown](const clang::Token &token) mutable {
+    limit.count(token);
     const bool is_member = previous == clang::tok::period || previous == clang::tok::arrow;
     if (token.is(clang::tok::identifier) && !is_member && text.is_project(token.getLocation()))
       text.occurrences(token.getIdentifierInfo()).push_back(token.getLocation());

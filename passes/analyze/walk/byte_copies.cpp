@@ -27,15 +27,6 @@ bool measures(const Stmt *size, const Decl *variable, bool under_sizeof = false)
   });
 }
 
-/// A static helper cannot be called from device code, nor from an inline function of C that has external linkage.
-bool can_call_helper(const Scope &scope) {
-  const FunctionDecl *function = scope.current;
-  const LangOptions &language = scope.unit.ast.getLangOpts();
-  return function != nullptr && !function->hasAttr<CUDADeviceAttr>() && !function->hasAttr<CUDAGlobalAttr>() &&
-         !function->isConstexprSpecified() && !(language.CUDA && isa<CXXMethodDecl>(function)) &&
-         (language.CPlusPlus || !function->isInlined() || !function->isExternallyVisible());
-}
-
 } // namespace
 
 std::optional<Result> byte_copy_call(Scope &scope, const CallSite &site) {

@@ -77,6 +77,8 @@ void tie_tree(Scope &scope, NodeId node, SlotId slot) {
       slot = scope.tie(slot, scope.shared_slot(shared::MacroLiteral{text->range}, SlotKind::opaque, Format::follow),
                        TieReason::shared_text);
   }
+  for (const NodeId part : scope.tree(node))
+    if (scope.node(part).op == Op::constant) scope.operation(part).matched = slot;
   if (fixed)
     scope.pin(slot, "its type must match a fixed one, in a macro or template that cannot take a cast",
               scope.origins[node].expr->getExprLoc());

@@ -31,6 +31,16 @@ bool is_library_constant(Scope &scope, const Expr *expr) {
          !name->hasExplicitTemplateArgs() && !variable->isStaticDataMember();
 }
 
+/// Each partial sum of literals is evaluated by itself, which takes quadratic time. So only the start of a long one
+/// counts as a constant, and the rest as arithmetic on constants.
+bool is_long_chain(const BinaryOperator *last) {
+  constexpr int longest = 32;
+  int length = 0;
+  for (; last != nullptr && length <= longest; ++length)
+    last = dyn_cast<BinaryOperator>(last->getLHS()->IgnoreParenImpCasts());
+  return length > longest;
+}
+
 /// Adding a number of this size to a double rounds it to an integer.
 bool is_shifter(double number) { return std::abs(number) == 0x1p52 || std::abs(number) == 0x1.8p52; }
 
@@ -141,7 +151,7 @@ bool is_literal(Scope &scope, const Expr *expr) {
   if (isa<IntegerLiteral>(expr) || is_library_constant(scope, expr)) return true;
   if (const auto *binary = dyn_cast<BinaryOperator>(expr))
     return (binary->isAdditiveOp() || binary->isMultiplicativeOp()) && is_literal(scope, binary->getRHS()) &&
-           is_literal(scope, binary->getLHS());
+           !is_long_chain(binary) && is_literal(scope, binary->getLHS());
   if (const auto *unary = dyn_cast<UnaryOperator>(expr))
     return unary->isArithmeticOp() && is_literal(scope, unary->getSubExpr());
   if (const auto *written = dyn_cast<ExplicitCastExpr>(expr))

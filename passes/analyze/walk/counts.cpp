@@ -203,7 +203,7 @@ Counts counts(Scope &scope, const Expr *expr) {
   if (const std::optional<Counts> datatype = mpi_datatype(scope, expr)) return *datatype;
   expr = unwrap(expr);
   if (is_number(expr->getType())) {
-    store(scope, expr, none, Fit::converts, Role::to_integer);
+    convert_to_integer(scope, expr, Fit::converts);
     return plain_number();
   }
   if (!is_count(expr->getType())) {

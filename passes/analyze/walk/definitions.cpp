@@ -1,5 +1,7 @@
 #include "passes/analyze/walk/definitions.h"
 
+#include <clang/AST/Attr.h>
+
 namespace mixtune::analyze {
 
 using namespace clang;
@@ -26,6 +28,14 @@ std::optional<Range> definition_place(Scope &scope) {
   while (outer != nullptr && !isa<TranslationUnitDecl>(outer->getLexicalDeclContext()))
     outer = cast<Decl>(outer->getLexicalDeclContext());
   return outer == nullptr || scope.is_template() ? std::nullopt : place_before(scope, outer);
+}
+
+bool can_call_helper(const Scope &scope) {
+  const FunctionDecl *function = scope.current;
+  const LangOptions &language = scope.unit.ast.getLangOpts();
+  return function != nullptr && !function->hasAttr<CUDADeviceAttr>() && !function->hasAttr<CUDAGlobalAttr>() &&
+         !function->isConstexprSpecified() && !(language.CUDA && isa<CXXMethodDecl>(function)) &&
+         (language.CPlusPlus || !function->isInlined() || !function->isExternallyVisible());
 }
 
 } // namespace mixtune::analyze

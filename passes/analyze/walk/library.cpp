@@ -42,6 +42,18 @@ std::string passed_to(const CallSite &site) {
   return fmt::format("it is passed to the library's {}()", site.callee->getNameAsString());
 }
 
+SlotId hand_over(Scope &scope, const CallSite &site, const Expr *argument, QualType type) {
+  const std::string name = site.callee->getNameAsString();
+  const SlotId slot = escape(
+      scope, argument, passed_to(site),
+      fmt::format("pass {}() a copy that memcpy makes, or describe its float version in a file under 'libraries'",
+                  name));
+  // The library's time then counts as that of the pinned buffer.
+  if (slot != none && scope.kind(slot) == SlotKind::number && type->isPointerType())
+    scope.node(scope.add_access(Op::library, slot, site.expr)).name = name;
+  return slot;
+}
+
 void note_lookup(Scope &scope, const Expr *name) {
   if (const auto *literal = dyn_cast<StringLiteral>(name->IgnoreParenImpCasts()))
     note_named_symbol(scope, literal->getString(), "dlsym() looks it up by its name");
@@ -62,33 +74,30 @@ bool depends_on_identity(const CallSite &site) {
 
 } // namespace
 
-void pass_fixed(Scope &scope, const CallSite &site, unsigned position) {
+SlotId pass_fixed(Scope &scope, const CallSite &site, unsigned position) {
   const Expr *argument = site.arguments[position];
-  if (isa<CXXDefaultArgExpr>(argument)) return;
+  if (isa<CXXDefaultArgExpr>(argument)) return none;
   const QualType type =
       position < site.callee->getNumParams() ? site.callee->getParamDecl(position)->getType() : argument->getType();
-  if (is_number(type) && (site.function_name().contains("lround") || site.function_name().contains("lrint")))
-    return void(store(scope, argument, none, site.fit, Role::to_integer));
   const bool standard = is_parametric(site.callee) || site.function_name().starts_with("__builtin");
-  if (is_number(type) && (!type->isReferenceType() || type.getNonReferenceType().isConstQualified())) {
+  // Streams have an overload for each format.
+  const bool streams = standard && site.callee->getOverloadedOperator() == OO_GreaterGreater;
+  if (is_number(type) && (site.function_name().contains("lround") || site.function_name().contains("lrint"))) {
+    convert_to_integer(scope, argument, site.fit);
+  } else if (is_number(type) && (!type->isReferenceType() || type.getNonReferenceType().isConstQualified())) {
     const bool overloaded = !standard && position < site.callee->getNumParams() &&
                             competition_for(site.callee, position) == Competition::any;
     const bool variadic_complex = position >= site.callee->getNumParams() && type->isAnyComplexType();
-    return initialize(scope, type.getNonReferenceType(), none, argument,
-                      overloaded || variadic_complex ? Fit::exact : site.fit);
+    initialize(scope, type.getNonReferenceType(), none, argument,
+               overloaded || variadic_complex ? Fit::exact : site.fit);
+  } else if (streams && is_number(type)) {
+    keep_unpacked(scope, storage(scope, argument));
+  } else if (streams || (standard && !scope.shape(type).has_numbers() && !type->isPointerType())) {
+    walk(scope, argument);
+  } else {
+    return hand_over(scope, site, argument, type);
   }
-  // Streams have an overload for each format.
-  const bool streams = standard && site.callee->getOverloadedOperator() == OO_GreaterGreater;
-  if (streams && is_number(type)) return keep_unpacked(scope, storage(scope, argument));
-  if (streams || (standard && !scope.shape(type).has_numbers() && !type->isPointerType())) return walk(scope, argument);
-  const std::string name = site.callee->getNameAsString();
-  const SlotId slot = escape(
-      scope, argument, passed_to(site),
-      fmt::format("pass {}() a copy that memcpy makes, or describe its float version in a file under 'libraries'",
-                  name));
-  // The library's time then counts as that of the pinned buffer.
-  if (slot != none && scope.kind(slot) == SlotKind::number && type->isPointerType())
-    scope.node(scope.add_access(Op::library, slot, site.expr)).name = name;
+  return none;
 }
 
 Result fixed_result(Scope &scope, const CallSite &site) {

@@ -29,6 +29,11 @@ bool only_computes_with_numbers(StringRef name) {
                             name);
 }
 
+/// Those that convert a number of any type to an element.
+bool stores_its_numbers(StringRef name) {
+  return name.contains("fill") || name.starts_with("emplace") || name == "deep_copy";
+}
+
 /// A map or set whose keys are numbers, or hold some.
 bool has_number_keys(Scope &scope, const FunctionDecl *callee) {
   const auto *container = dyn_cast<ClassTemplateSpecializationDecl>(callee->getDeclContext());
@@ -103,8 +108,9 @@ private:
       return deduced_result();
     const bool decides =
         (follows && !is_number(type)) || (isa<CXXConstructorDecl>(callee_) && scope_.type_from == TypeFrom::arguments);
+    const SlotId filled = stores_its_numbers(site_.function_name()) ? slot_ : none;
     for (const Expr *argument : deduced_)
-      store(scope_, argument, decides ? slot_for(scope_.shape(argument->getType())) : none,
+      store(scope_, argument, decides ? slot_for(scope_.shape(argument->getType())) : filled,
             decides ? Fit::exact : Fit::converts);
     if (hides_type(result_type())) scope_.pin(slot_, "a pointer to void hides its type", site_.location());
     if (llvm::is_contained({"static_pointer_cast", "dynamic_pointer_cast"}, site_.function_name()))
@@ -219,7 +225,7 @@ private:
     const QualType type = position < callee_->getNumParams() ? callee_->getParamDecl(position)->getType() : QualType();
     if (type.isNull() ||
         (!pattern.isNull() && !pattern->isDependentType() && !type.getNonReferenceType()->isRecordType()))
-      return pass_fixed(scope_, site_, position);
+      return void(pass_fixed(scope_, site_, position));
     if (isa<CXXDefaultArgExpr>(argument)) return;
     if (const CXXRecordDecl *functor = kokkos_functor(scope_, site_, argument)) return run_functor(argument, functor);
     const Shape shape = scope_.shape(type);

@@ -7,6 +7,7 @@
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
 #include "passes/analyze/walk/records.h"
+#include "passes/analyze/walk/roles.h"
 #include "passes/analyze/walk/sizes.h"
 #include "passes/analyze/walk/spelling.h"
 
@@ -117,7 +118,11 @@ public:
       record(none);
       return std::nullopt;
     }
-    for (unsigned position = 0; position < site_.arguments.size(); ++position) pass(position, constant);
+    std::vector<SlotId> passed;
+    passed.reserve(site_.arguments.size());
+    for (unsigned position = 0; position < site_.arguments.size(); ++position)
+      passed.push_back(pass(position, constant));
+    note_roles(scope_, site_, passed, slot_);
     NodeId work;
     if (routine_.format != Format::follow) {
       follow_name();
@@ -166,7 +171,8 @@ private:
     return std::nullopt;
   }
 
-  void pass(unsigned position, const std::optional<Twins> &constant) {
+  /// Gives the slot of the numbers that the argument is or leads to.
+  SlotId pass(unsigned position, const std::optional<Twins> &constant) {
     const Expr *argument = site_.arguments[position];
     const bool declared = position < site_.callee->getNumParams();
     const QualType type = declared ? site_.callee->getParamDecl(position)->getType() : argument->getType();
@@ -181,25 +187,30 @@ private:
       use_size(scope_, slot_, counts(scope_, argument), allocates ? Purpose::allocation : Purpose::access,
                site_.location());
     } else if (shape.opaque && (family_.untyped || role(position) == ArgumentRole::numbers)) {
-      pass_buffer(argument, raw_memory(scope_, argument));
+      return pass_buffer(argument, raw_memory(scope_, argument));
     } else if (is_number(type) && !type->isReferenceType() && declared && scope_.kind(slot_) == SlotKind::number) {
-      store(scope_, argument, slot_, Fit::converts);
+      const SlotId number = scope_.fresh(Shape{scope_.facts().slots[slot_].format}, site_.location());
+      scope_.tie(slot_, number, TieReason::library_call);
+      store(scope_, argument, number, Fit::converts);
+      return number;
     } else if (shape.has_numbers() && shape.problem == nullptr && (!is_number(type) || type->isReferenceType())) {
-      pass_buffer(argument, storage(scope_, argument));
+      return pass_buffer(argument, storage(scope_, argument));
     } else {
       const QualType given = argument->IgnoreParenCasts()->getType();
       if (shape.has_slot() || (type->isPointerType() && scope_.shape(given).has_numbers()) ||
           !reachable_fields(scope_, type).empty())
         refuse_type();
-      pass_fixed(scope_, site_, position);
+      return pass_fixed(scope_, site_, position);
     }
+    return none;
   }
 
-  void pass_buffer(const Expr *argument, SlotId buffer) {
+  SlotId pass_buffer(const Expr *argument, SlotId buffer) {
     scope_.tie(slot_, buffer, TieReason::library_call);
-    if (!argument->getType()->isPointerType()) return;
+    if (!argument->getType()->isPointerType()) return buffer;
     note_extent(scope_, argument, buffer, std::nullopt);
     if (family_.aligned) scope_.note_address(buffer, AddressUse::promised);
+    return buffer;
   }
 
   void follow_name() {
@@ -247,8 +258,10 @@ private:
 } // namespace
 
 bool is_routine(TranslationUnit &unit, const FunctionDecl *decl) {
+  Libraries &libraries = unit.index.libraries;
   if (isa<CXXMethodDecl>(decl) || decl->getTemplatedKind() != FunctionDecl::TK_NonTemplate ||
-      decl->hasAttr<AsmLabelAttr>() || !unit.index.libraries.routine(plain_name(decl)))
+      decl->hasAttr<AsmLabelAttr>() ||
+      (!libraries.routine(plain_name(decl)) && libraries.roles(plain_name(decl)).empty()))
     return false;
   if (!unit.text.is_project(decl)) return true;
   if (decl->isDefined() && decl->isExternC()) unit.index.own_routines.insert(decl->getName().str());
@@ -257,9 +270,11 @@ bool is_routine(TranslationUnit &unit, const FunctionDecl *decl) {
 
 std::optional<Result> routine_call(Scope &scope, const CallSite &site) {
   if (site.name == nullptr || !is_routine(scope.unit, site.callee)) return std::nullopt;
-  const Routine routine = *scope.unit.index.libraries.routine(site.function_name());
-  const std::optional<Result> result = RoutineWalk(scope, site, routine).run();
-  return result ? *result : library_call(scope, site);
+  Libraries &libraries = scope.unit.index.libraries;
+  const std::optional<Routine> routine = libraries.routine(site.function_name());
+  if (const std::optional<Result> result = routine ? RoutineWalk(scope, site, *routine).run() : std::nullopt)
+    return result;
+  return libraries.roles(site.function_name()).empty() ? library_call(scope, site) : call_with_roles(scope, site);
 }
 
 } // namespace mixtune::analyze

@@ -42,6 +42,7 @@ struct TranslationUnit {
   std::map<SourceLocation, std::optional<Leaf>> cast_macros;
   std::map<Range, bool> argument_roles;            ///< Whether a macro's argument is read, or used as a place.
   llvm::DenseSet<SourceLocation> followed;         ///< Where the names and sizeofs stand that the walk has met.
+  llvm::DenseSet<const Expr *> attribute_names;    ///< The strings that stand in the calls that they are for.
   llvm::DenseSet<const clang::Decl *> declared;    ///< The variables whose types it has found the text of.
   llvm::DenseSet<const clang::Decl *> passed_over; ///< What it left alone, or walked in an earlier translation unit.
 };

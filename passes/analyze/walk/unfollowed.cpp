@@ -6,6 +6,7 @@
 #include "passes/analyze/walk/declarations.h"
 #include "passes/analyze/walk/functions.h"
 #include "passes/analyze/walk/pointers.h"
+#include "passes/analyze/walk/roles.h"
 #include "passes/analyze/walk/spelling.h"
 #include "passes/analyze/walk/statements.h"
 #include "passes/analyze/walk/templates.h"
@@ -49,6 +50,7 @@ public:
     const auto *expr = dyn_cast<Expr>(statement);
     if (expr == nullptr) return true;
     if (expr->isInstantiationDependent()) return false;
+    if (const auto *string = dyn_cast<StringLiteral>(expr)) note_string(unit_, string);
     scope().here = expr->getExprLoc();
     if (const auto *name = dyn_cast<DeclRefExpr>(expr)) check_trait(name);
     if (const auto *trait = dyn_cast<TypeTraitExpr>(expr))

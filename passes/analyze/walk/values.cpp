@@ -4,6 +4,7 @@
 #include "passes/analyze/walk/compute.h"
 #include "passes/analyze/walk/constants.h"
 #include "passes/analyze/walk/counts.h"
+#include "passes/analyze/walk/definitions.h"
 #include "passes/analyze/walk/escapes.h"
 #include "passes/analyze/walk/initializers.h"
 #include "passes/analyze/walk/marks.h"
@@ -214,6 +215,14 @@ NodeId store(Scope &scope, const Expr *expr, SlotId slot, Fit fit, Role role) {
 }
 
 void sink(Scope &scope, const Expr *expr, Fit fit) { store(scope, expr, none, fit); }
+
+void convert_to_integer(Scope &scope, const Expr *expr, Fit fit) {
+  const NodeId root = store(scope, expr, none, fit, Role::to_integer);
+  const std::optional<Located> text = scope.unit.text.range(expr->getSourceRange());
+  const std::optional<Range> place = can_call_helper(scope) ? definition_place(scope) : std::nullopt;
+  if (text && !text->shared && place && place->file == text->range.file)
+    scope.operation(root).operand = {text->range, *place};
+}
 
 SlotId assign_number(Scope &scope, const BinaryOperator *assignment) {
   const Expr *target = assignment->getLHS();

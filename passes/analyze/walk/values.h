@@ -22,6 +22,7 @@ NodeId value(Scope &scope, const Expr *expr);
 NodeId store(Scope &scope, const Expr *expr, SlotId slot, Fit fit, Role role = Role::plain);
 /// The value leaves the model. With `exact`, it must still have its original type.
 void sink(Scope &scope, const Expr *expr, Fit fit = Fit::converts);
+void convert_to_integer(Scope &scope, const Expr *expr, Fit fit);
 /// Walks `=`, `+=` and the like, and gives the slot assigned to.
 SlotId assign_number(Scope &scope, const clang::BinaryOperator *assignment);
 void compare_numbers(Scope &scope, const clang::BinaryOperator *comparison);
