@@ -155,6 +155,7 @@ void add_costly_pins(const Problem &problem, const SearchOptions &options, Outco
     std::string remedy =
         pin.is_liftable() ? fmt::format("list \"{}\" under 'unpin', once you have checked that it is safe", variable.id)
                           : pin.remedy;
+    if (pin.is_liftable() && !pin.remedy.empty()) remedy = pin.remedy + "; or " + remedy;
     if (remedy.empty()) remedy = "let that line use a copy that memcpy makes, or a variable of its own";
     outcome.costly_pins.push_back(
         {variable.id, model.files[place.file].path, place.line, pin.reason, gain.speedup, remedy});

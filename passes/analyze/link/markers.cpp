@@ -40,7 +40,7 @@ public:
       const Pin pin{fmt::format("it carries a marker of {}() into a file, and fp32 {} hold that exactly", fact.routine,
                                 origin.constants.empty() ? "may not" : "cannot"),
                     fact.place, PinKind::precaution,
-                    "use a constant marker that fp32 holds, such as -9999, or put it only into a copy that is written"};
+                    "use a constant marker that fp32 holds, such as -9999, or put it only into a copy for the file"};
       if ((origin.can_move() || origin.of_data) && !read_.contains(storage))
         for (const SlotId holder : origin.holders) program_.pin(holder, pin);
       if (origin.can_move()) follow(fact, origin, pin);
