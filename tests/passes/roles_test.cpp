@@ -139,6 +139,16 @@ TEST(Markers, WhatCarriesOneIntoAFileStaysWide) {
   EXPECT_EQ(write("nc_put_att_double(0, 0, _FillValue, NC_FLOAT, 1, &fill);", "1e20"), "");
 }
 
+TEST(Markers, AVectorCannotOverrideThePinOfOneThatIsKnown) {
+  const TestProgram program(
+      {{"a.c",
+        netcdf +
+            "void f(double *x) { double fill = x[0] = 1e20; nc_def_var_fill(0, 0, 0, &fill); nc_put_var_double(0, 0, x); }"}},
+      {});
+  for (const Variable &variable : program.model.variables)
+    EXPECT_FALSE(program.model.units[variable.unit].pin.value().is_liftable()) << variable.name;
+}
+
 TEST(Markers, TheyAreFollowedThroughMasksAndContainers) {
   const std::string declare = "double fill = 1e20; nc_def_var_fill(0, 0, 0, &fill);";
   EXPECT_THAT(pin_with_netcdf(declare + "x[0] = n * 1e20 + (1 - n) * x[1]; nc_put_var_double(0, 0, x);"),

@@ -37,9 +37,10 @@ public:
       const SlotId storage = fact.slot == none ? none : flows_.class_of(fact.slot);
       if (!done.insert(storage).second) continue;
       const MarkerOrigin origin = storage == none ? MarkerOrigin{.unknown = true} : origin_of(storage);
+      const bool certain = fact.role == NumberRole::marker && !origin.constants.empty() && !origin.of_data;
       const Pin pin{fmt::format("it carries a marker of {}() into a file, and fp32 {} hold that exactly", fact.routine,
-                                origin.constants.empty() ? "may not" : "cannot"),
-                    fact.place, PinKind::precaution,
+                                certain ? "cannot" : "may not"),
+                    fact.place, certain ? PinKind::necessary : PinKind::precaution,
                     "use a constant marker that fp32 holds, such as -9999, or put it only into a copy for the file"};
       if ((origin.can_move() || origin.of_data) && !read_.contains(storage))
         for (const SlotId holder : origin.holders) program_.pin(holder, pin);
