@@ -97,6 +97,14 @@ std::string approach(int steps, const std::string &line) {
          "; i++) { x = 0.6 * x + 0.4 / 3; gap = fabs(3 * x - 1) + 1e-17; " + line + " }\n";
 }
 
+TEST_F(Init, BoundsRoundOffThatIsPrintedAsZero) {
+  const Config config = init_for(R"(double sum = 0; for (int i = 0; i < 1000; i++) sum += 0.001;
+    printf("mass %f\ndrift %f\n", sum, sum - 1);)");
+  ASSERT_EQ(config.checks.size(), 2) << text;
+  EXPECT_THAT(config.checks[1].pattern, HasSubstr("drift"));
+  EXPECT_TRUE(config.checks[1].at_most);
+}
+
 TEST_F(Init, KeepsTheLateValuesOfADecay) {
   const std::string line = R"(printf("day %d excess %.10e\n", i, gap);)";
   const Config early = init_for(approach(35, line) + R"(printf("last %.10e\n", gap);)");

@@ -2,6 +2,7 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
+#include "tool/run/preloads.h"
 #include "tool/run/probes.h"
 #include "tool/system/refused_writes.h"
 #include "tool/system/words.h"
@@ -43,9 +44,13 @@ FirstRuns::FirstRuns(const Config &config)
   Prober prober(runner_, program, usual[0], limits, exit_status);
   prober.falsify_clocks();
   probes = prober.probes();
-  const Run rounded = runner_.run(
-      program, limits, {{"LD_PRELOAD", runner_.preloading("upward-rounding")}, {"MIXTUNE_ROUNDED_PROGRAM", program}});
-  if (rounded.exit.ending == Ending::exited) rounded_upwards = runner_.keep(rounded).files;
+  const auto run_in_full = [&](Variables more) {
+    const Run run = runner_.run(program, limits, with_full_digits(runner_, program, "files", std::move(more)));
+    return run.exit.ending == Ending::exited ? std::optional(runner_.keep(run).files) : std::nullopt;
+  };
+  with_all_digits = run_in_full({});
+  rounded_upwards =
+      run_in_full({{"LD_PRELOAD", runner_.preloading("upward-rounding")}, {"MIXTUNE_ROUNDED_PROGRAM", program}});
 }
 
 } // namespace mixtune

@@ -13,9 +13,10 @@ public:
 
   std::vector<RunFiles> usual; ///< Two.
   std::vector<FalsifiedRun> probes;
-  std::optional<RunFiles> rounded_upwards;
-  double seconds = 0;      ///< Of the first.
-  double busy_seconds = 0; ///< The same, less the time in which it waited.
+  std::optional<RunFiles> with_all_digits;
+  std::optional<RunFiles> rounded_upwards; ///< With all digits too.
+  double seconds = 0;                      ///< Of the first.
+  double busy_seconds = 0;                 ///< The same, less the time in which it waited.
   int exit_status = 0;
 
 private:

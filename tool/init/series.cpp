@@ -43,7 +43,8 @@ private:
   std::unique_ptr<Stream> stream_;
 };
 
-/// Printing rounds upwards too, which moves a number by one in its last place however small its round-off is.
+/// Printing rounds upwards too, which moves a number by one in its last place however small its round-off is. A number
+/// whose digits are all known has no text.
 double shift_of(const Token &number, long double rounded) {
   const auto shift = static_cast<double>(std::abs(rounded - number.value));
   const double place = std::pow(10.0, number.last_place);
@@ -72,6 +73,7 @@ ResultSummary summarise(CheckSource &source, const FirstRuns &runs) {
   const Variation variation = find_variation(source, runs.usual, runs.probes);
   const std::unique_ptr<Stream> stream = source.open(runs.usual[0]);
   Companion rounded(source, runs.rounded_upwards ? &*runs.rounded_upwards : nullptr);
+  Companion full(source, runs.with_all_digits && source.is_text() ? &*runs.with_all_digits : nullptr);
   const auto race = std::ranges::find(runs.probes, Falsified::racing_clock, &FalsifiedRun::what);
   Companion racing(source, race == runs.probes.end() || !source.is_text() ? nullptr : &race->falsified);
   ResultSummary summary;
@@ -81,6 +83,9 @@ ResultSummary summarise(CheckSource &source, const FirstRuns &runs) {
   std::uint64_t numbers = 0;
   while (const Token *token = stream->next()) {
     const long double rounded_value = rounded.beside(*token);
+    Token exact = *token;
+    exact.value = full.beside(*token);
+    if (exact.value != token->value) exact.text = {};
     const long double racing_value = racing.beside(*token);
     if (!token->is_number() || !std::isfinite(token->value)) {
       numbers += token->is_number() ? 1 : 0;
@@ -104,7 +109,7 @@ ResultSummary summarise(CheckSource &source, const FirstRuns &runs) {
     const auto [entry, is_new] = positions.try_emplace(key, summary.series.size());
     if (is_new) summary.series.push_back({.name = name, .in_array = !printed, .in_column = !token->column.empty()});
     Series &series = summary.series[entry->second];
-    add(series, *token, rounded_value, source.check);
+    add(series, exact, rounded_value, source.check);
     series.last = sighting;
   }
   return summary;
