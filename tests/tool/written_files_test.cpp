@@ -27,8 +27,9 @@ TEST_F(WrittenFiles, AreComparedAsASeriesWithTimeStamps) {
 }
 
 TEST_F(WrittenFiles, ALogOfTimesDoesNoHarm) {
-  EXPECT_THAT(checked(writing(R"(std::ofstream("run.log") << "took " << clock() / 1e6;)"), "--rel 1e-6"),
-              says(0, "passed: "));
+  EXPECT_THAT(
+      checked(writing(R"(std::ofstream(std::to_string(time(0)) + ".log") << "took " << clock() / 1e6;)"), "--rel 1e-6"),
+      says(0, "passed: "));
 }
 
 TEST_F(WrittenFiles, OneThatCannotBeReadMustKeepItsBytesOrBeWaived) {

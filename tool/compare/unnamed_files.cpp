@@ -34,12 +34,16 @@ Check implied_check(const Check &lender, const std::string &source) {
 }
 
 /// Numbered files share a glob, unless it would also fit a file that is checked or waived.
-std::vector<std::string> unnamed_sources(std::span<const Check> checks, std::span<const RunFiles> runs) {
+std::vector<std::string> unnamed_sources(std::span<const Check> checks, std::span<const RunFiles> runs,
+                                         std::span<const FalsifiedRun> probes) {
   std::set<std::string> files = unchecked_files(checks, runs[0]);
   std::erase_if(files, [&](const std::string &file) { return is_waived(checks, file); });
-  // A name with a time stamp differs in the next run, and is then found by the glob of its series.
+  // A name with a time stamp differs in the next run or under a false clock, and is then found by the glob of its
+  // series.
   std::set<std::string> namesakes;
   for (const RunFiles &run : runs) namesakes.insert(run.written.begin(), run.written.end());
+  for (const FalsifiedRun &probe : probes)
+    namesakes.insert(probe.falsified.written.begin(), probe.falsified.written.end());
   std::vector<std::string> sources;
   while (!files.empty()) {
     std::string &source = sources.emplace_back(series_of(*files.begin(), namesakes));
@@ -57,7 +61,7 @@ UnnamedFiles find_unnamed_files(std::span<const Check> checks, std::span<const R
                                 std::span<const FalsifiedRun> probes) {
   const std::optional<int> lender = lending_check(checks);
   UnnamedFiles files{.lender = lender.value_or(0)};
-  for (const std::string &source : unnamed_sources(checks, runs)) {
+  for (const std::string &source : unnamed_sources(checks, runs, probes)) {
     const std::string remedy = how_to_check(checks[0], source);
     try {
       if (lender)
