@@ -3,16 +3,19 @@
 //
 // MIXTUNE_DIGITS is "files", or "strings" to lengthen the numbers in strings too, where there is room. It acts only in
 // the program MIXTUNE_DIGITS_PROGRAM and in those under MIXTUNE_DIGITS_FOLDER, and so not in a launcher.
+// The file MIXTUNE_DIGITS_NOTES gets a line for each number that had to stay short, with its zeros at the end.
 #undef _FORTIFY_SOURCE
 #define _GNU_SOURCE
 #include "runtime/this_program.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <math.h>
 #include <printf.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,9 +23,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { all_digits = 17, longest_conversion = 48 };
+enum { all_digits = 17, longest_conversion = 48, most_notes = 100000 };
 
 static enum { nowhere, in_files, in_strings } reach;
+static const char *notes;
 
 /// Set while a stream formats a number whose digits are settled already.
 static _Thread_local bool in_stream;
@@ -35,6 +39,7 @@ __attribute__((constructor)) static void start(void) {
   const bool was_built = folder != NULL && strncmp(running, folder, strlen(folder)) == 0;
   if (wanted != NULL && (was_built || is_this_program(getenv("MIXTUNE_DIGITS_PROGRAM"))))
     reach = strcmp(wanted, "strings") == 0 ? in_strings : in_files;
+  if (reach != nowhere) notes = getenv("MIXTUNE_DIGITS_NOTES");
 }
 
 /// The C library's own. With a flag of 0, these check nothing that the plain functions do not.
@@ -48,6 +53,12 @@ static int true_vsnprintf(char *text, size_t room, const char *format, va_list a
   static int (*_Atomic function)(char *, size_t, int, size_t, const char *, va_list);
   if (function == NULL) function = dlsym(RTLD_NEXT, "__vsnprintf_chk");
   return function(text, room, 0, room, format, arguments);
+}
+
+static int true_vsprintf(char *text, size_t room, const char *format, va_list arguments) {
+  static int (*_Atomic function)(char *, int, size_t, const char *, va_list);
+  if (function == NULL) function = dlsym(RTLD_NEXT, "__vsprintf_chk");
+  return function(text, 0, room, format, arguments);
 }
 
 static int put(FILE *file, const char *format, ...) {
@@ -96,6 +107,18 @@ static struct Field lengthened(struct Field field, long double value) {
   return longer;
 }
 
+static void note_short(struct Field field, long double value) {
+  static atomic_int count;
+  if (!isfinite(value) || atomic_fetch_add(&count, 1) >= most_notes) return;
+  const char format[] = {'%', '#', '.', '*', 'L', field.notation, '\n', 0};
+  char line[2 * longest_conversion];
+  const int length = spell(line, sizeof line, format, (int)field.precision, value);
+  const int file = length < (int)sizeof line ? open(notes, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+  if (file < 0) return;
+  (void)!write(file, line, length);
+  close(file);
+}
+
 static long read_count(const char **at, va_list *arguments) {
   if (**at == '*') {
     ++*at;
@@ -107,7 +130,7 @@ static long read_count(const char **at, va_list *arguments) {
 }
 
 /// Prints the conversion that starts at `at`, and returns its end. Null if it is of a kind that is not handled here.
-static const char *convert(FILE *out, const char *at, va_list *arguments) {
+static const char *convert(FILE *out, const char *at, va_list *arguments, bool noting) {
   const char *flags = at + 1;
   const int flag_count = (int)strspn(flags, "-+ #0'");
   at = flags + flag_count;
@@ -133,7 +156,9 @@ static const char *convert(FILE *out, const char *at, va_list *arguments) {
     const bool is_long = (types[2] & PA_FLAG_LONG_DOUBLE) != 0;
     const long double value = is_long ? va_arg(*arguments, long double) : va_arg(*arguments, double);
     if ((field.notation | ' ') == 'a') return NULL;
-    field = lengthened(field, value);
+    const struct Field longer = lengthened(field, value);
+    if (noting && longer.precision != field.precision) note_short(field, value);
+    field = longer;
     spell(format, sizeof format, "%%%.*s%s%s*.*L%c", flag_count, flags, width < 0 ? "-" : "",
           field.keeps_zeros ? "#" : "", field.notation);
     put(out, format, (int)field.width, (int)field.precision, value);
@@ -157,7 +182,7 @@ static bool may_print_reals(const char *format) {
 }
 
 /// The whole text with its numbers lengthened, to be freed. Null if the C library should print it as it is.
-static char *format_fully(const char *format, va_list given, size_t *length) {
+static char *format_fully(const char *format, va_list given, size_t *length, bool noting) {
   if (in_stream || !may_print_reals(format)) return NULL;
   const int error = errno;
   char *text = NULL;
@@ -167,7 +192,7 @@ static char *format_fully(const char *format, va_list given, size_t *length) {
   va_copy(arguments, given);
   while (format != NULL && *format != 0) {
     if (format[0] == '%' && format[1] != '%') {
-      format = convert(out, format, &arguments);
+      format = convert(out, format, &arguments, noting);
     } else {
       fputc(*format, out);
       format += *format == '%' ? 2 : 1;
@@ -184,21 +209,34 @@ static char *format_fully(const char *format, va_list given, size_t *length) {
 
 static int print_to_file(FILE *file, const char *format, va_list arguments) {
   size_t length = 0;
-  char *text = reach >= in_files ? format_fully(format, arguments, &length) : NULL;
+  char *text = reach >= in_files ? format_fully(format, arguments, &length, false) : NULL;
   if (text == NULL) return true_vfprintf(file, format, arguments);
   const size_t written = fwrite(text, 1, length, file);
   free(text);
   return written == length ? (int)length : -1;
 }
 
+static void note_numbers(const char *format, va_list arguments) {
+  size_t length = 0;
+  if (notes != NULL) free(format_fully(format, arguments, &length, true));
+}
+
+/// Nothing says how much room sprintf has.
+static int print_unbounded(char *into, size_t size, const char *format, va_list arguments) {
+  note_numbers(format, arguments);
+  return true_vsprintf(into, size, format, arguments);
+}
+
 /// A caller that first asks how much room it needs is told of the longer text.
 static int print_to_string(char *into, size_t room, const char *format, va_list arguments) {
   size_t length = 0;
-  char *text = reach >= in_strings ? format_fully(format, arguments, &length) : NULL;
+  char *text = reach >= in_strings ? format_fully(format, arguments, &length, false) : NULL;
   const bool fits = text != NULL && (length < room || room == 0);
   if (fits && room > 0) memcpy(into, text, length + 1);
   free(text);
-  return fits ? (int)length : true_vsnprintf(into, room, format, arguments);
+  if (fits) return (int)length;
+  note_numbers(format, arguments);
+  return true_vsnprintf(into, room, format, arguments);
 }
 
 #define WITH_ARGUMENTS(call)                                                                                           \
@@ -225,6 +263,18 @@ STANDS_FOR(snprintf, char *into, size_t room, const char *format, ...) {
 }
 STANDS_FOR(vsnprintf, char *into, size_t room, const char *format, va_list list) {
   return print_to_string(into, room, format, list);
+}
+STANDS_FOR(sprintf, char *into, const char *format, ...) {
+  WITH_ARGUMENTS(print_unbounded(into, SIZE_MAX, format, arguments));
+}
+STANDS_FOR(vsprintf, char *into, const char *format, va_list list) {
+  return print_unbounded(into, SIZE_MAX, format, list);
+}
+STANDS_FOR(__sprintf_chk, char *into, UNUSED int flag, size_t size, const char *format, ...) {
+  WITH_ARGUMENTS(print_unbounded(into, size, format, arguments));
+}
+STANDS_FOR(__vsprintf_chk, char *into, UNUSED int flag, size_t size, const char *format, va_list list) {
+  return print_unbounded(into, size, format, list);
 }
 STANDS_FOR(__printf_chk, UNUSED int flag, const char *format, ...) {
   WITH_ARGUMENTS(print_to_file(stdout, format, arguments));
@@ -273,11 +323,14 @@ static struct StreamState enter_stream(void *stream, long double value) {
   const struct StreamState before = *state;
   in_stream = true;
   const int style = state->flags & (flag_fixed | flag_scientific);
-  if (reach < (is_string_stream(stream) ? in_strings : in_files) || style == (flag_fixed | flag_scientific))
-    return before;
+  if (reach == nowhere || style == (flag_fixed | flag_scientific)) return before;
   const char notation = (char)(style == 0 ? 'g' : (style == flag_fixed ? 'f' : 'e'));
-  const struct Field field =
-      lengthened((struct Field){notation, (state->flags & flag_showpoint) != 0, state->width, state->precision}, value);
+  const struct Field given = {notation, (state->flags & flag_showpoint) != 0, state->width, state->precision};
+  const struct Field field = lengthened(given, value);
+  if (reach < in_strings && is_string_stream(stream)) {
+    if (notes != NULL && field.precision != given.precision) note_short(given, value);
+    return before;
+  }
   state->width = field.width;
   state->precision = field.precision;
   if (field.keeps_zeros) state->flags |= flag_showpoint;

@@ -27,8 +27,7 @@ TEST_F(Digits, AreSeenInAFileWhoseNameHasANumber) {
 }
 
 TEST_F(Digits, AreSeenWhereTheOriginalPrintsAWholeNumber) {
-  EXPECT_THAT(checked(R"(printf("x %g\n", 5 + (narrowed - atof("1.00000001")));)"),
-              says(1, "the original's is 5"));
+  EXPECT_THAT(checked(R"(printf("x %g\n", 5 + (narrowed - atof("1.00000001")));)"), says(1, "the original's is 5"));
 }
 
 TEST_F(Digits, RoundingIsNotTakenForAnError) {
@@ -50,6 +49,10 @@ TEST_F(Digits, TheUsersJudgeAndStoredOutputsGetTheTextAsItIsPrinted) {
 
 TEST_F(Digits, ThatCannotBeSeenAreRefused) {
   EXPECT_THAT(checked(R"(char text[9]; sprintf(text, "%.3f", narrowed); puts(text);)"), says(3, "printed as 1.000"));
+  const std::string like_a_count =
+      R"(char text[99]; sprintf(text, "%g", narrowed); printf("%f %s", 0.5 * argc, text);)";
+  EXPECT_THAT(checked(like_a_count), says(3, "printed as 1,"));
+  EXPECT_THAT(checked(like_a_count, "--rel 1e-4"), says(0));
   EXPECT_THAT(checked(R"(printf("%.1f\n", narrowed);)", "--rel 1e-10", "-static"), says(3, "MIXTUNE_RECORD"));
 }
 

@@ -45,8 +45,10 @@ TEST_F(WrittenFiles, ABoundLendsNoTolerance) {
   EXPECT_THAT(checked(writing(table), ""), says(0, "lost.csv is NOT CHECKED"));
 }
 
-TEST_F(WrittenFiles, StandardErrorCountsIfNothingElseMoves) {
-  EXPECT_THAT(checked(R"(puts("size 20"); std::cerr << narrowed;)"), says(3, "--result stderr"));
+TEST_F(WrittenFiles, StandardErrorCountsIfItHasRealNumbersOrIfNothingElseMoves) {
+  EXPECT_THAT(checked(writing("std::cerr << narrowed - 1;"), "--rel 1e-6"), says(1, "stderr:1"));
+  EXPECT_THAT(checked(writing("std::cerr << (narrowed > 1);"), "--rel 1e-6"), says(0));
+  EXPECT_THAT(checked(R"(puts("size 20"); std::cerr << (narrowed > 1);)"), says(3, "--result stderr"));
 }
 
 } // namespace

@@ -40,6 +40,16 @@ private:
 
 bool has_exponent(const Token &number) { return number.text.find_first_of("eEdD") != std::string_view::npos; }
 
+Error too_short(const CheckSource &source, const NumberInRuns &number) {
+  return {Status::original_failed,
+          fmt::format("{} is printed as {}, so an error over its tolerance could hide in the rounding, and mixtune "
+                      "cannot see more of its digits",
+                      number.stream.place(), number[0].text),
+          source.check.place,
+          "print more digits (%.17g), or record the results with MIXTUNE_RECORD from <mixtune.h>; if the number is no "
+          "result, leave its line out with 'ignore'"};
+}
+
 } // namespace
 
 long double last_digit(const Token &number) { return number.digits == 0 ? 0 : std::pow(10.0, number.last_place); }
@@ -60,7 +70,7 @@ FullDigits weigh_full_digits(const CheckSource &source, const Survey &survey, co
 }
 
 void require_digits(const CheckSource &source, const Survey &survey, const RunFiles &original, const RunFiles &fullest,
-                    const IsQuoted &is_quoted) {
+                    const ShortNumbers &known) {
   std::optional<Error> doubt;
   bool has_result = false;
   bool has_count = false;
@@ -70,22 +80,20 @@ void require_digits(const CheckSource &source, const Survey &survey, const RunFi
     const Token &printed = number[0];
     const std::optional<long double> allowed = allowances.of(number);
     has_count |= printed.integer && !survey.skipped.contains(number.index);
-    if (!allowed || printed.integer) return;
-    if (printed.text != number[1].text || last_digit(printed) <= *allowed ||
-        (printed.value == 0 && has_exponent(printed)))
+    if (!allowed) return;
+    if (printed.text != number[1].text) return void(has_result = true);
+    if (const auto rounded = known.rounded.find(printed.value); rounded != known.rounded.end()) {
+      if (std::min(rounded->second, last_digit(printed)) > *allowed) throw too_short(source, number);
       return void(has_result = true);
-    const bool quoted = is_quoted(printed.text.substr(printed.text.find_first_not_of("+-")));
-    if (quoted && doubt) return;
-    all_quoted &= quoted;
-    doubt.emplace(Status::original_failed,
-                  fmt::format("{} is printed as {}, so an error over its tolerance could hide in the rounding, and "
-                              "mixtune cannot see more of its digits",
-                              number.stream.place(), printed.text),
-                  source.check.place,
-                  "print more digits (%.17g), or record the results with MIXTUNE_RECORD from <mixtune.h>; if the "
-                  "number is no result, leave its line out with 'ignore'");
+    }
+    if (printed.integer) return;
+    if (last_digit(printed) <= *allowed || (printed.value == 0 && has_exponent(printed)))
+      return void(has_result = true);
+    const bool quoted = known.is_quoted(printed.text.substr(printed.text.find_first_not_of("+-")));
     // "%d.%d" prints a version, so one decimal is held against a program only if it has no other result.
-    if (!quoted && (printed.last_place < -1 || has_exponent(printed))) throw Error(*doubt);
+    if (!quoted && (printed.last_place < -1 || has_exponent(printed))) throw too_short(source, number);
+    if (!quoted || !doubt) doubt = too_short(source, number);
+    all_quoted &= quoted;
   });
   if (doubt && !has_result && !(all_quoted && has_count)) throw Error(*doubt);
 }

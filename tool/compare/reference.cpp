@@ -174,12 +174,11 @@ FullDigits Reference::weigh_full_digits(const RunFiles &full) const {
   return worth;
 }
 
-void Reference::require_digits(const RunFiles &fullest, const IsQuoted &is_quoted) const {
+void Reference::require_digits(const RunFiles &fullest, const ShortNumbers &known) const {
   for (const Judge &judge : state_->judges)
     if (reads_printed(judge))
-      offering_waiver(judge, [&] {
-        mixtune::require_digits(judge.source(), judge.findings(), state_->runs[0], fullest, is_quoted);
-      });
+      offering_waiver(
+          judge, [&] { mixtune::require_digits(judge.source(), judge.findings(), state_->runs[0], fullest, known); });
 }
 
 Reference Reference::with_full_digits(const RunFiles &full) const {

@@ -44,6 +44,7 @@ struct UnseenChange {
 
 enum class FullDigits : std::uint8_t;
 struct ScriptedRuns;
+struct ShortNumbers;
 
 class Reference {
 public:
@@ -81,7 +82,7 @@ public:
 
   /// See digits.h. `full` is a run of the original that prints every digit that it can.
   [[nodiscard]] FullDigits weigh_full_digits(const RunFiles &full) const;
-  void require_digits(const RunFiles &fullest, const std::function<bool(std::string_view)> &is_quoted) const;
+  void require_digits(const RunFiles &fullest, const ShortNumbers &known) const;
 
   /// For runs that print every digit, as `full` does. It passes each check that has a `command`.
   [[nodiscard]] Reference with_full_digits(const RunFiles &full) const;

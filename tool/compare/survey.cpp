@@ -68,7 +68,7 @@ private:
       survey_.skipped.insert(index);
       list(name_of(number), reason, [&] { return stream.place(); });
     } else if (std::isfinite(number.value)) {
-      ++(number.integer ? integers_ : reals_);
+      ++(number.integer ? integers_ : survey_.reals);
       add_size(number, tolerance);
     } else if (non_finite_++ == 0) {
       survey_.warnings.push_back({fmt::format("the original itself has a NaN or infinity at {}", stream.place())});
@@ -118,7 +118,7 @@ private:
 
   void refuse_if_nothing_remains() const {
     // Sizes and counts that are echoed beside a random result would pass any candidate.
-    if (reals_ > 0 || (integers_ > 0 && !result_varies_)) return;
+    if (survey_.reals > 0 || (integers_ > 0 && !result_varies_)) return;
     const Check &check = source_.check;
     std::string cause = check.pattern.empty() ? "it holds no number" : "the pattern matches no number";
     if (non_finite_ > 0) cause = "it holds only NaN or infinity";
@@ -155,7 +155,6 @@ private:
   std::set<std::string> labels_seen_;
   Survey survey_;
   std::uint64_t numbers_ = 0;
-  std::uint64_t reals_ = 0;
   std::uint64_t integers_ = 0;
   std::uint64_t non_finite_ = 0;
   bool result_varies_ = false;

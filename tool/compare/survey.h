@@ -8,6 +8,7 @@ namespace mixtune {
 struct Survey {
   Variation variation;
   NumberSet skipped;
+  std::uint64_t reals = 0;  ///< That are compared.
   long double largest = 0;  ///< Of the numbers that are compared.
   bool zero_passes = false; ///< In the place of some number, a zero would pass.
   std::vector<LeftOut> left_out;

@@ -55,6 +55,17 @@ std::vector<std::string> unnamed_sources(std::span<const Check> checks, std::spa
   return sources;
 }
 
+/// Launchers and libraries write there as they please, so it counts only if it has real numbers that repeat.
+std::optional<Judge> judge_of_standard_error(const Check &lender, std::span<const RunFiles> runs,
+                                             std::span<const FalsifiedRun> probes) {
+  try {
+    const Judge judge(implied_check(lender, "stderr"), runs, probes, {});
+    return judge.findings().reals > 0 ? std::optional(judge) : std::nullopt;
+  } catch (const Error &) {
+    return std::nullopt;
+  }
+}
+
 } // namespace
 
 UnnamedFiles find_unnamed_files(std::span<const Check> checks, std::span<const RunFiles> runs,
@@ -74,6 +85,9 @@ UnnamedFiles find_unnamed_files(std::span<const Check> checks, std::span<const R
                               error.hint().empty() ? remedy : remedy + ", and " + error.hint()});
     }
   }
+  if (lender && !is_waived(checks, "stderr") && std::ranges::count(checks, "stderr", &Check::source) == 0)
+    if (std::optional<Judge> judge = judge_of_standard_error(checks[*lender], runs, probes))
+      files.judges.push_back(std::move(*judge));
   return files;
 }
 

@@ -31,6 +31,16 @@ std::set<std::string, std::less<>> find_quoted(Runner &runner, const std::filesy
   return numbers;
 }
 
+std::map<long double, long double> read_rounded(const std::filesystem::path &notes) {
+  const std::string text = read_file(notes);
+  std::vector<Token> tokens;
+  scan(text, '.', tokens);
+  std::map<long double, long double> rounded;
+  for (const Token &token : tokens)
+    if (token.is_number()) rounded[token.value] = std::max(rounded[token.value], last_digit(token));
+  return rounded;
+}
+
 } // namespace
 
 Variables Viewpoint::environment(const Runner &runner, const std::filesystem::path &program, Variables others) const {
@@ -43,21 +53,27 @@ HiddenResults find_hidden_results(Runner &runner, const std::filesystem::path &p
   HiddenResults hidden;
   std::string digits;
   RunFiles fullest = usual;
+  ShortNumbers short_numbers;
+  const std::filesystem::path notes = runner.scratch() / "digit-notes";
   // Longer numbers in strings may change the names of files, or what a library makes of those strings.
   for (const char *reach : {"strings", "files"}) {
     if (!digits.empty() || !reference.reads_printed_numbers()) break;
-    const std::optional<RunFiles> full = run(with_full_digits(runner, program, reach));
+    write_file(notes, "");
+    const std::optional<RunFiles> full =
+        run(with_full_digits(runner, program, reach, {{"MIXTUNE_DIGITS_NOTES", notes}}));
     const FullDigits worth = full ? reference.weigh_full_digits(*full) : FullDigits::garbled;
     if (worth == FullDigits::garbled) continue;
     digits = reach;
     fullest = *full;
+    short_numbers.rounded = read_rounded(notes);
     if (worth == FullDigits::needed) hidden.digits = {digits, false, reference.with_full_digits(fullest)};
   }
   std::optional<std::set<std::string, std::less<>>> quoted;
-  reference.require_digits(fullest, [&](std::string_view number) {
+  short_numbers.is_quoted = [&](std::string_view number) {
     if (!quoted) quoted = find_quoted(runner, program);
     return quoted->contains(number);
-  });
+  };
+  reference.require_digits(fullest, short_numbers);
 
   if (!reference.leaves_numbers_out()) return hidden;
   const auto run_scripted = [&](const char *mode) {

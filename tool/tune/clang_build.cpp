@@ -34,6 +34,8 @@ Captured link_objects(const Recipe &recipe, const std::vector<std::string> &tool
       if (flag == "-fopenmp" || flag == "-ffast-math" || flag.starts_with("-mcmodel")) link.arguments.push_back(flag);
   }
   link.arguments.push_back(installation_prefix() / profile_runtime_path);
+  // The objects take the place of the build's own shared libraries.
+  if (!recipe.in_library.empty()) link.arguments.emplace_back("-Wl,--as-needed");
   return run_compiler(link, recipe.link.arguments);
 }
 

@@ -46,6 +46,7 @@ void OwnBuild::sample(Baseline &timed, Weights &weights) const {
   link.arguments.insert(link.arguments.end(), {"-x", "none", "-o", program, std::string(sampler_link_flag)});
   for (std::size_t i = 0; i < reports_.size(); ++i) link.arguments.push_back(object(i));
   link.arguments.push_back(installation_prefix() / profile_runtime_path);
+  if (!recipe_.in_library.empty()) link.arguments.emplace_back("-Wl,--as-needed");
   if (!run_compiler(link, recipe_.link.arguments).exit.succeeded()) return;
 
   const fs::path written = project_.new_folder("samples");
