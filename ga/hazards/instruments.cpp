@@ -3,6 +3,7 @@
 #include "ga/hazards/dataflow.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace mixtune {
 namespace {
@@ -54,13 +55,24 @@ public:
     return flow_.part_of(slice);
   }
 
-  /// All that the state does not depend on. Without `end_products`, a buffer is state only if some buffer depends on
-  /// it.
-  [[nodiscard]] Part all_but_state(bool end_products) const {
-    std::vector<bool> state = is_data_;
-    for (int unit = 0; unit < std::ssize(state) && !end_products; ++unit)
-      state[unit] =
-          is_data_[unit] && std::ranges::any_of(flow_.loads(unit), [&](int n) { return feeds_state_.nodes[n]; });
+  /// Three guesses of which buffers are the program's state, each with fewer than the last.
+  [[nodiscard]] std::array<std::vector<bool>, 3> guess_states() const {
+    std::vector<double> stored(is_data_.size());
+    for (int unit = 0; unit < std::ssize(stored); ++unit)
+      if (is_data_[unit] && std::ranges::any_of(flow_.loads(unit), [&](int n) { return feeds_state_.nodes[n]; }))
+        stored[unit] = std::accumulate(flow_.stores(unit).begin(), flow_.stores(unit).end(), 1.0,
+                                       [&](double most, int n) { return std::max(most, flow_.count(n)); });
+    const double most = stored.empty() ? 0 : std::ranges::max(stored);
+    std::array states{is_data_, is_data_, is_data_};
+    for (std::size_t unit = 0; unit < stored.size(); ++unit) {
+      states[1][unit] = stored[unit] > 0;
+      states[2][unit] = stored[unit] > most / once_a_step;
+    }
+    return states;
+  }
+
+  /// All that these buffers do not depend on.
+  [[nodiscard]] Part all_but(const std::vector<bool> &state) const {
     const Feeders feeders = find_feeders(state);
     Dataflow::Nodes rest = flow_.executed();
     std::erase_if(rest, [&](int n) { return serves(feeders, n); });
@@ -196,12 +208,14 @@ std::vector<Hazard> find_instruments(const Model &model, std::span<const std::st
   return hazards;
 }
 
-std::array<Part, 2> find_measuring_parts(const Model &model, std::span<const std::string> sources,
+std::array<Part, 3> find_measuring_parts(const Model &model, std::span<const std::string> sources,
                                          std::span<const std::string> bounded) {
   const Weights weights = static_weights(model);
   const Dataflow flow(model, weights);
   const Instruments instruments(flow);
-  std::array parts{instruments.all_but_state(true), instruments.all_but_state(false)};
+  std::array<Part, 3> parts;
+  std::ranges::transform(instruments.guess_states(), parts.begin(),
+                         [&](const std::vector<bool> &state) { return instruments.all_but(state); });
   for (const Hazard &hazard : find_instruments(model, sources, bounded))
     for (Part &part : parts)
       if (hazard.concern == Concern::binding) part.merge(hazard.part);

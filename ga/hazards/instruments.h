@@ -14,9 +14,10 @@ std::vector<Hazard> find_instruments(const Model &model, std::span<const std::st
                                      std::span<const std::string> bounded);
 
 /// Parts that only measure the program's state, as far as its flow of values shows. They need no label and no shape.
-/// The first has all that no buffer depends on. The second adds the buffers that no buffer depends on, such as a
-/// residual, and what only they depend on. Both have the instruments of the values that `bounded` stands for.
-std::array<Part, 2> find_measuring_parts(const Model &model, std::span<const std::string> sources,
+/// The first has all that no buffer depends on. The second counts only the buffers that some buffer depends on, and so
+/// takes in a residual. The third counts only those of them that the deepest loops write. Each has the instruments of
+/// the values that `bounded` stands for.
+std::array<Part, 3> find_measuring_parts(const Model &model, std::span<const std::string> sources,
                                          std::span<const std::string> bounded);
 
 } // namespace mixtune

@@ -47,6 +47,19 @@ TEST_F(Finalists, NorIsAToleranceThatZeroMeetsWhateverTheShapeOfItsInstrument) {
   EXPECT_THAT(log, HasSubstr("only because it measures in fp32"));
 }
 
+TEST_F(Finalists, NorIsABoundWhoseInstrumentIsAnArray) {
+  write_ring(R"(static double ratio[4];
+    for (int i = 0; i < 4; i++) ratio[i] = after;
+    for (int i = 0; i < 4; i++) ratio[i] = ratio[i] / before;
+    for (int i = 0; i < 4; i++) printf("drift %g\n", ratio[i] - 1);)",
+             "pattern = 'drift (\\S+)'\nat_most = 1e-13");
+  write("v.toml", "format = 1\n[variables]\n'ring.c::heat' = { original = 'fp64', format = 'fp32' }\n"
+                  "'ring.c::main::ratio' = { original = 'fp64', format = 'fp32' }\n");
+  const Captured run = mixtune("check --vector v.toml");
+  EXPECT_EQ(run.exit.code, 1) << run.errors;
+  EXPECT_THAT(run.output, HasSubstr("only because it measures in fp32"));
+}
+
 TEST_F(Finalists, CheckSeesThroughSuchInstrumentsToo) {
   write_ring(R"(printf("drift %g\n", after - before);)", "abs = 1e-9");
   std::string vector = "format = 1\n[variables]\n";
