@@ -13,7 +13,7 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/include/ DESTINATION include)
 install(FILES tool/report/report.schema.json DESTINATION share/mixtune)
 install(DIRECTORY examples DESTINATION share/mixtune PATTERN mixtune-out EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/mixtune)
-install(FILES README.md DESTINATION share/doc/mixtune OPTIONAL)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/mixtune OPTIONAL)
 install(FILES ${install_sources}/completion.bash DESTINATION share/bash-completion/completions RENAME mixtune)
 
 add_custom_command(
