@@ -3,7 +3,8 @@
 //
 // MIXTUNE_DIGITS is "files", or "strings" to lengthen the numbers in strings too, where there is room. It acts only in
 // the program MIXTUNE_DIGITS_PROGRAM and in those under MIXTUNE_DIGITS_FOLDER, and so not in a launcher.
-// The file MIXTUNE_DIGITS_NOTES gets a line for each number that had to stay short, with its zeros at the end.
+// The file MIXTUNE_DIGITS_NOTES gets an empty line once this is loaded, and then one for each number that had to stay
+// short, with its zeros at the end.
 #undef _FORTIFY_SOURCE
 #define _GNU_SOURCE
 #include "runtime/this_program.h"
@@ -31,6 +32,13 @@ static const char *notes;
 /// Set while a stream formats a number whose digits are settled already.
 static _Thread_local bool in_stream;
 
+static void note(const char *path, const char *line) {
+  const int file = path == NULL ? -1 : open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
+  if (file < 0) return;
+  (void)!write(file, line, strlen(line));
+  close(file);
+}
+
 __attribute__((constructor)) static void start(void) {
   const char *wanted = getenv("MIXTUNE_DIGITS");
   const char *folder = getenv("MIXTUNE_DIGITS_FOLDER");
@@ -39,6 +47,7 @@ __attribute__((constructor)) static void start(void) {
   const bool was_built = folder != NULL && strncmp(running, folder, strlen(folder)) == 0;
   if (wanted != NULL && (was_built || is_this_program(getenv("MIXTUNE_DIGITS_PROGRAM"))))
     reach = strcmp(wanted, "strings") == 0 ? in_strings : in_files;
+  note(getenv("MIXTUNE_DIGITS_NOTES"), "\n");
   if (reach != nowhere) notes = getenv("MIXTUNE_DIGITS_NOTES");
 }
 
@@ -113,10 +122,7 @@ static void note_short(struct Field field, long double value) {
   const char format[] = {'%', '#', '.', '*', 'L', field.notation, '\n', 0};
   char line[2 * longest_conversion];
   const int length = spell(line, sizeof line, format, (int)field.precision, value);
-  const int file = length < (int)sizeof line ? open(notes, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
-  if (file < 0) return;
-  (void)!write(file, line, length);
-  close(file);
+  if (length < (int)sizeof line) note(notes, line);
 }
 
 static long read_count(const char **at, va_list *arguments) {

@@ -73,13 +73,10 @@ void require_digits(const CheckSource &source, const Survey &survey, const RunFi
                     const ShortNumbers &known) {
   std::optional<Error> doubt;
   bool has_result = false;
-  bool has_count = false;
-  bool all_quoted = true;
   Allowances allowances(source, survey);
   read_in_step(source, {original, fullest}, [&](const NumberInRuns &number) {
     const Token &printed = number[0];
     const std::optional<long double> allowed = allowances.of(number);
-    has_count |= printed.integer && !survey.skipped.contains(number.index);
     if (!allowed) return;
     if (printed.text != number[1].text) return void(has_result = true);
     if (const auto rounded = known.rounded.find(printed.value); rounded != known.rounded.end()) {
@@ -89,13 +86,12 @@ void require_digits(const CheckSource &source, const Survey &survey, const RunFi
     if (printed.integer) return;
     if (last_digit(printed) <= *allowed || (printed.value == 0 && has_exponent(printed)))
       return void(has_result = true);
-    const bool quoted = known.is_quoted(printed.text.substr(printed.text.find_first_not_of("+-")));
+    if (known.is_quoted(printed.text.substr(printed.text.find_first_not_of("+-")))) return;
     // "%d.%d" prints a version, so one decimal is held against a program only if it has no other result.
-    if (!quoted && (printed.last_place < -1 || has_exponent(printed))) throw too_short(source, number);
-    if (!quoted || !doubt) doubt = too_short(source, number);
-    all_quoted &= quoted;
+    if (printed.last_place < -1 || has_exponent(printed)) throw too_short(source, number);
+    doubt = too_short(source, number);
   });
-  if (doubt && !has_result && !(all_quoted && has_count)) throw Error(*doubt);
+  if (doubt && !has_result) throw Error(*doubt);
 }
 
 } // namespace mixtune

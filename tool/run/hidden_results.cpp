@@ -12,7 +12,7 @@ namespace mixtune {
 namespace {
 
 /// The real numbers that stand as text in the program, its arguments or its small files.
-std::set<std::string, std::less<>> find_quoted(Runner &runner, const std::filesystem::path &program) {
+std::set<std::string, std::less<>> find_quoted(Runner &runner, const std::filesystem::path &program, bool is_static) {
   constexpr std::uintmax_t largest_file = std::uintmax_t{16} << 20;
   // An underscore stays with its number, since versions of symbols such as GLIBC_2.14 are in every executable.
   static const RE2 words(R"(([\d_.]*[\d.](?:[eEdD][-+]?\d+)?))", RE2::Latin1);
@@ -23,7 +23,8 @@ std::set<std::string, std::less<>> find_quoted(Runner &runner, const std::filesy
       numbers.insert(number.ends_with('.') && std::ranges::count(number, '.') > 1 ? number.substr(0, number.size() - 1)
                                                                                   : number);
   };
-  add(read_file(program));
+  // A static program holds its libraries' text too, in which any short number can be found.
+  if (!is_static) add(read_file(program));
   add(quote_words(runner.input().args));
   for (const auto &[name, value] : runner.input().env) add(value);
   for (const auto &[copy, origin] : runner.folder().origins())
@@ -70,7 +71,7 @@ HiddenResults find_hidden_results(Runner &runner, const std::filesystem::path &p
   }
   std::optional<std::set<std::string, std::less<>>> quoted;
   short_numbers.is_quoted = [&](std::string_view number) {
-    if (!quoted) quoted = find_quoted(runner, program);
+    if (!quoted) quoted = find_quoted(runner, program, std::filesystem::is_empty(notes));
     return quoted->contains(number);
   };
   reference.require_digits(fullest, short_numbers);
