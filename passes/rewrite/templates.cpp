@@ -6,6 +6,7 @@
 #include <array>
 #include <filesystem>
 #include <fmt/format.h>
+#include <set>
 
 namespace mixtune {
 namespace {
@@ -39,6 +40,41 @@ bool has_only_known_uses(const Model &model, std::span<const std::string> source
                    "static") != npos;
 }
 
+/// Whether `.name<` or `->name<` stands in the source. If the object's type depends on a template's parameter, that is
+/// read as a comparison.
+bool has_member_before_less(std::string_view text) {
+  for (std::size_t at = 0; (at = text.find('<', at)) != npos; ++at) {
+    const std::size_t end = text.substr(0, at).find_last_not_of(" \t\r\n") + 1;
+    const std::string_view name = word_before(text, end);
+    const std::string_view rest = text.substr(0, text.substr(0, end - name.size()).find_last_not_of(" \t\r\n") + 1);
+    if (is_identifier(name) && (rest.ends_with('.') || rest.ends_with("->"))) return true;
+  }
+  return false;
+}
+
+/// Whether the source could need `template` or `typename` once its numbers have a parameter's type, also in the macros
+/// that it names. A type can only come to depend on that parameter through one of these words, or before `>::`.
+bool may_have_dependent_name(std::span<const std::string> sources, std::string_view text,
+                             std::set<std::string_view> &seen_macros) {
+  constexpr std::array words{"decltype", "typeof", "__typeof", "__typeof__", "typedef", "using",
+                             "struct",   "class",  "union",    "enum",       "operator"};
+  if (has_member_before_less(text) || text.find(">::") != npos ||
+      std::ranges::any_of(words, [&](const char *word) { return find_word(text, word) != npos; }))
+    return true;
+  for (const std::string_view source : sources)
+    for (std::size_t at = 0; (at = find_word(source, "define", at)) != npos; ++at) {
+      std::size_t end = source.find('\n', at);
+      while (end != npos && source[source.find_last_not_of('\r', end - 1)] == '\\') end = source.find('\n', end + 1);
+      std::string_view macro = source.substr(at, end - at).substr(std::string_view("define").size());
+      macro.remove_prefix(std::min(macro.find_first_not_of(" \t"), macro.size()));
+      const std::string_view name(macro.begin(), std::ranges::find_if_not(macro, is_word_character));
+      if (!name.empty() && find_word(text, name) != npos && seen_macros.insert(macro).second &&
+          may_have_dependent_name(sources, macro, seen_macros))
+        return true;
+    }
+  return false;
+}
+
 bool can_be_template(const Model &model, std::span<const std::string> sources, const Function &function) {
   constexpr std::array endings{".cc", ".cpp", ".cxx"};
   const std::string_view source = sources[function.place.file];
@@ -54,7 +90,9 @@ bool can_be_template(const Model &model, std::span<const std::string> sources, c
   };
   const auto has_other_types = [&](const Declaration &declaration) {
     const std::string_view text = text_of(sources, declaration.text);
-    return text.find("omplex") != npos || find_word(text, "float") != npos;
+    std::set<std::string_view> seen_macros;
+    return text.find("omplex") != npos || find_word(text, "float") != npos ||
+           may_have_dependent_name(sources, text, seen_macros);
   };
   return std::ranges::none_of(function.declarations, has_other_types) && std::ranges::count(endings, ending) > 0 &&
          is_identifier(function.name) && !function.device && !function.kernel &&

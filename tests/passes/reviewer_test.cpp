@@ -46,6 +46,15 @@ TEST(Templates, AreNotMadeWhereTheyMightNotBuildOrMeanTheSame) {
     EXPECT_THAT(patch_of(source), Not(HasSubstr("template"))) << source;
 }
 
+TEST(Templates, AreNotMadeWhereANameWouldDependOnTheirParameter) {
+  const std::string cell = "struct Cell { using Index = int; template <int N> int get() { return N; } };\n"
+                           "Cell at(double);\n#define GET(c) \\\n  (c).get<1>()\n#define FIRST(c) GET(c)\n";
+  EXPECT_THAT(patch_of(cell + scale("v[i] *= 2;") + callers), HasSubstr("scale<float>(b"));
+  for (const char *statement :
+       {"n -= at(v[i]).get <1>();", "n -= FIRST(at(v[i]));", "decltype(at(v[i]))::Index k = 0;"})
+    EXPECT_THAT(patch_of(cell + scale(statement) + callers), HasSubstr("scale_fp32(b")) << statement;
+}
+
 TEST(Literals, KeepAStatementOutsideLoopsWideWithoutACast) {
   const TestProgram program({{"a.c", "void f(double x, double y) {\ny = 0.1 * x;\nfor (;;) y = 0.2 * x;\n}\n"}}, {});
   Vector vector = uniform_vector(program.model, Format::fp32);
