@@ -105,8 +105,9 @@ private:
   }
 
   void describe(const Expr *datatype) {
-    const bool as_bytes =
-        llvm::is_contained({"MPI_BYTE", "MPI_CHAR", "MPI_UNSIGNED_CHAR", "MPI_PACKED"}, mpi_macro(scope_, datatype));
+    const bool as_bytes = llvm::is_contained(
+        {"MPI_BYTE", "MPI_CHAR", "MPI_SIGNED_CHAR", "MPI_UNSIGNED_CHAR", "MPI_INT8_T", "MPI_UINT8_T", "MPI_PACKED"},
+        mpi_macro(scope_, datatype));
     Counts size = counts(scope_, datatype);
     const bool one_count = counts_.size() == 1 && is_count(counts_.front()->getType());
     const std::vector<const Expr *> extent = one_count ? counts_ : std::vector{datatype};
@@ -140,8 +141,11 @@ private:
   }
 
   void count_received(const Counts &datatype, bool as_bytes) {
+    // A status can be that of any message, whichever datatype it was sent with.
     if (as_bytes)
-      scope_.pin(byte_messages(), "the program counts the bytes of a message", site_.location());
+      for (const SlotId any : {byte_messages(), messages(Format::fp32), messages(Format::fp64)})
+        scope_.pin(any, "the program counts the bytes of a message", site_.location(),
+                   "count it with the datatype of its elements");
     else if (!factors(datatype).empty())
       require(messages(is_measure(scope_, datatype)
                            ? scope_.facts().slots[scope_.memory().measures.back().format].format
