@@ -3,6 +3,7 @@ add_executable(mixtune-analyze
   link/addresses.cpp link/byte_copies.cpp link/count_values.cpp link/downcasts.cpp link/equality.cpp link/ids.cpp link/instantiate.cpp
   link/outside.cpp link/packing.cpp link/precautions.cpp link/shared_text.cpp link/sizes.cpp link/tie_chains.cpp
   link/link.cpp link/marks.cpp link/probes.cpp link/routines.cpp link/units.cpp link/value_flows.cpp link/views.cpp link/working_copies.cpp
+  link/bits.cpp walk/aligned_sizes.cpp walk/stored_elements.cpp
   link/markers.cpp link/tolerances.cpp link/workspaces.cpp
   source/expression_limit.cpp source/configured_macros.cpp source/libraries.cpp
   source/collect.cpp source/preprocessor.cpp source/questions.cpp source/text.cpp source/traverse.cpp source/types.cpp

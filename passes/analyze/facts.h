@@ -154,6 +154,8 @@ struct CopyOffer {
   struct Buffer {
     Extent extent; ///< Without its units.
     SlotId parameter;
+    /// From copy_back_statements(). Without them it can have no copy, and its extent only serves to find overlaps.
+    std::optional<std::vector<std::string>> copy_back;
     SlotId copy; ///< Set once linking has accepted a copy of it.
   };
   /// Numbers that the function reaches without a proved extent.

@@ -121,7 +121,7 @@ private:
     merged_.push_back(
         {copies.before, switch_.only_tuned("static " + worker + newline, newline) + newline, Edit::closing});
     const std::string name = function.name.substr(function.name.rfind(':') + 1) + suffix;
-    Edit call = call_worker(copies, name, formats_, source, definitions_);
+    Edit call = call_worker(model_, copies, name, formats_, source, definitions_);
     call.text = switch_.only_tuned_at(call.text, source, call.range.begin);
     merged_.push_back(std::move(call));
   }

@@ -35,12 +35,17 @@ static size_t {name}(const void *buffer, size_t size, size_t count, FILE *file) 
 }}
 )";
 
-constexpr std::string_view read_text = R"(// Stream::read for a file of {file}s and a buffer of {memory}s.
+// One call of read() leaves the stream as the original did, with its gcount(). An exception waits for the conversion.
+constexpr std::string_view read_text = R"(#include <vector>
+// Stream::read for a file of {file}s and a buffer of {memory}s.
 template <class Stream> Stream &{name}(Stream &in, void *buffer, unsigned long bytes) {{
   {memory} *to = reinterpret_cast<{memory} *>(buffer);
-  {file} value = 0;
-  for (unsigned long i = 0; i < bytes / sizeof *to && in.read(reinterpret_cast<char *>(&value), sizeof value); ++i)
-    to[i] = static_cast<{memory}>(value);
+  std::vector<{file}> stored(bytes / sizeof *to + 1);
+  const typename Stream::iostate throws = in.exceptions();
+  in.exceptions(Stream::goodbit);
+  in.read(reinterpret_cast<char *>(&stored[0]), (stored.size() - 1) * sizeof stored[0]);
+  for (unsigned long i = 0; i < in.gcount() / sizeof stored[0]; ++i) to[i] = static_cast<{memory}>(stored[i]);
+  in.exceptions(throws);
   return in;
 }}
 )";

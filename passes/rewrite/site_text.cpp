@@ -77,6 +77,9 @@ Edit SiteText::spelled(const Site &site, Format format) {
   const std::string tuned =
       is_fixed ? with_own_type(site, types_.name_of(id_in<UnitId>(site.subject))) : site.text.in(format);
   if (!switch_.is_used() || format == site.original) return {site.range, tuned};
+  // An insertion that calls no helper, such as one that rounds a size up, is right in both states.
+  if (site.kind == SiteKind::replacement && site.range.begin == site.range.end && site.definitions.empty())
+    return {site.range, tuned};
   if (site.kind == SiteKind::replacement || is_fixed) return inserted_or_kept(site, tuned);
   if (is_scan_conversion(site)) return scan_conversion(site, format);
   const std::string_view written = text_of(sources_, site.range);

@@ -3,6 +3,7 @@
 #include "passes/model/literals.h"
 #include "passes/rewrite/helpers.h"
 #include "passes/rewrite/site_text.h"
+#include "passes/rewrite/working_copies.h"
 
 #include <algorithm>
 #include <array>
@@ -127,7 +128,7 @@ private:
                               site.range);
       break;
     case SiteKind::replacement:
-      if (format != site.original) replace(site, format);
+      if (format != site.original && !is_copy_back(model_, site)) replace(site, format);
       break;
     case SiteKind::converted_copy: convert_copy(site, format, other); break;
     case SiteKind::unpack:

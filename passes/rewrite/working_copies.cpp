@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sstream>
 
 namespace mixtune {
 namespace {
@@ -16,6 +17,7 @@ static float *mixtune_copy_in(const double *from, size_t first, size_t end) {
 }
 )";
 
+// For a saved model that does not say which elements are stored.
 constexpr std::string_view copy_back_text =
     R"(/* Stores the elements of a copy that have changed. The others keep all their digits. */
 static void mixtune_copy_back(double *to, const float *from, size_t first, size_t end) {
@@ -64,9 +66,26 @@ std::string body_indent(std::string_view source, int body) {
                                                                          : std::string(indent_at(source, body)) + "  ";
 }
 
+/// The lines that store the copy's elements back, each indented by its depth in `step`s.
+std::vector<std::string> copy_back_lines(const Model &model, const Extent &extent, const std::string &copy,
+                                         const std::string &step) {
+  std::vector<std::string> lines;
+  for (const Site &site : model.sites) {
+    if (id_in<UnitId>(site.subject) != extent.copy || !is_copy_back(model, site)) continue;
+    std::istringstream statement(fmt::format(fmt::runtime(site.text.fp32), copy));
+    for (std::string indent, line; std::getline(statement, line); indent += step) lines.push_back(indent + line);
+  }
+  return lines;
+}
+
 } // namespace
 
-Edit call_worker(const WorkingCopy &function, const std::string &worker, const Formats &formats,
+bool is_copy_back(const Model &model, const Site &site) {
+  return site.kind == SiteKind::replacement &&
+         std::ranges::count(model.working_copies, site.range, &WorkingCopy::body) > 0;
+}
+
+Edit call_worker(const Model &model, const WorkingCopy &function, const std::string &worker, const Formats &formats,
                  std::string_view source, Definitions &definitions) {
   const std::string indent = body_indent(source, function.body.begin);
   const std::string step = indent.substr(std::min(indent.size() - 1, indent_at(source, function.before.begin).size()));
@@ -95,7 +114,9 @@ Edit call_worker(const WorkingCopy &function, const std::string &worker, const F
     define("mixtune_apart", std::string(apart_text));
   }
 
-  line(0, "/* Works in float, on copies. Where those cannot be made, the code below runs in their place. */");
+  line(0, fmt::format("/* {} does the work in float, on copies. The code below runs only where those cannot be made.",
+                      worker));
+  line(0, " * Make any change to both. `mixtune check` compares them. */");
   line(0, conditions.empty() ? "{" : fmt::format("if ({}) {{", fmt::join(conditions, " && ")));
   for (const auto &[extent, name] : copies)
     line(1, fmt::format("float *{} = mixtune_copy_in({}, {}, {});", name, extent->name, extent->first, extent->end));
@@ -106,7 +127,9 @@ Edit call_worker(const WorkingCopy &function, const std::string &worker, const F
   line(2, fmt::format("{}{}({});", type.empty() ? "" : fmt::format("const {} {} = ", type, result), worker,
                       fmt::join(arguments, ", ")));
   for (const auto &[extent, name] : copies) {
-    if (!extent->written) continue;
+    const std::vector<std::string> stores = copy_back_lines(model, *extent, name, step);
+    for (const std::string &store : stores) line(2, store);
+    if (!extent->written || !stores.empty()) continue;
     line(2, fmt::format("mixtune_copy_back({}, {}, {}, {});", extent->name, name, extent->first, extent->end));
     define("mixtune_copy_back", "#include <string.h>\n" + std::string(copy_back_text));
   }

@@ -1,7 +1,7 @@
 if(MIXTUNE_WITH_CLANG)
   mixtune_test(passes_test SOURCES conversions_test.cpp copies_test.cpp cuda_test.cpp libraries_test.cpp meaning_test.cpp
                                    model_test.cpp property_test.cpp reviewer_test.cpp rewrite_test.cpp roles_test.cpp
-                                   switch_test.cpp
+                                   generated_code_test.cpp switch_test.cpp
                LIBRARIES mixtune_config mixtune_rewrite mixtune_system PkgConfig::re2)
   add_dependencies(passes_test mixtune mixtune-analyze)
   mixtune_test(emulation_test SOURCES emulation_test.cpp probes_test.cpp LIBRARIES mixtune_ga mixtune_profile mixtune_config mixtune_rewrite mixtune_system)

@@ -42,6 +42,18 @@ TEST(WorkingCopies, AreNotOfferedWithoutAProvedExtent) {
     EXPECT_EQ(copied(body), "none") << body;
 }
 
+TEST(WorkingCopies, AreNotOfferedUnlessTheStoredElementsAreKnown) {
+  const std::string clamp = "for (int i = 0; i < n; i++) if (v[i] > 1) v[i] = 1;";
+  EXPECT_EQ(copied(clamp), "none");
+  EXPECT_EQ(
+      copied(
+          "for (int i = 0; i < n; i++) total += v[i];\nfor (int i = 0; i < n; i++) { v[i] = 0; if (rows[i]) break; }",
+          "double total; int rows[9];"),
+      "none");
+  EXPECT_EQ(copied("for (int i = 0; i < n; i++) v[i] *= 2;" + clamp), "0 to (size_t)n, written");
+  EXPECT_EQ(copied(clamp + "else v[i] *= 2;"), "0 to (size_t)n, written");
+}
+
 TEST(WorkingCopies, AreNotOfferedIfOtherCodeCouldSeeTheBuffer) {
   const std::string loop = "for (int i = 0; i < n; i++) v[i] *= 2; ";
   for (const char *other : {"kept[0] += 1;", "report();", "hook();", "kept = v;", "if (p == 3) exit(1);", "peek();"})

@@ -87,6 +87,28 @@ TEST(Sizes, FollowFlexibleArraysAndRowAllocators) {
               HasSubstr("sizeof"));
 }
 
+const std::string bit_casts = "union U { long k; double d; };\n"
+                              "double pack(long k) { union U u; u.k = k; return u.d; }\n"
+                              "long unpack(double d) { long k; memcpy(&k, &d, 8); return k; }\n";
+
+TEST(Bits, StayWideOnTheirWayFromOneUseToTheNext) {
+  for (const char *body : {"x[0] = pack(7); y = x[0]; unpack(y); y = 2 * x[1];",
+                           "x[0] = pack(7); fwrite(x, sizeof *x, 2, f); y = 2 * x[1];",
+                           "fread(x, sizeof *x, 2, f); unpack(x[0]);", "x[0] = pack(7); if (x[0] == y) y = 2 * x[1];"})
+    EXPECT_THAT(pin_in_c(bit_casts + "void g(FILE *f, double y) { double x[2]; " + body + " }"),
+                HasSubstr("carry bits"))
+        << body;
+  EXPECT_THAT(
+      pin_in_cpp(
+          "long f(long k) { double x = __builtin_bit_cast(double, k), y = x; return __builtin_bit_cast(long, y); }"),
+      HasSubstr("carry bits"));
+}
+
+TEST(Bits, ThoseOfANumberPinOnlyItsCopy) {
+  EXPECT_EQ(pin_in_c(bit_casts + "long g(double y) { double x = 2 * y; return unpack(x); }"), "");
+  EXPECT_EQ(pin_in_c(bit_casts + "double g(long k) { double x = pack(k); return 2 * x; }"), "");
+}
+
 TEST(Layouts, FieldsThatAreReadAsAnArrayAreTied) {
   const std::string pair = "struct P { double x, y; } p; ";
   EXPECT_EQ(in_c(pair + "double f(int i) { return (&p.x)[i]; }"), "tied");
@@ -314,6 +336,8 @@ TEST(Mpi, BuffersThatCouldMeetAreTiedOrPinned) {
   EXPECT_THAT(in_mpi("int at[] = {sizeof(double)}; MPI_Allgatherv(x, sizeof *x, MPI_BYTE, y, at, at, MPI_BYTE, W);"),
               HasSubstr("byte count"));
   EXPECT_THAT(in_mpi("MPI_Recv(x, sizeof *x, MPI_BYTE, 0, 0, W, s); MPI_Get_count(s, MPI_BYTE, &n);"),
+              HasSubstr("counts the bytes"));
+  EXPECT_THAT(in_mpi("MPI_Send(x, n, MPI_DOUBLE, 0, 0, W); MPI_Probe(0, 0, W, s); MPI_Get_elements(s, MPI_CHAR, &n);"),
               HasSubstr("counts the bytes"));
   EXPECT_THAT(in_mpi("MPI_Send(stage, n, MPI_BYTE, 0, 0, W); MPI_Recv(x, 1, MPI_DOUBLE, 0, 0, W, s);"),
               HasSubstr("fixed layout"));

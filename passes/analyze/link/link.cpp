@@ -17,6 +17,7 @@ Program run_stages(Facts &facts) {
   tie_byte_copies(facts, program);
   tie_sizes(facts, program);
   tie_views(facts, program);
+  keep_bits(facts, program);
   keep_markers(facts, program);
   keep_tolerances(facts, program);
   tie_equalities(facts, program);

@@ -38,6 +38,9 @@ void tie_sizes(const Facts &facts, Program &program);
 /// views.cpp: ties or pins memory that is seen as several types.
 void tie_views(const Facts &facts, Program &program);
 
+/// bits.cpp: pins what carries other bits than a number's, such as a value with its bytes swapped.
+void keep_bits(const Facts &facts, Program &program);
+
 /// markers.cpp: pins what carries a marker, such as a fill value, into a file.
 void keep_markers(const Facts &facts, Program &program);
 

@@ -54,6 +54,8 @@ private:
     std::vector<const Measure *> pointers;
     std::ranges::copy_if(size.measures, std::back_inserter(pointers), measures_pointers);
     std::erase_if(size.measures, measures_pointers);
+    if (use.round_up)
+      for (const Measure *measure : size.measures) keep_multiple(*measure, *use.round_up, use.pin.place);
     if (buffer.table != nullptr) {
       // `sizeof(double *)` has one value in every format, but reads better when it follows.
       for (const Measure *measure : pointers)
@@ -76,6 +78,25 @@ private:
         program_.pin(use.buffer, use.pin);
         kept_.try_emplace(measure, use.pin);
       }
+  }
+
+  /// The text is right for every format, so all instances share it.
+  void keep_multiple(const Measure &measure, const RoundUp &text, const Place &place) {
+    for (const SlotId format : formats_of(measure)) {
+      if (format == none) continue;
+      const Slot &slot = facts_.slots[program_.base[format]];
+      if (!text.size || !facts_.files[text.size->file].editable || slot.kind != SlotKind::number) {
+        program_.pin(format, {"its size in bytes must stay a multiple of an alignment", place, PinKind::necessary,
+                              "round that size up to the alignment in the call"});
+        continue;
+      }
+      for (const auto &[at, added] : {std::pair(text.size->begin, text.before), std::pair(text.size->end, text.after)})
+        program_.body.sites.push_back({.kind = SiteKind::replacement,
+                                       .range = {text.size->file, at, at},
+                                       .subject = format,
+                                       .original = slot.format,
+                                       .text = {added, added}});
+    }
   }
 
   void follow_block(const SizeUse &use, const CountValue &size, SlotId rows) {

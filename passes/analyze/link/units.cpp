@@ -206,6 +206,12 @@ private:
         Extent &extent = function.extents.emplace_back(buffer.extent);
         extent.source = unit(buffer.parameter);
         extent.copy = unit(buffer.copy);
+        if (extent.copy == none || !buffer.copy_back) continue;
+        for (const std::string &statement : *buffer.copy_back)
+          model_.sites.push_back({.kind = SiteKind::replacement,
+                                  .range = function.body,
+                                  .subject = extent.copy,
+                                  .text = {statement, statement}});
       }
     }
   }

@@ -178,9 +178,24 @@ private:
     visit(branch->getConditionVariableDeclStmt());
     visit(branch->getCond());
     const std::pair before(returned_, ended_);
-    visit_maybe(branch->getThen());
+    const std::size_t first = found_.all.size();
+    visit(branch->getThen());
     if (tests_allocation(branch->getCond())) std::tie(returned_, ended_) = before;
-    visit_maybe(branch->getElse());
+    const std::size_t second = found_.all.size();
+    visit(branch->getElse());
+    const std::vector<Access> both(found_.all.begin() + static_cast<std::ptrdiff_t>(first), found_.all.end());
+    const std::span arms(both);
+    for (std::size_t i = first; i < found_.all.size(); ++i)
+      found_.all[i].certain &=
+          is_repeated_in(i < second ? arms.subspan(second - first) : arms.first(second - first), found_.all[i]);
+  }
+
+  /// An access in one arm of a branch is certain only if the other arm makes it too.
+  [[nodiscard]] bool is_repeated_in(std::span<const Access> arm, const Access &access) const {
+    return access.loops.size() == loops_.size() && llvm::any_of(arm, [&](const Access &other) {
+             return other.certain && other.parameter == access.parameter && other.written == access.written &&
+                    other.loops.size() == loops_.size() && other.index.equals(access.index);
+           });
   }
 
   void visit_loop(const Stmt *loop) {
@@ -300,7 +315,7 @@ private:
         continue;
       }
       visit_steps(without_byte_casts(argument));
-      loops_.push_back({next_symbol_++, 0, count.value_or(0) - 1, true, true});
+      loops_.push_back({next_symbol_++, 0, count.value_or(0) - 1, true});
       address->offset = address->offset && count
                             ? std::optional(*address->offset + Polynomial::of(loops_.back().counter))
                             : std::nullopt;

@@ -15,7 +15,11 @@ struct CountedLoop {
   Polynomial low;
   Polynomial high;
   bool ascends;
-  bool reaches_end; ///< It takes every value up to the far bound, with no way out before.
+  std::int64_t stride = 1;
+  bool can_leave = false; ///< Its body can end it.
+
+  /// Whether it takes every value up to the far bound.
+  [[nodiscard]] bool reaches_end() const { return stride == 1 && !can_leave; }
 };
 
 struct Access {

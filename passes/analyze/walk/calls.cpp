@@ -23,6 +23,7 @@
 #include "passes/analyze/walk/statements.h"
 #include "passes/analyze/walk/templates.h"
 #include "passes/analyze/walk/values.h"
+#include "passes/analyze/walk/working_copies.h"
 
 #include <fmt/format.h>
 
@@ -242,7 +243,11 @@ Result direct_call(Scope &scope, const CallSite &site) {
       return ProjectCall(scope, defined).run();
     }
   }
-  if (own) return ProjectCall(scope, site).run();
+  if (own) {
+    const Result result = ProjectCall(scope, site).run();
+    note_merged_copy(scope, site, result.slot);
+    return result;
+  }
   for (const auto family : {byte_copy_call, memory_call, io_call, mpi_call, pitched_call, cuda_call})
     if (const std::optional<Result> result = family(scope, site)) return *result;
   return library_call(scope, site);

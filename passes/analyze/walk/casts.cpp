@@ -121,6 +121,18 @@ SlotId add_view(Scope &scope, SlotId memory, QualType pointee) {
   return memory;
 }
 
+void note_bits(Scope &scope, SlotId slot, const std::string &reason, SourceLocation at) {
+  if (slot == none || scope.kind(slot) == SlotKind::count) return;
+  scope.pin(slot, reason, at);
+  scope.memory().views.push_back({slot, element::Foreign{}, none, {reason, scope.place(at)}});
+}
+
+void note_bits(Scope &scope, SlotId slot, QualType type, const std::string &reason, SourceLocation at) {
+  note_bits(scope, slot, reason, at);
+  if (const RecordId record = record_id(scope, scope.unit.ast.getBaseElementType(type)); record != none)
+    for (const SlotId field : scope.facts().records[record].fields) note_bits(scope, field, reason, at);
+}
+
 SlotId convert_pointer(Scope &scope, SlotId slot, QualType from, QualType to) {
   const bool from_slot = scope.shape(from).has_slot();
   const bool to_slot = scope.shape(to).has_slot();

@@ -9,6 +9,10 @@ namespace mixtune::analyze {
 SlotId convert_pointer(Scope &scope, SlotId slot, QualType from, QualType to);
 /// Notes that the memory is seen as an array of `pointee`. Makes a slot for it if `memory` is `none`.
 SlotId add_view(Scope &scope, SlotId memory, QualType pointee);
+/// Notes that the numbers of the slot, which may be `none`, share their bytes with another type. That pins them.
+void note_bits(Scope &scope, SlotId slot, const std::string &reason, SourceLocation at);
+/// The same for an object of this type, with the fields of its struct.
+void note_bits(Scope &scope, SlotId slot, QualType type, const std::string &reason, SourceLocation at);
 /// The expression under any casts to `void *` or `char *`.
 const Expr *without_byte_casts(const Expr *expr);
 /// The slot of the memory that a pointer leads to, whatever its type.

@@ -51,7 +51,7 @@ SlotId count_slot(Scope &scope, const Expr *lvalue) {
   if (const auto *called = dyn_cast<CallExpr>(lvalue)) return call(scope, called).slot;
   if (const auto *converted = dyn_cast<CastExpr>(lvalue)) {
     if (converted->getCastKind() == CK_LValueBitCast)
-      escape(scope, converted->getSubExpr(), "its bits are read as an integer");
+      escape_bits(scope, converted->getSubExpr(), "its bits are read as an integer");
     else
       walk(scope, converted->getSubExpr());
   } else if (const auto *property = dyn_cast<PseudoObjectExpr>(lvalue)) {
@@ -164,7 +164,7 @@ Counts converted_counts(Scope &scope, const CastExpr *expr) {
   const Expr *operand = expr->getSubExpr();
   switch (expr->getCastKind()) {
   case CK_LValueBitCast: return count_of(count_slot(scope, expr));
-  case CK_LValueToRValueBitCast: escape(scope, operand, "its bits are read as an integer"); return plain_number();
+  case CK_LValueToRValueBitCast: escape_bits(scope, operand, "its bits are read as an integer"); return plain_number();
   case CK_PointerToIntegral: escape(scope, operand, "its address is used as an integer"); return plain_number();
   default: return counts(scope, operand);
   }

@@ -61,6 +61,10 @@ SlotId escape(Scope &scope, const Expr *expr, const std::string &reason, const s
   return slot;
 }
 
+void escape_bits(Scope &scope, const Expr *expr, const std::string &reason) {
+  note_bits(scope, escape(scope, expr, reason), expr->getType(), reason, expr->getExprLoc());
+}
+
 void escape_operands(Scope &scope, const Stmt *unknown, const std::string &reason) {
   for (const Stmt *part : unknown->children()) {
     if (const auto *operand = dyn_cast_or_null<Expr>(part))

@@ -15,4 +15,7 @@ void note_symbol(Scope &scope, const clang::DeclaratorDecl *decl, bool defined);
 /// The program names a symbol in a string, so whatever has that name keeps its type.
 void note_named_symbol(Scope &scope, llvm::StringRef name, const std::string &reason);
 
+/// escape(), for an expression whose bits are read as another type.
+void escape_bits(Scope &scope, const Expr *expr, const std::string &reason);
+
 } // namespace mixtune::analyze

@@ -63,7 +63,7 @@ private:
       if (llvm::any_of(access.loops, is_counter)) return std::nullopt;
       const bool at_high = is_flat ? !loop.ascends : holds(slope);
       if (!is_flat && !at_high && !holds(slope * -1)) return std::nullopt;
-      found.reached &= at_high != loop.ascends || loop.reaches_end;
+      found.reached &= at_high != loop.ascends || loop.reaches_end();
       const Polynomial &value = at_high ? loop.high : loop.low;
       found.index = found.index.with(loop.counter, value);
       for (Polynomial &entry : found.entries) entry = entry.with(loop.counter, value);

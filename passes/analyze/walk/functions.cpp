@@ -8,6 +8,7 @@
 #include "passes/analyze/walk/packing.h"
 #include "passes/analyze/walk/pointers.h"
 #include "passes/analyze/walk/probes.h"
+#include "passes/analyze/walk/record_files.h"
 #include "passes/analyze/walk/records.h"
 #include "passes/analyze/walk/routines.h"
 #include "passes/analyze/walk/spelling.h"
@@ -229,7 +230,8 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   facts.function.device = facts.function.kernel || decl->hasAttr<CUDADeviceAttr>();
   facts.function.last_line = scope.place(decl->getEndLoc()).line;
   if (decl->isMain()) add_start_probe(scope, decl);
-  if (decl->isDefaulted() || wraps_math(scope, decl)) return void(unit.passed_over.insert(decl));
+  if (decl->isDefaulted() || wraps_math(scope, decl) || is_fields_guard(decl))
+    return void(unit.passed_over.insert(decl));
   const FunctionTemplateDecl *primary = decl->getPrimaryTemplate();
   const auto has_numbers = [&](const FunctionDecl *each) { return unit.shapes.of_arguments(each).has_numbers(); };
   if (scope.is_template() && primary != nullptr && llvm::none_of(primary->specializations(), has_numbers))

@@ -72,7 +72,10 @@ std::vector<std::pair<Range, std::string>> helper_call(Scope &scope, const CallS
   if (member == nullptr) return {{name->range, helper}};
   const std::optional<Located> dot = scope.unit.text.token(member->getOperatorLoc());
   const std::optional<Located> parenthesis = scope.unit.text.next_token(member->getMemberLoc());
-  if (!dot || !parenthesis || !dot->is_plain() || isa<CallExpr>(member->getBase()->IgnoreParenImpCasts())) return {};
+  // The helper takes the stream by reference, which a temporary does not bind to.
+  const Expr *stream = member->getBase()->IgnoreParenImpCasts();
+  if (!dot || !parenthesis || !dot->is_plain() || isa<CallExpr>(stream) || (!member->isArrow() && !stream->isLValue()))
+    return {};
   const FileId file = name->range.file;
   return {{{file, name->range.begin, name->range.begin}, helper + (member->isArrow() ? "(*" : "(")},
           {{file, dot->range.begin, parenthesis->range.end}, ", "}};

@@ -107,7 +107,8 @@ std::optional<std::pair<const VarDecl *, CountedLoop>> KnownValues::counted(cons
            {.low = ascends ? *first : *last,
             .high = ascends ? *last : *first,
             .ascends = ascends,
-            .reaches_end = std::abs(step) == 1 && !can_leave_loop(loop->getBody())}}};
+            .stride = std::abs(step),
+            .can_leave = can_leave_loop(loop->getBody())}}};
 }
 
 } // namespace mixtune::analyze

@@ -1,6 +1,7 @@
 #include "passes/analyze/walk/library.h"
 
 #include "passes/analyze/walk/calls.h"
+#include "passes/analyze/walk/casts.h"
 #include "passes/analyze/walk/escapes.h"
 #include "passes/analyze/walk/initializers.h"
 #include "passes/analyze/walk/library_templates.h"
@@ -131,7 +132,7 @@ Result library_call(Scope &scope, const CallSite &site) {
     scope.pin(named, passed_to(site), site.location());
   }
   if (site.function_name() == "bit_cast")
-    pin_layout(scope, callee->getReturnType(), "it is made from bits", site.location());
+    note_bits(scope, none, callee->getReturnType(), "it is made from bits", site.location());
   if (site.object != nullptr) scope.pin(storage(scope, site.object), passed_to(site), site.location());
   scope.pin(site.constructed, passed_to(site), site.location());
   for (unsigned position = 0; position < site.arguments.size(); ++position) {
@@ -139,6 +140,8 @@ Result library_call(Scope &scope, const CallSite &site) {
     if (pattern_of(callee) != nullptr && is_number(site.arguments[position]->getType()) &&
         unwrap(site.arguments[position])->isPRValue())
       sink(scope, site.arguments[position], Fit::exact);
+    else if (site.function_name() == "bit_cast")
+      escape_bits(scope, site.arguments[position], passed_to(site));
     else if (pattern_of(callee) != nullptr)
       escape(scope, site.arguments[position], passed_to(site));
     else

@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/memory.h"
 
+#include "passes/analyze/walk/aligned_sizes.h"
 #include "passes/analyze/walk/calls.h"
 #include "passes/analyze/walk/casts.h"
 #include "passes/analyze/walk/counts.h"
@@ -21,10 +22,11 @@ using namespace clang;
 /// What one argument of a function on raw memory is.
 enum class Argument : std::uint8_t {
   memory,
-  result, ///< Where the address of new memory is put.
-  size,   ///< A factor of the size in bytes.
-  fill,   ///< The byte that memory is set to.
-  number, ///< Such as an alignment, which keeps its value.
+  result,  ///< Where the address of new memory is put.
+  size,    ///< A factor of the size in bytes.
+  fill,    ///< The byte that memory is set to.
+  divisor, ///< An alignment of which the size must be a multiple. It keeps its value.
+  number,  ///< Such as an alignment, which keeps its value.
 };
 
 struct MemoryFunction {
@@ -43,7 +45,7 @@ const MemoryFunction *find_memory_function(StringRef name) {
       {"calloc", allocation, {size, size}},
       {"realloc", allocation, {memory, size}},
       {"reallocarray", allocation, {memory, size, size}},
-      {"aligned_alloc", allocation, {number, size}},
+      {"aligned_alloc", allocation, {divisor, size}},
       {"memalign", allocation, {number, size}},
       {"posix_memalign", allocation, {result, number, size}},
       {"_mm_malloc", allocation, {size, number}},
@@ -63,6 +65,7 @@ const MemoryFunction *find_memory_function(StringRef name) {
 Result listed_call(Scope &scope, const CallSite &site, const MemoryFunction &function) {
   SlotId memory = function.purpose == Purpose::allocation ? scope.fresh(Shape{.opaque = true}, site.location()) : none;
   std::vector<const Expr *> sizes;
+  std::optional<RoundUp> round_up;
   for (const auto [argument, role] : llvm::zip(site.arguments, function.arguments))
     if (role == Argument::size) sizes.push_back(argument);
   for (const auto [position, argument] : llvm::enumerate(site.arguments)) {
@@ -72,11 +75,18 @@ Result listed_call(Scope &scope, const CallSite &site, const MemoryFunction &fun
       break;
     case Argument::result: scope.tie(pointed_memory(scope, argument), memory, TieReason::assignment); break;
     case Argument::fill: require_zero_fill(scope, memory, argument); break;
+    case Argument::divisor:
+      for (const Expr *&size : sizes) {
+        round_up = round_up_to(scope, argument, size);
+        size = without_round_up(scope, size);
+      }
+      [[fallthrough]];
     case Argument::number: escape(scope, argument, "its size in bytes is also used as an alignment"); break;
     case Argument::size: break;
     }
   }
   use_size(scope, memory, size_from(scope, sizes), function.purpose, site.location());
+  if (round_up) scope.memory().size_uses.back().round_up = std::move(round_up);
   return {.slot = site.expr->getType()->isPointerType() ? memory : none};
 }
 

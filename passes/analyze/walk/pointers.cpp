@@ -43,7 +43,8 @@ SlotId slot_of_value(Scope &scope, NodeId node, const Expr *expr) {
 SlotId named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
   scope.followed(name);
   if (const auto *function = dyn_cast<FunctionDecl>(decl)) return function_pointer(scope, function, name);
-  if (is_byte_cursor(decl)) scope.pin(use_slot(scope, decl), "its bytes are also used as 'char'", name->getExprLoc());
+  if (is_byte_cursor(decl))
+    note_bits(scope, use_slot(scope, decl), "its bytes are also used as 'char'", name->getExprLoc());
   if (!scope.shape(decl->getType()).has_slot()) return none;
   if (const auto *binding = dyn_cast<BindingDecl>(decl)) return storage(scope, binding->getBinding());
   if (const auto *indirect = dyn_cast<IndirectFieldDecl>(decl)) return use_slot(scope, indirect->getAnonField());
@@ -98,9 +99,8 @@ SlotId cast_storage(Scope &scope, const CastExpr *expr) {
     return cast_from(convert_pointer(scope, storage(scope, operand), ast.getPointerType(operand->getType()),
                                      ast.getPointerType(expr->getType())));
   case CK_LValueToRValueBitCast:
-    escape(scope, operand, "its bits are read as another type");
-    pin_layout(scope, expr->getType(), "it is made from bits", expr->getExprLoc());
-    scope.pin(target, "it is made from bits", expr->getExprLoc());
+    escape_bits(scope, operand, "its bits are read as another type");
+    note_bits(scope, target, expr->getType(), "it is made from bits", expr->getExprLoc());
     return target;
   case CK_IntegralToPointer:
     walk(scope, operand);

@@ -91,6 +91,11 @@ std::string Polynomial::terms(int sign, const char *separator, const char *cast,
   return written.empty() ? "0" : fmt::format("{}", fmt::join(written, separator));
 }
 
+std::string Polynomial::as_text(std::span<const std::string> names) const {
+  const std::string subtracted = terms(-1, " - ", "", names);
+  return terms(1, " + ", "", names) + (subtracted == "0" ? "" : " - " + subtracted);
+}
+
 std::string Polynomial::as_size(std::span<const std::string> names) const {
   const std::string subtracted = terms(-1, " - ", "(size_t)", names);
   return terms(1, " + ", "(size_t)", names) + (subtracted == "0" ? "" : " - " + subtracted);

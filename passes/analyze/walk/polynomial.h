@@ -34,6 +34,14 @@ public:
   /// True only if it is at least zero whenever each of its symbols is at least `least`.
   [[nodiscard]] bool is_never_negative(std::int64_t least) const;
 
+  /// True only if both are known, and have the same terms.
+  [[nodiscard]] bool equals(const Polynomial &other) const {
+    return is_known() && other.is_known() && terms_ == other.terms_;
+  }
+
+  /// As C that computes in the types of `names`, which is by symbol.
+  [[nodiscard]] std::string as_text(std::span<const std::string> names) const;
+
   /// As C that computes in `size_t`. `names` is by symbol.
   [[nodiscard]] std::string as_size(std::span<const std::string> names) const;
 

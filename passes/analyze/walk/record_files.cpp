@@ -5,6 +5,7 @@
 
 #include <clang/AST/RecordLayout.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace mixtune::analyze {
 namespace {
@@ -36,13 +37,19 @@ constexpr std::string_view record_fwrite =
 }}
 )";
 
-constexpr std::string_view record_read =
-    R"(template <class Stream> Stream &{name}(Stream &in, void *buffer, size_t bytes) {{
+// One call of read() leaves the stream as the original did, with its gcount(). An exception waits for the conversion.
+constexpr std::string_view record_read = R"(#include <vector>
+template <class Stream> Stream &{name}(Stream &in, void *buffer, size_t bytes) {{
   {type} *item = reinterpret_cast<{type} *>(buffer);
-  {twin} stored;
+  std::vector<{twin}> all(bytes / sizeof *item + 1);
   size_t done{indices};
-  for (done = 0; done < bytes / sizeof *item && in.read(reinterpret_cast<char *>(&stored), sizeof stored); ++done, ++item) {{
+  const typename Stream::iostate throws = in.exceptions();
+  in.exceptions(Stream::goodbit);
+  in.read(reinterpret_cast<char *>(&all[0]), (all.size() - 1) * sizeof all[0]);
+  for (done = 0; done < in.gcount() / sizeof all[0]; ++done, ++item) {{
+    const {twin} &stored = all[done];
 {copies}  }}
+  in.exceptions(throws);
   return in;
 }}
 )";
@@ -59,6 +66,24 @@ constexpr std::string_view record_write =
   return out;
 }}
 )";
+
+// It holds for any formats of the fields. A list of values finds a new field even where it fits into padding.
+constexpr std::string_view fields_guard = R"(#ifdef __GNUC__
+/* The build stops here once {type} has other fields. Make the same change to the layout above,
+ * to each function that converts through it, and to these lines. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wmissing-field-initializers"
+__attribute__((unused)) static __inline__ void {name}({type} *item, struct {twin} *stored) {{
+  struct known {{
+{fields}  }};
+{tests}  (void)sizeof(char[sizeof *item == sizeof(struct known) ? 1 : -1]);
+  (void)stored;
+}}
+#pragma GCC diagnostic pop
+#endif
+)";
+
+constexpr const char *guard_prefix = "mixtune_fields_of_";
 
 /// Whether the same fields in a plain struct have the same layout, and code outside it can copy them.
 bool has_plain_layout(const RecordDecl *record) {
@@ -87,6 +112,68 @@ bool has_literal_bounds(const FieldDecl *field) {
   return !type.getType()->isArrayType();
 }
 
+/// Code that builds only while a struct has the fields that its twin was written for.
+class FieldsGuard {
+public:
+  explicit FieldsGuard(const RecordDecl *record) : ast_(record->getASTContext()) {
+    for (const FieldDecl *field : record->fields())
+      fields_ += fmt::format("    __typeof__(item->{0}) {0};\n", field->getNameAsString());
+    add_record(record, "(*item)", "");
+  }
+
+  /// False if the language has no way to count the fields of the struct, or of one in it.
+  [[nodiscard]] bool exists() const { return exists_; }
+
+  [[nodiscard]] std::string text(const std::string &type, const std::string &name, const std::string &twin) const {
+    return fmt::format(fields_guard, fmt::arg("type", type), fmt::arg("name", guard_prefix + name),
+                       fmt::arg("twin", twin), fmt::arg("fields", fields_), fmt::arg("tests", tests_));
+  }
+
+private:
+  /// `path` leads from the outermost struct to the fields of `object`.
+  void add_record(const RecordDecl *record, const std::string &object, const std::string &path) {
+    std::vector<std::string> values;
+    std::vector<std::string> names;
+    for (const FieldDecl *field : record->fields()) {
+      values.push_back(add_field(field->getType(), path + field->getNameAsString()));
+      names.push_back(fmt::format("field{}", names.size()));
+    }
+    const auto *type = dyn_cast<CXXRecordDecl>(record);
+    const bool has_list = type == nullptr || type->isAggregate();
+    exists_ &= has_list || ast_.getLangOpts().CPlusPlus17;
+    if (has_list)
+      tests_ += fmt::format("  {{ __extension__ __typeof__({}) all = {{{}}}; (void)all; }}\n", object,
+                            fmt::join(values, ", "));
+    // A list may leave out a field that has a default value.
+    if (ast_.getLangOpts().CPlusPlus17)
+      tests_ += fmt::format("#if defined __cplusplus && __cplusplus >= 201703L\n"
+                            "  {{ [[maybe_unused]] auto &[{}] = {}; }}\n#endif\n",
+                            fmt::join(names, ", "), object);
+  }
+
+  /// Gives the field's value in a list.
+  std::string add_field(QualType type, const std::string &path) {
+    if (const ConstantArrayType *array = ast_.getAsConstantArrayType(type)) {
+      require(fmt::format("sizeof item->{0} / sizeof item->{0}[0] == {1}", path, array->getZExtSize()));
+      return "{" + add_field(array->getElementType(), path + "[0]") + "}";
+    }
+    if (const RecordDecl *inner = defined_record(type))
+      add_record(inner, "item->" + path, path + ".");
+    else if (!is_number(type))
+      require(fmt::format("sizeof item->{0} == sizeof stored->{0}", path));
+    return "item->" + path;
+  }
+
+  void require(const std::string &condition) {
+    tests_ += fmt::format("  (void)sizeof(char[{} ? 1 : -1]);\n", condition);
+  }
+
+  const ASTContext &ast_;
+  std::string fields_;
+  std::string tests_;
+  bool exists_ = true;
+};
+
 class RecordTwin {
 public:
   RecordTwin(Scope &scope, QualType type)
@@ -95,7 +182,8 @@ public:
     const TypedefNameDecl *alias = record_->getTypedefNameForAnonDecl();
     const NamedDecl *named = alias != nullptr ? static_cast<const NamedDecl *>(alias) : record_;
     if (plain_name(named).empty() || !record_->getDeclContext()->getRedeclContext()->isFileContext() ||
-        record_->isInAnonymousNamespace() || !add_fields(record_, "", "  ", {}))
+        record_->isInAnonymousNamespace() || !is_declared_before() || !add_fields(record_, "", "  ", {}) ||
+        !FieldsGuard(record_).exists())
       return;
     const bool needs_tag = alias == nullptr && !scope.unit.ast.getLangOpts().CPlusPlus;
     type_ = (needs_tag ? "struct " : "") + named->getQualifiedNameAsString();
@@ -108,8 +196,8 @@ public:
   [[nodiscard]] std::string twin() const { return "mixtune_stored_" + name_; }
 
   [[nodiscard]] std::string definition() const {
-    return guarded(twin(), fmt::format("/* {} in the layout that files and sizes rely on. */\nstruct {} {{\n{}}};\n",
-                                       type_, twin(), fields_));
+    return guarded(twin(), fmt::format("/* {} in the layout that files and sizes rely on. */\nstruct {} {{\n{}}};\n{}",
+                                       type_, twin(), fields_, FieldsGuard(record_).text(type_, name_, twin())));
   }
 
   /// Whether a function that is defined at place() can name the struct.
@@ -212,8 +300,10 @@ std::optional<SiteFact> record_size_site(Scope &scope, QualType record, const Lo
 
 std::optional<RecordHelper> record_helper(Scope &scope, QualType record, Helper helper) {
   const RecordTwin twin(scope, record);
-  return twin.exists() && twin.is_declared_before() ? std::optional(twin.helper(helper)) : std::nullopt;
+  return twin.exists() ? std::optional(twin.helper(helper)) : std::nullopt;
 }
+
+bool is_fields_guard(const FunctionDecl *decl) { return plain_name(decl).starts_with(guard_prefix); }
 
 bool counts_records(Scope &scope, llvm::ArrayRef<const Expr *> size, QualType record) {
   return llvm::any_of(size, [&](const Expr *factor) {

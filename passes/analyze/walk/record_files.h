@@ -17,6 +17,9 @@ struct RecordHelper {
 
 std::optional<RecordHelper> record_helper(Scope &scope, QualType record, Helper helper);
 
+/// Whether a merged patch brought the function along to notice new fields. It never runs, and suits any formats.
+bool is_fields_guard(const FunctionDecl *decl);
+
 /// Whether the size is a product, one of whose factors is the sizeof of this struct or of an array of it.
 bool counts_records(Scope &scope, llvm::ArrayRef<const Expr *> size, QualType record);
 

@@ -243,8 +243,7 @@ void walk_union(TranslationUnit &unit, const RecordDecl *record) {
   const SlotId pointers = scope.fresh(Shape{.opaque = true}, scope.here);
   for (const FieldDecl *field : record->fields()) {
     constexpr const char *reason = "it shares its bytes with other members of a union";
-    scope.pin(slot_of(scope, field), reason, field->getLocation());
-    pin_layout(scope, field->getType(), reason, field->getLocation());
+    note_bits(scope, slot_of(scope, field), field->getType(), reason, field->getLocation());
     if (field->getType()->isPointerType() && element_type(field->getType())->isRecordType())
       add_view(scope, pointers, element_type(field->getType()));
   }

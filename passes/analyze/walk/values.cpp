@@ -1,6 +1,7 @@
 #include "passes/analyze/walk/values.h"
 
 #include "passes/analyze/walk/calls.h"
+#include "passes/analyze/walk/casts.h"
 #include "passes/analyze/walk/compute.h"
 #include "passes/analyze/walk/constants.h"
 #include "passes/analyze/walk/counts.h"
@@ -82,8 +83,8 @@ NodeId cast_value(Scope &scope, const ExplicitCastExpr *expr) {
   bind(scope, spelled, slot, expr->getExprLoc());
   keep_unpacked(scope, slot);
   if (isa<BuiltinBitCastExpr>(expr)) {
-    scope.pin(slot, "it is made from bits", expr->getExprLoc());
-    pin_layout(scope, expr->getSubExpr()->getType(), "its bits are read as another type", expr->getExprLoc());
+    note_bits(scope, slot, "it is made from bits", expr->getExprLoc());
+    note_bits(scope, none, expr->getSubExpr()->getType(), "its bits are read as another type", expr->getExprLoc());
   }
   if (isa_and_nonnull<CXXConversionDecl>(expr->getConversionFunction()))
     scope.pin(slot, "it picks a conversion operator", expr->getExprLoc());

@@ -4,6 +4,7 @@
 #include "passes/analyze/walk/definitions.h"
 #include "passes/analyze/walk/extents.h"
 #include "passes/analyze/walk/overloads.h"
+#include "passes/analyze/walk/stored_elements.h"
 
 namespace mixtune::analyze {
 namespace {
@@ -78,7 +79,8 @@ void add_buffers(Scope &scope, const FunctionDecl *function, const Accesses &acc
     if (extent != proved.by_parameter.end())
       offer.buffers.push_back({{names[position], extent->second.first.as_size(names), extent->second.end.as_size(names),
                                 extent->second.written},
-                               slot_of(scope, parameter)});
+                               slot_of(scope, parameter),
+                               copy_back_statements(accesses, position, extent->second, offer.text)});
     else if (!parameter->getType()->isArithmeticType())
       add_neighbour(parameter, is_writable(parameter->getType()));
   }
@@ -104,6 +106,16 @@ void offer_working_copies(Scope &scope, const FunctionDecl *function, Declaratio
   if (!result->isVoidType()) offer.text.result_type = result.getAsString(scope.unit.ast.getPrintingPolicy());
   if (is_number(result)) offer.result = slot_of(scope, function);
   scope.facts().functions[scope.function].offer = std::move(offer);
+}
+
+void note_merged_copy(Scope &scope, const CallSite &site, SlotId copy) {
+  if (site.function_name() != "mixtune_copy_in" || copy == none || scope.facts().slots[copy].format != Format::fp32)
+    return;
+  if (const std::optional<Located> name = scope.unit.text.range(site.name->getSourceRange()))
+    scope.add_site({.range = {name->range.file, name->range.begin, name->range.begin},
+                    .subject = copy,
+                    .original = Format::fp32,
+                    .text = {"", "1 ? NULL : "}});
 }
 
 } // namespace mixtune::analyze
