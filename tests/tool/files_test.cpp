@@ -3,6 +3,7 @@
 #include "tool/run/baseline.h"
 #include "tool/run/named_paths.h"
 #include "tool/system/confinement.h"
+#include "tool/system/folder_claim.h"
 #include "tool/system/paths.h"
 #include "tool/system/refused_writes.h"
 #include "tool/workspace/tree_copy.h"
@@ -257,6 +258,23 @@ TEST_F(UsersFiles, AGeneratorAndACheckCommandWriteToCopies) {
   EXPECT_TRUE(original.judge(original.original()).passed());
   EXPECT_FALSE(original.judge(program("echo 2.5")).passed());
   EXPECT_EQ(snapshot(), before);
+}
+
+TEST_F(UsersFiles, AFileThatWasNotWorthCopyingIsCopiedOnceItIsOpened) {
+  write("project/.settings", "2.5\n");
+  shell("truncate -s 20M table.bin unused.bin");
+  Runner runs = runner("");
+  const auto run = runs.keep(runs.run(program("cat .settings || echo default; cat table.bin | wc -c"), {}));
+  EXPECT_EQ(read_file(run.files.out), "2.5\n20971520\n");
+  EXPECT_THAT(run.files.written, ElementsAre());
+  EXPECT_EQ(fs::file_size(runs.folder().path() / "unused.bin"), 0);
+}
+
+TEST(Mounts, SayWhetherOtherHostsSeeTheirLocks) {
+  for (const char *options : {"rw,vers=3,nolock,proto=tcp", "rw,local_lock=all", "local_lock=posix", "rw,localflock"})
+    EXPECT_TRUE(keeps_locks_to_this_host(options)) << options;
+  for (const char *options : {"rw,relatime", "rw,local_lock=none", "rw,local_lock=flock", "rw,flock,addr=nolock"})
+    EXPECT_FALSE(keeps_locks_to_this_host(options)) << options;
 }
 
 TEST_F(UsersFiles, PathsAreFoundInListsAndCommands) {

@@ -88,6 +88,7 @@ TEST_P(FullDisk, IsAClearErrorAndLosesNoTrial) {
     GTEST_SKIP() << "cannot mount a small file system: " << probe.output;
   configure_hook(R"(mkdir "$MARKS/first" || ! mkdir "$MARKS/second" || cat /dev/zero > "$SMALL/filler")");
   shell("printf '[search]\\nmax_emulated = 0\\n' >> mixtune.toml");
+  shell(R"(sed -i "s|^writable = .|&')" + temporary.path().string() + R"(', |" mixtune.toml)");
   const Captured run = script("mkdir mixtune-out; export SMALL=\"" + GetParam() + R"("
       mount -t tmpfs -o size=32m small "$SMALL"
       mixtune tune --rel 1e-11; echo "first: status $?"

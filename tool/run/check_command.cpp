@@ -31,10 +31,11 @@ Captured run_check_command(const Config &config, const std::string &command, con
   Captured run = watched ? capture_quietly(process, true) : Captured{};
   if (!watched || std::ranges::any_of(run.exit.writes.refused, in_project)) {
     const Scratch tree;
-    const RunFolder folder(config, files_named_in(config, command), tree.path());
+    RunFolder folder(config, files_named_in(config, command), tree.path());
     process.arguments = shell_command(folder.translate(command));
     process.directory = folder.path();
-    run = capture_quietly(process, true);
+    for (run = capture_quietly(process, true); folder.take_in_what_was_needed({}); run = capture_quietly(process, true))
+      folder.reset();
   }
   const std::vector<RefusedWrite> &refused = run.exit.writes.refused;
   if (!run.exit.succeeded() && !refused.empty())

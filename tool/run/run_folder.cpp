@@ -21,13 +21,17 @@ constexpr std::size_t most_small_entries = 2'000;
 constexpr std::uintmax_t largest_small_file = 16U << 20U;
 constexpr std::uintmax_t most_small_bytes = 64U << 20U;
 
-bool is_unlikely_input(const fs::path &path) {
+bool is_hidden(const fs::path &path) { return path.filename().native().starts_with('.'); }
+
+bool is_no_input(const fs::directory_entry &entry) {
+  const fs::path &path = entry;
   std::error_code unreadable;
-  return path.filename().native().starts_with('.') || is_source_file(path) || is_header_file(path) ||
-         path.extension() == ".o" || path.extension() == ".a" || access(path.c_str(), R_OK) != 0 ||
-         path.filename().native().starts_with("mixtune-") || fs::exists(path / "trials.sqlite", unreadable) ||
-         path.filename() == "CMakeFiles";
+  return (is_hidden(path) && entry.is_directory(unreadable)) || path.extension() == ".o" || path.extension() == ".a" ||
+         access(path.c_str(), R_OK) != 0 || path.filename().native().starts_with("mixtune-") ||
+         fs::exists(path / "trials.sqlite", unreadable) || path.filename() == "CMakeFiles";
 }
+
+bool is_unlikely_input(const fs::path &path) { return is_hidden(path) || is_source_file(path) || is_header_file(path); }
 
 void move_file(const fs::path &from, const fs::path &to) {
   fs::create_directories(to.parent_path());
@@ -68,10 +72,16 @@ std::string RunFolder::translate(const std::string &word) const {
 
 void RunFolder::add_outside_paths(const std::vector<std::string> &words) { lead(outside_.add(words)); }
 
-bool RunFolder::lead_writes(const std::vector<RefusedWrite> &refused) {
+bool RunFolder::take_in_what_was_needed(const std::vector<RefusedWrite> &refused) {
+  bool changed = false;
+  for (const fs::path &opened : stand_ins_.opened())
+    if (const auto copy = copies_.find(opened); copy != copies_.end() && std::exchange(copy->second.stands_in, false)) {
+      fs::remove(opened);
+      changed = true;
+    }
   const std::vector<fs::path> written = outside_.written(refused);
   if (!written.empty()) lead(written);
-  return !written.empty();
+  return changed || !written.empty();
 }
 
 void RunFolder::lead(const std::vector<fs::path> &paths) {
@@ -134,7 +144,8 @@ void RunFolder::collect_writable_results() const {
 
 void RunFolder::add_file(const fs::path &file) {
   add_folder(file.parent_path());
-  copies_.emplace(mirrored(tree_, file), Copy{.origin = file});
+  auto &[path, copy] = *copies_.emplace(mirrored(tree_, file), Copy{.origin = file}).first;
+  if (std::exchange(copy.stands_in, false)) fs::remove(path);
 }
 
 void RunFolder::add_folder(const fs::path &folder) {
@@ -163,20 +174,26 @@ void RunFolder::add_named(const fs::path &named, const std::string &place) {
 // Breadth first and within limits, since the folder may be a home directory.
 void RunFolder::add_small_files(const fs::path &top) {
   std::size_t entries = 0;
+  std::size_t stand_ins = 0;
   std::uintmax_t bytes = 0;
   std::error_code unreadable;
   for (std::deque<fs::path> folders{top}; !folders.empty() && entries < most_small_entries; folders.pop_front()) {
     std::vector<fs::directory_entry> listed(fs::directory_iterator(folders.front(), unreadable), {});
     std::sort(listed.begin(), listed.end());
     for (const fs::directory_entry &entry : listed) {
-      if (is_unlikely_input(entry) || ++entries > most_small_entries) continue;
+      if (is_no_input(entry)) continue;
+      const bool wanted = !is_unlikely_input(entry) && ++entries <= most_small_entries;
       if (entry.is_directory(unreadable)) {
+        if (!wanted) continue;
         add_folder(entry);
         folders.push_back(entry);
-      } else if (entry.is_regular_file(unreadable) &&
-                 entry.file_size() <= std::min(largest_small_file, most_small_bytes - bytes)) {
+      } else if (!entry.is_regular_file(unreadable)) {
+        continue;
+      } else if (wanted && entry.file_size() <= std::min(largest_small_file, most_small_bytes - bytes)) {
         bytes += entry.file_size();
         add_file(entry);
+      } else if (++stand_ins <= most_small_entries) {
+        copies_.emplace(mirrored(tree_, entry), Copy{.origin = entry, .stands_in = true});
       }
     }
   }
@@ -206,7 +223,10 @@ void RunFolder::reset() {
   for (auto &[path, copy] : copies_) {
     // One of the user's files that has gone since it was listed is gone for the program too.
     if (fs::exists(path) || !fs::exists(copy.origin)) continue;
-    clone_file(copy.origin, path);
+    if (!copy.stands_in)
+      clone_file(copy.origin, path);
+    else if (!stand_ins_.make(path))
+      continue;
     // Dated back, since a write within the clock tick of the copy would leave no other trace.
     fs::last_write_time(path, fs::last_write_time(copy.origin) - std::chrono::seconds(2));
     copy.size = fs::file_size(path);

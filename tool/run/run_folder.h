@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/run/outside_paths.h"
+#include "tool/run/stand_ins.h"
 
 #include <set>
 
@@ -24,8 +25,9 @@ public:
   void add_outside_paths(const std::vector<std::string> &words);
   [[nodiscard]] const std::set<std::filesystem::path> &outside_paths() const { return outside_.named(); }
 
-  /// Leads here the named paths that these writes were meant for. False if that changes nothing.
-  bool lead_writes(const std::vector<RefusedWrite> &refused);
+  /// After a run, takes in the files whose stand-ins it opened, and the named paths that its `refused` writes were
+  /// meant for. If there are any, this returns true, and the run must be made again.
+  bool take_in_what_was_needed(const std::vector<RefusedWrite> &refused);
 
   /// Copies here what has changed since reset() of the `writable` files that the input or a check names.
   void collect_writable_results() const;
@@ -48,6 +50,7 @@ public:
 private:
   struct Copy {
     std::filesystem::path origin;
+    bool stands_in = false;
     std::uintmax_t size = 0;
     std::filesystem::file_time_type time;
   };
@@ -65,6 +68,7 @@ private:
   std::filesystem::path tree_;
   std::filesystem::path path_;
   OutsidePaths outside_;
+  StandIns stand_ins_;
   std::vector<std::filesystem::path> led_; ///< The root and the outside paths. None lies under another.
   std::map<std::filesystem::path, std::filesystem::file_time_type> writable_before_;
   std::map<std::filesystem::path, Copy> copies_;

@@ -48,7 +48,7 @@ Run Runner::run(const fs::path &program, const Limits &limits, const std::map<st
                 std::uint32_t seed) {
   const Input seeded = with_seed(input_, seed);
   Run run = run_once(program, limits, environment, seeded);
-  while (folder_.lead_writes(run.exit.writes.refused)) run = run_once(program, limits, environment, seeded);
+  while (folder_.take_in_what_was_needed(run.exit.writes.refused)) run = run_once(program, limits, environment, seeded);
   const WatchedWrites &writes = run.exit.writes;
   if (!writes.refused.empty())
     run.exit.ending = Ending::refused_write;
@@ -103,7 +103,7 @@ Captured Runner::prepare(const std::string &command, const Limits &limits) {
                           .limits = limits,
                           .confined = Confined::watched};
     Captured run = capture_quietly(process);
-    if (folder_.lead_writes(run.exit.writes.refused)) continue;
+    if (folder_.take_in_what_was_needed(run.exit.writes.refused)) continue;
     warn_of_refusals(process, run.exit.writes.refused);
     // Every neighbour would otherwise be the same input.
     if (!run.exit.writes.refused.empty()) run.exit.ending = Ending::refused_write;

@@ -2,12 +2,15 @@
 
 #include "passes/model/error.h"
 #include "passes/model/files.h"
+#include "tool/system/paths.h"
+#include "tool/system/words.h"
 
 #include <array>
 #include <climits>
 #include <csignal>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <mntent.h>
 #include <sstream>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,10 +54,32 @@ struct Claimant {
   }
 };
 
+std::string mount_options(const fs::path &folder) {
+  const fs::path real = fs::weakly_canonical(fs::absolute(folder));
+  const std::unique_ptr<FILE, int (*)(FILE *)> table(setmntent("/proc/self/mounts", "re"), endmntent);
+  fs::path nearest = "/";
+  std::string options;
+  std::array<char, 8192> text{};
+  for (mntent mount{}; table && getmntent_r(table.get(), &mount, text.data(), text.size()) != nullptr;)
+    if (is_under(real, mount.mnt_dir) && is_under(mount.mnt_dir, nearest)) {
+      nearest = mount.mnt_dir;
+      options = mount.mnt_opts;
+    }
+  return options;
+}
+
 } // namespace
+
+bool keeps_locks_to_this_host(const std::string &options) {
+  std::istringstream list(options);
+  for (std::string option; std::getline(list, option, ',');)
+    if (is_one_of(option, {"nolock", "local_lock=all", "local_lock=posix", "localflock", "nobrl"})) return true;
+  return false;
+}
 
 // The probe has a file of its own, because closing a file drops all the locks that the process has on it.
 bool has_locks(const fs::path &folder) {
+  if (keeps_locks_to_this_host(mount_options(folder))) return false;
   std::string probe = folder / ".lock-probe-XXXXXX";
   const int file = mkostemp(probe.data(), O_CLOEXEC);
   if (file < 0) return true;

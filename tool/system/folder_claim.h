@@ -5,7 +5,10 @@
 
 namespace mixtune {
 
-/// False only if the file system says that it has none.
+/// For a mount's options, as /proc/mounts lists them.
+bool keeps_locks_to_this_host(const std::string &options);
+
+/// False only if the file system says that it has none, or none that other hosts see.
 bool has_locks(const std::filesystem::path &folder);
 
 /// Throws Error if the folder has a claim whose process may still run. Removes those whose process has ended.
