@@ -2,6 +2,7 @@
 #include "tool/run/baseline.h"
 #include "tool/tune/timer.h"
 
+#include <csignal>
 #include <thread>
 
 namespace mixtune {
@@ -56,6 +57,25 @@ TEST_F(UserFolder, ADaemonLastsAsLongAsItsCommand) {
   });
   shell("id=$(" + start_daemon + "); touch started; until [ -e other-ended ]; do sleep 0.01; done; kill -0 $id");
   other.join();
+}
+
+TEST_F(UserFolder, AnInterruptCanWaitUntilACommandHasStarted) {
+  write("step",
+        "trap 'echo stopped; exit' TERM; kill -INT $PPID; sleep 0.5; echo started; while :; do sleep 0.1; done");
+  const auto interrupted_run = [&] {
+    interrupt_on(SIGINT);
+    try {
+      run_process({.arguments = {"sh", "step"},
+                   .directory = top,
+                   .output = top / "log",
+                   .grace = 60,
+                   .waits_for_output = true});
+    } catch (const Interrupted &) {
+      _exit(0);
+    }
+  };
+  EXPECT_EXIT(interrupted_run(), testing::ExitedWithCode(0), "");
+  EXPECT_EQ(read_file(top / "log"), "started\nstopped\n");
 }
 
 /// Shell scripts stand in for the builds of a program.

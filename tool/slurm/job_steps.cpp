@@ -114,12 +114,16 @@ private:
     // Programs take their number of threads from it, so a task sees what the original saw.
     if (const char *cpus = std::getenv("SLURM_CPUS_PER_TASK"); cpus != nullptr && (config_.exclusive || !node.empty()))
       words.push_back(fmt::format("SLURM_CPUS_PER_TASK={}", cpus));
+    // An srun that is stopped after it has got its step, and before the step's task has started, leaves a step that
+    // holds its processors until the job ends, and that scancel cannot remove. So the task says when it has started.
+    words.insert(words.end(), {"/bin/sh", "-c", R"(echo "started on $SLURMD_NODENAME"; exec "$@")", "sh"});
     for (const std::string &word : task_command()) words.push_back(word);
     words.push_back(folder_.task_file(key));
     run_process({.arguments = without_variables(step_shapes, words),
                  .output = log_of(key),
                  .errors = log_of(key),
-                 .grace = 10});
+                 .grace = 10,
+                 .waits_for_output = true});
   }
 
   const SlurmConfig &config_;

@@ -125,6 +125,15 @@ void become(const Command &command, const std::optional<Confinement> &confinemen
   return child;
 }
 
+void ask_to_stop(const Command &command, pid_t child, const std::future<double> &ended) {
+  std::error_code missing;
+  for (const Stopwatch clock;
+       command.waits_for_output && clock.seconds() < command.grace && fs::is_empty(command.output, missing);)
+    if (ended.wait_for(std::chrono::milliseconds(20)) == std::future_status::ready) return;
+  kill(child, SIGTERM);
+  ended.wait_for(std::chrono::duration<double>(command.grace));
+}
+
 double to_seconds(const timeval &time) {
   return static_cast<double>(time.tv_sec) + (1e-6 * static_cast<double>(time.tv_usec));
 }
@@ -196,10 +205,7 @@ Exit run_process(const Command &command) {
     threads = std::max(threads, count_threads(child));
     reap_strays();
   }
-  if (interrupted() && command.grace > 0) {
-    kill(child, SIGTERM);
-    ended.wait_for(std::chrono::duration<double>(command.grace));
-  }
+  if (interrupted() && command.grace > 0) ask_to_stop(command, child, ended);
   kill_session(child);
   const double seconds = ended.get();
   Exit exit = reap(child);

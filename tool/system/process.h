@@ -34,6 +34,7 @@ struct Command {
   std::filesystem::path errors = "/dev/null"; ///< May be the same file as `output`.
   Limits limits;
   double grace = 0;               ///< On Ctrl-C it gets SIGTERM, and this many seconds before SIGKILL.
+  bool waits_for_output = false;  ///< SIGTERM waits as long again, until it has written to `output`.
   bool despite_interrupt = false; ///< For cleaning up after Ctrl-C.
   Confined confined = Confined::no;
   std::filesystem::path mirror; ///< A tree that stands for "/", and gets the results that it leaves in /tmp.
