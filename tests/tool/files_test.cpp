@@ -239,6 +239,11 @@ TEST_F(UsersFiles, ACheckOnAnAbsolutePathReadsTheRunsOwnFile) {
   EXPECT_EQ(read_file(home / "data/mine.txt"), "7.5\n");
 }
 
+TEST_F(UsersFiles, AnOutputMayBeNamedAfterItsSeed) {
+  Runner runs = runner("[[input]]\nruns = 10\nargs = ['@/data/out_{seed}.txt']" + any_check + "ensemble = true");
+  EXPECT_THAT(runs.keep(runs.run(program("echo 1.5 > $1"), {}, {}, 7)).files.written, ElementsAre("../data/out_7.txt"));
+}
+
 TEST_F(UsersFiles, WhatADaemonStartsGetsCopiesFromTheStart) {
   Runner runs = runner("[[input]]\nargs = ['@/data/mine.txt']\nlauncher = ['srun']");
   const fs::path led = runs.folder().translate(home / "data/mine.txt");
@@ -322,14 +327,16 @@ TEST_P(CarelessProject, LeavesEveryFileAsItWas) {
         }
       })c");
   const std::string absolute = is_bare ? "" : "\t-echo 0 > @/data/mine.txt\n\t-rm @/data/result.txt\n";
-  write("project/Makefile", "waves: waves.c\n\tcc -O1 waves.c -o waves\n\techo built > results/log.txt\n" + absolute +
-                                "check: waves\n\t./waves 0 > table.bin\n\techo 0 > dangling.txt\n"
-                                "\tcd results && rm -f old.txt\n\techo 0 > @/project/a.c\n" +
-                                absolute);
+  write("project/Makefile",
+        "waves: waves.c\n\tcc -O1 waves.c -o waves\n\techo built > results/log.txt\n" + absolute +
+            "check: waves\n\t./waves 0 > table.bin\n\techo 0 > dangling.txt\n\t-echo 0 > above/project/a.c\n"
+            "\tcd results && rm -f old.txt\n\techo 0 > @/project/a.c\n" +
+            absolute);
   for (const char *name : {"data/result.txt", "data/target.txt", "store/old.txt", "store/log.txt"})
     write(name, "9.5\n");
   shell("truncate -s 20M table.bin; ln -s ../data/target.txt linked.txt; ln -s @/store results;"
-        "ln -s @/data/absent.txt dangling.txt; cc '" MIXTUNE_SOURCE_DIR "/tests/tool/programs/old_kernel.c' -o ../old");
+        "ln -s .. above; ln -s @/data/absent.txt dangling.txt; cc '" MIXTUNE_SOURCE_DIR
+        "/tests/tool/programs/old_kernel.c' -o ../old");
   const std::string before = snapshot();
 
   const std::string mixtune = "../old " + GetParam() + " mixtune ";

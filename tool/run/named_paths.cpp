@@ -40,7 +40,10 @@ std::vector<fs::path> absolute_paths_in(const std::string &word) {
 bool is_companion(const fs::path &file, const fs::path &named) {
   const std::string name = named.filename();
   const std::string start = name.substr(0, name.find_first_of(".%*?[{:", name.starts_with('.') ? 1 : 0));
-  return file.parent_path() == named.parent_path() && file.filename().native().starts_with(start);
+  if (file.parent_path() != named.parent_path() || !file.filename().native().starts_with(start)) return false;
+  // "p.csv" goes with "p_1.csv" and not with "photos", but anything may follow a bare prefix or a wildcard.
+  return name[start.size()] != '.' ||
+         std::isalpha(static_cast<unsigned char>(file.filename().c_str()[start.size()])) == 0;
 }
 
 std::vector<fs::path> companions_of(const fs::path &named) {

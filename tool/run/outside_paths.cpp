@@ -29,6 +29,12 @@ bool is_software(const fs::path &path) {
          (fs::is_directory(path / "bin", no_path) && fs::is_directory(path / "lib", no_path));
 }
 
+/// What lies in other folders of "/" or /tmp has nothing to do with a file that is named there.
+bool is_within_reach(const fs::path &file, const fs::path &folder) {
+  if (std::ranges::count(shared_folders(), folder) > 0) return file.parent_path() == folder;
+  return folder.has_relative_path() && is_under(file, folder);
+}
+
 fs::path without_links(const fs::path &path) {
   std::error_code unreadable;
   return fs::weakly_canonical(path, unreadable);
@@ -53,6 +59,10 @@ std::vector<fs::path> OutsidePaths::add(const std::vector<std::string> &words) {
 bool OutsidePaths::leads_from_the_start(const fs::path &path) const {
   if (is_under_any(without_links(path), writable_)) return false;
   std::error_code no_path;
+  // With a wildcard in a folder's name, nothing tells what to copy.
+  if (!fs::exists(path.parent_path(), no_path) &&
+      path.parent_path().native().find_first_of("%*?[{") != std::string::npos)
+    return false;
   const std::vector<fs::path> existing = fs::is_directory(path, no_path) ? std::vector{path} : companions_of(path);
   if (existing.empty() && !fs::exists(path, no_path)) return true;
   const Protection protection = runs_elsewhere_ ? Protection{} : kernel_protection();
@@ -70,8 +80,7 @@ std::vector<fs::path> OutsidePaths::written(const std::vector<RefusedWrite> &ref
       std::error_code no_path;
       if (is_under(write.path, without_links(path)) || is_companion(write.path, folder / path.filename()))
         at.push_back(path);
-      else if (is_under(write.path, folder) && folder.has_relative_path() && !fs::is_directory(path, no_path) &&
-               !is_software(path))
+      else if (is_within_reach(write.path, folder) && !fs::is_directory(path, no_path) && !is_software(path))
         beside.push_back(path.parent_path());
     }
     for (const fs::path &path : at.empty() ? beside : at)

@@ -225,7 +225,7 @@ void RunFolder::reset() {
     if (fs::exists(path) || !fs::exists(copy.origin)) continue;
     if (!copy.stands_in)
       clone_file(copy.origin, path);
-    else if (!stand_ins_.make(path))
+    else if (!stand_ins_.make(path, fs::status(copy.origin).permissions()))
       continue;
     // Dated back, since a write within the clock tick of the copy would leave no other trace.
     fs::last_write_time(path, fs::last_write_time(copy.origin) - std::chrono::seconds(2));

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Each takes the watcher some tens of microseconds, which would show in the time of a program that makes more.
+/// Each waits for the watcher's thread, which would show in the time of a program that makes many.
 constexpr int most_watched_calls = 100;
 
 constexpr std::uintmax_t largest_restored_output = 64U << 20U;
@@ -26,6 +26,13 @@ void restore_paths(const fs::path &output, const fs::path &tree) {
   if (fs::file_size(output, missing) > largest_restored_output) return;
   std::string text = read_file(output);
   if (RE2::GlobalReplace(&text, RE2(RE2::QuoteMeta(tree.native()), RE2::Latin1), "") > 0) write_file(output, text);
+}
+
+Input translated(Input input, const RunFolder &folder) {
+  for (std::vector<std::string> *words : {&input.launcher, &input.args})
+    for (std::string &word : *words) word = folder.translate(word);
+  for (auto &[name, value] : input.env) value = folder.translate(value);
+  return input;
 }
 
 /// Every build runs under one name, for programs that print argv[0]. A script needs its own, to find its parts.
@@ -46,9 +53,8 @@ Runner::Runner(const Config &config, Input input, fs::path scratch)
 
 Run Runner::run(const fs::path &program, const Limits &limits, const std::map<std::string, std::string> &environment,
                 std::uint32_t seed) {
-  const Input seeded = with_seed(input_, seed);
-  Run run = run_once(program, limits, environment, seeded);
-  while (folder_.take_in_what_was_needed(run.exit.writes.refused)) run = run_once(program, limits, environment, seeded);
+  Run run = run_once(program, limits, environment, seed);
+  while (folder_.take_in_what_was_needed(run.exit.writes.refused)) run = run_once(program, limits, environment, seed);
   const WatchedWrites &writes = run.exit.writes;
   if (!writes.refused.empty())
     run.exit.ending = Ending::refused_write;
@@ -58,7 +64,8 @@ Run Runner::run(const fs::path &program, const Limits &limits, const std::map<st
 }
 
 Run Runner::run_once(const fs::path &program, const Limits &limits,
-                     const std::map<std::string, std::string> &environment, const Input &seeded) {
+                     const std::map<std::string, std::string> &environment, std::uint32_t seed) {
+  const Input seeded = with_seed(translated(input_, folder_), seed);
   folder_.reset();
   RunFiles files{.out = scratch_ / "stdout", .err = scratch_ / "stderr", .folder = folder_.path()};
   Command command{.directory = files.folder,
@@ -68,10 +75,10 @@ Run Runner::run_once(const fs::path &program, const Limits &limits,
                   .limits = limits,
                   .confined = confined_,
                   .mirror = scratch_ / "tree"};
-  for (const std::string &word : seeded.launcher) command.arguments.push_back(folder_.translate(word));
+  for (const std::string &word : seeded.launcher) command.arguments.push_back(word);
   command.arguments.push_back(under_common_name(program, scratch_ / "bin"));
-  for (const std::string &word : seeded.args) command.arguments.push_back(folder_.translate(word));
-  for (const auto &[name, value] : seeded.env) command.environment.emplace(name, folder_.translate(value));
+  for (const std::string &word : seeded.args) command.arguments.push_back(word);
+  for (const auto &[name, value] : seeded.env) command.environment.emplace(name, value);
   command.environment.emplace("MIXTUNE_RUN_FOLDER", files.folder);
   // These last from run to run, so that a driver compiles its kernels only once.
   command.environment.merge(cache_environment(scratch_ / "caches"));

@@ -48,7 +48,7 @@ public:
 
 private:
   Run run_once(const std::filesystem::path &program, const Limits &limits,
-               const std::map<std::string, std::string> &environment, const Input &seeded);
+               const std::map<std::string, std::string> &environment, std::uint32_t seed);
 
   const Config &config_;
   Input input_;

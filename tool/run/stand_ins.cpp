@@ -8,9 +8,10 @@ namespace mixtune {
 
 namespace fs = std::filesystem;
 
-bool StandIns::make(const fs::path &path) {
+bool StandIns::make(const fs::path &path, fs::perms mode) {
   if (!notifier_.is_open()) notifier_ = Descriptor(inotify_init1(IN_NONBLOCK | IN_CLOEXEC));
   write_file(path, "");
+  fs::permissions(path, mode | fs::perms::owner_read);
   const int watch = inotify_add_watch(notifier_.get(), path.c_str(), IN_OPEN);
   if (watch < 0)
     fs::remove(path);

@@ -13,7 +13,7 @@ namespace mixtune {
 class StandIns {
 public:
   /// Makes the empty file. Returns false, and makes none, if the kernel cannot watch it.
-  bool make(const std::filesystem::path &path);
+  bool make(const std::filesystem::path &path, std::filesystem::perms mode);
 
   /// Those that were opened since they were made, and are still empty. Each is returned once.
   std::vector<std::filesystem::path> opened();

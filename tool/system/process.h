@@ -21,7 +21,7 @@ struct Limits {
 /// Whether a command may change only the WritablePlaces. All that runs the user's code or tools is confined.
 enum class Confined : std::uint8_t {
   no,
-  watched,   ///< Refused writes are reported. Each call that changes a file takes some microseconds longer.
+  watched,   ///< Refused writes are reported. Each call that changes a file waits for an answer.
   unwatched, ///< By Landlock alone, where the kernel has it.
 };
 

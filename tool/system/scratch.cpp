@@ -31,14 +31,27 @@ std::filesystem::path make_scratch_folder() {
   return name;
 }
 
+/// Builds and tests leave folders that their owner may not write to.
+void open_folders(const std::filesystem::path &folder) {
+  std::error_code ignored;
+  std::filesystem::permissions(folder, std::filesystem::perms::owner_all, ignored);
+  for (const std::filesystem::directory_entry &entry : std::filesystem::directory_iterator(folder, ignored))
+    if (!entry.is_symlink(ignored) && entry.is_directory(ignored)) open_folders(entry);
+}
+
 } // namespace
+
+void remove_tree(const std::filesystem::path &tree) {
+  std::error_code failure;
+  std::filesystem::remove_all(tree, failure);
+  if (!failure || std::filesystem::is_symlink(tree, failure)) return;
+  open_folders(tree);
+  std::filesystem::remove_all(tree, failure);
+}
 
 Scratch::Scratch() : path_(make_scratch_folder()), writable_(WritablePlaces::Owner::mixtune, {path_}) {}
 
-Scratch::~Scratch() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
+Scratch::~Scratch() { remove_tree(path_); }
 
 void require_scratch_space(const std::string &log) {
   const std::filesystem::path folder = std::filesystem::temp_directory_path();

@@ -23,6 +23,9 @@ private:
   WritablePlaces writable_;
 };
 
+/// Removes all that it can, read-only folders included.
+void remove_tree(const std::filesystem::path &tree);
+
 /// Throws Error if the scratch folders' disk is full, or a tool's `log` says so. What fails for that reason has not
 /// been tried.
 void require_scratch_space(const std::string &log = {});

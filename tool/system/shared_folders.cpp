@@ -1,6 +1,7 @@
 #include "tool/system/shared_folders.h"
 
 #include "tool/system/paths.h"
+#include "tool/system/scratch.h"
 
 #include <map>
 #include <mutex>
@@ -46,8 +47,7 @@ SharedEntries::~SharedEntries() {
   for (const fs::path &entry : entries_) {
     if (--all.users[entry] > 0) continue;
     all.users.erase(entry);
-    std::error_code gone;
-    fs::remove_all(entry, gone);
+    remove_tree(entry);
   }
 }
 

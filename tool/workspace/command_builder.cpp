@@ -3,6 +3,7 @@
 #include "passes/model/error.h"
 #include "passes/model/files.h"
 #include "tool/system/paths.h"
+#include "tool/system/scratch.h"
 #include "tool/system/words.h"
 #include "tool/workspace/build_log.h"
 #include "tool/workspace/compiler.h"
@@ -95,7 +96,7 @@ public:
 
   Built build_clean(const std::function<void(const fs::path &)> &change) override {
     const fs::path tree = scratch_ / "clean";
-    fs::remove_all(tree);
+    remove_tree(tree);
     copy_tree(config_, tree);
     change(mirrored(tree, config_.root));
     Built built = build_in(tree);

@@ -31,9 +31,7 @@ TestRun run_project_tests(const Config &config, const std::filesystem::path &fol
     result.failure = fmt::format("'{}' {}{}", command, describe(run.exit), excerpt(relocate(run.output, tree, ""), 6));
     break;
   }
-  // Tests may leave folders that cannot be written to. What stays goes with the scratch folder.
-  std::error_code left_behind;
-  std::filesystem::remove_all(tree, left_behind);
+  remove_tree(tree);
   return result;
 }
 

@@ -105,15 +105,15 @@ private:
       cmake_folders_.push_back(folder);
     }
     for (const fs::directory_entry &entry : fs::directory_iterator(folder)) {
-      if (is_left_out(entry, generated)) continue;
+      if (is_left_out(entry, generated) || std::ranges::count(outside_, entry.path()) > 0) continue;
       if (entry.is_symlink() || !entry.is_directory())
         list_file(entry);
-      else if (std::ranges::count(outside_, entry.path()) == 0)
+      else
         list(entry, generated);
     }
   }
 
-  /// Empty for a loop of links. Not fs::weakly_canonical alone, which stops at a link to nothing.
+  /// Empty for a loop of links.
   static fs::path target_of(const fs::path &link) {
     std::error_code loop;
     const fs::path target = fs::weakly_canonical(link.parent_path() / fs::read_symlink(link), loop);
@@ -122,6 +122,10 @@ private:
 
   [[nodiscard]] bool is_copied(const fs::path &path) const {
     return is_under(path, config_.root) || is_under_any(path, outside_);
+  }
+
+  [[nodiscard]] bool holds_project(const fs::path &folder) const {
+    return is_under(config_.root, folder) || is_under(tree_, folder);
   }
 
   /// What lies outside is copied to its own place in the tree, and so stays outside the root, where no patch reaches.
@@ -135,8 +139,7 @@ private:
       return;
     // A tool finds its parts from where it lies.
     const bool is_tool = fs::is_regular_file(status) && access(target.c_str(), X_OK) == 0;
-    const bool holds_project = is_under(config_.root, target) || is_under(tree_, target);
-    if (protection_.any() && (holds_project || is_tool)) return;
+    if (holds_project(target) || (protection_.any() && is_tool)) return;
     if (fs::is_directory(status) && protection_.any()) {
       const std::optional<std::uintmax_t> size = size_within({target}, most_linked_files, spare_bytes_);
       if (!size) return;
@@ -144,7 +147,7 @@ private:
     }
     outside_.push_back(target);
     if (fs::is_regular_file(status)) list_file(fs::directory_entry(target));
-    if (fs::is_directory(status) && !holds_project) list(target, false);
+    if (fs::is_directory(status)) list(target, false);
   }
 
   static bool is_old_build_folder(const fs::path &target) {
@@ -155,7 +158,7 @@ private:
   void copy_link(const fs::path &link) const {
     const fs::path target = target_of(link);
     if (target.empty()) return;
-    if (is_copied(target)) {
+    if (is_copied(target) || (holds_project(target) && !protection_.any())) {
       if (!is_under(target, config_.root)) fs::create_directories(mirrored(tree_, target.parent_path()));
       fs::create_symlink(mirrored(tree_, target), mirrored(tree_, link));
     } else if (is_old_build_folder(target)) {
