@@ -31,7 +31,7 @@ protected:
 
   UsersFiles() {
     write("project/a.c", "");
-    write("data/mine.txt", "7.5\n");
+    write("data/mine.txt", "7.500000\n");
   }
   ~UsersFiles() override { fs::remove_all(home); }
 
@@ -177,7 +177,7 @@ TEST_F(WatchedFiles, AProgramThatIgnoresARefusalFailsAndTheHintAllowsIt) {
 
 TEST_F(WatchedFiles, AFileThatIsOnlyReadMayBeAskedForBothWays) {
   const Baseline original = baseline(any_check, "(: <> @/data/mine.txt) 2> /dev/null; cat @/data/mine.txt");
-  EXPECT_EQ(read_file(original.runs()[0].files.out), "7.5\n");
+  EXPECT_EQ(read_file(original.runs()[0].files.out), "7.500000\n");
 }
 
 TEST_F(WatchedFiles, AResultLeftInTmpIsTakenIntoTheRunFolder) {
@@ -195,7 +195,7 @@ TEST_F(WatchedFiles, AProgramThatWritesManyFilesIsWatchedOnlyOnce) {
   EXPECT_GE(runs.run(writer, {}).exit.writes.calls, 200);
   EXPECT_EQ(runs.run(writer, {}).exit.writes.calls, 0);
   runs.run(program("echo 0 > @/data/mine.txt"), {});
-  EXPECT_EQ(read_file(home / "data/mine.txt"), "7.5\n");
+  EXPECT_EQ(read_file(home / "data/mine.txt"), "7.500000\n");
 }
 
 TEST_F(UsersFiles, NamedOutputsAreLedIntoTheRunFolder) {
@@ -227,7 +227,7 @@ TEST_F(WatchedFiles, ANamedInputIsNotCopiedUntilSomethingIsWrittenBesideIt) {
   EXPECT_TRUE(runs.run(program(reads + " && test $1 = @/data/mine.txt"), {}).exit.succeeded());
   const auto run = runs.keep(runs.run(program(reads + R"( > "${1%/*}/out.txt")"), {}));
   EXPECT_THAT(run.files.written, ElementsAre("../data/out.txt"));
-  EXPECT_EQ(read_file(run.files.folder / "../data/out.txt"), "7.5\n8.5\n");
+  EXPECT_EQ(read_file(run.files.folder / "../data/out.txt"), "7.500000\n8.5\n");
 }
 
 TEST_F(UsersFiles, ACheckOnAnAbsolutePathReadsTheRunsOwnFile) {
@@ -236,7 +236,7 @@ TEST_F(UsersFiles, ACheckOnAnAbsolutePathReadsTheRunsOwnFile) {
   EXPECT_TRUE(original.judge(program("echo 7.5001 > $1")).passed());
   EXPECT_FALSE(original.judge(program("echo 0.0 > $1")).passed());
   EXPECT_FALSE(original.judge(program("true")).passed());
-  EXPECT_EQ(read_file(home / "data/mine.txt"), "7.5\n");
+  EXPECT_EQ(read_file(home / "data/mine.txt"), "7.500000\n");
 }
 
 TEST_F(UsersFiles, AnOutputMayBeNamedAfterItsSeed) {
@@ -248,7 +248,7 @@ TEST_F(UsersFiles, WhatADaemonStartsGetsCopiesFromTheStart) {
   Runner runs = runner("[[input]]\nargs = ['@/data/mine.txt']\nlauncher = ['srun']");
   const fs::path led = runs.folder().translate(home / "data/mine.txt");
   EXPECT_TRUE(is_under(led, scratch.path()));
-  EXPECT_EQ(read_file(led), "7.5\n");
+  EXPECT_EQ(read_file(led), "7.500000\n");
 }
 
 TEST_F(UsersFiles, AGeneratorAndACheckCommandWriteToCopies) {
