@@ -12,6 +12,7 @@ include(cmake/Header.cmake)
 
 add_subdirectory(passes/model)
 add_subdirectory(passes/rewrite)
+add_subdirectory(passes/validate)
 add_subdirectory(passes/profile)
 add_subdirectory(ga)
 add_subdirectory(runtime)

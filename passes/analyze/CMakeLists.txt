@@ -14,8 +14,11 @@ add_executable(mixtune-analyze
   walk/skipped.cpp walk/spelling.cpp walk/statements.cpp walk/templates.cpp walk/unfollowed.cpp walk/values.cpp
   walk/accesses.cpp walk/byte_copies.cpp walk/definitions.cpp walk/extents.cpp walk/known_values.cpp walk/kokkos.cpp
   walk/marks.cpp walk/polynomial.cpp walk/probes.cpp walk/record_files.cpp walk/roles.cpp walk/routines.cpp walk/variable_uses.cpp walk/working_copies.cpp)
+target_sources(mixtune-analyze PRIVATE
+  ../validate/calls.cpp ../validate/compare.cpp ../validate/constants.cpp ../validate/patched_files.cpp ../validate/pointers.cpp
+  ../validate/temporaries.cpp ../validate/uses.cpp ../validate/validate.cpp ../validate/version.cpp)
 target_include_directories(mixtune-analyze SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_link_libraries(mixtune-analyze PRIVATE mixtune_model clang-cpp LLVM)
+target_link_libraries(mixtune-analyze PRIVATE mixtune_declared_patch mixtune_model clang-cpp LLVM)
 # gcc reports these inside Clang's inline functions, system headers or not.
 target_compile_options(mixtune-analyze PRIVATE -Wno-nonnull $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
@@ -24,5 +27,6 @@ set_target_properties(mixtune-analyze PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE
 get_target_property(sources mixtune-analyze SOURCES)
 foreach(source IN LISTS sources)
   cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP "analyze_${folder}")
 endforeach()

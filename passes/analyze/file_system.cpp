@@ -109,13 +109,14 @@ private:
 
 } // namespace
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const std::string &directory, bool cuda) {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk,
+                                                                 const std::string &directory, bool cuda) {
   const auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   // Clang includes both. CUDA 13 has dropped the first, and the second comes only with cuRAND.
   for (const char *name : {"/texture_fetch_functions.h", "/curand_mtgp32_kernel.h"})
     memory->addFile(missing_headers + std::string(name), 0, llvm::MemoryBuffer::getMemBuffer(""));
   memory->addFile(missing_headers + std::string("/mixtune-nvcc.h"), 0, llvm::MemoryBuffer::getMemBuffer(nvcc_prelude));
-  const auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
+  const auto both = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(std::move(disk));
   both->pushOverlay(memory);
   if (const std::error_code failure = both->setCurrentWorkingDirectory(directory))
     throw Error(Status::usage, "cannot compile in this folder: " + failure.message(), directory);

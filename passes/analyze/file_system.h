@@ -9,6 +9,7 @@ namespace mixtune::analyze {
 constexpr const char *missing_headers = "/mixtune-cuda";
 
 /// Each file keeps its length, and each name in it its offset. Throws Error (usage).
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(const std::string &directory, bool cuda);
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> make_file_system(llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk,
+                                                                 const std::string &directory, bool cuda);
 
 } // namespace mixtune::analyze

@@ -32,8 +32,18 @@ public:
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &info) override {
     if (level != clang::DiagnosticsEngine::Note)
       tolerated_ = is_about_array_bounds(info) || refuses_one_sided_guide(info.getID());
-    if (!tolerated_) TextDiagnosticPrinter::HandleDiagnostic(level, info);
+    if (tolerated_) return;
+    TextDiagnosticPrinter::HandleDiagnostic(level, info);
+    if (getNumErrors() != 1) return;
+    if (level >= clang::DiagnosticsEngine::Error) {
+      llvm::SmallString<128> message;
+      info.FormatDiagnostic(message);
+      first_error_.message = message.str();
+    }
+    if (info.getLocation().isValid()) first_error_.locations.push_back(info.getLocation());
   }
+
+  [[nodiscard]] const ParseError &first_error() const { return first_error_; }
 
 private:
   static bool is_about_array_bounds(const clang::Diagnostic &info) {
@@ -51,42 +61,64 @@ private:
   }
 
   bool tolerated_ = false;
+  ParseError first_error_;
 };
 
 class Consumer : public clang::ASTConsumer {
 public:
-  Consumer(clang::CompilerInstance &compiler, const HostCompiler &host, Index &index)
-      : index_(index), text_(index, compiler.getSourceManager(), compiler.getLangOpts()) {
+  Consumer(clang::CompilerInstance &compiler, const HostCompiler &host, Index &index, const SourceReader &reader)
+      : index_(index), reader_(reader), text_(index, compiler.getSourceManager(), compiler.getLangOpts()) {
     watch_preprocessor(compiler.getPreprocessor(), host, index, text_, macros_);
   }
 
   void HandleTranslationUnit(clang::ASTContext &ast) override {
-    if (ast.getDiagnostics().getClient()->getNumErrors() == 0) collect_facts(index_, ast, text_, macros_);
+    if (ast.getDiagnostics().getClient()->getNumErrors() != 0) return;
+    if (reader_.on_tree)
+      reader_.on_tree(ast);
+    else
+      collect_facts(index_, ast, text_, macros_);
   }
 
 private:
   Index &index_;
+  const SourceReader &reader_;
   SourceText text_;
   std::vector<TypeMacroUse> macros_;
 };
 
 class Action : public clang::ASTFrontendAction {
 public:
-  Action(const HostCompiler &host, Index &index) : host_(host), index_(index) {}
+  Action(const HostCompiler &host, Index &index, const SourceReader &reader, const Diagnostics &diagnostics,
+         bool &reported)
+      : host_(host), index_(index), reader_(reader), diagnostics_(diagnostics), reported_(reported) {}
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef /*file*/) override {
     compiler.setVerboseOutputStream(llvm::nulls());
-    return std::make_unique<Consumer>(compiler, host_, index_);
+    return std::make_unique<Consumer>(compiler, host_, index_, reader_);
+  }
+
+  void EndSourceFileAction() override {
+    if (diagnostics_.getNumErrors() == 0 || !reader_.on_error) return;
+    ParseError error = diagnostics_.first_error();
+    error.sources = &getCompilerInstance().getSourceManager();
+    reader_.on_error(error);
+    reported_ = true;
   }
 
 private:
   const HostCompiler &host_;
   Index &index_;
+  const SourceReader &reader_;
+  const Diagnostics &diagnostics_;
+  bool &reported_;
 };
 
 /// Either side of a CUDA source holds all of its functions. They differ only where __CUDA_ARCH__ is tested.
-void parse(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host, Index &index) {
+/// With no reader, their facts go to `index`.
+void parse(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host, Index &index,
+           llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = llvm::vfs::createPhysicalFileSystem(),
+           const SourceReader &reader = {}) {
   std::vector<std::string> arguments{request.clang,       "-fsyntax-only", "-ferror-limit=0",
                                      "-DMIXTUNE_ANALYZE", "-resource-dir", request.clang_resources};
   llvm::append_range(arguments, host.flags);
@@ -106,13 +138,15 @@ void parse(const AnalysisRequest &request, const CompileCommand &command, const 
   index.gpu = host.gpu;
 
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(
-      clang::FileSystemOptions(), make_file_system(command.directory, is_cuda(command)));
+      clang::FileSystemOptions(), make_file_system(std::move(disk), command.directory, is_cuda(command)));
   std::string messages;
   llvm::raw_string_ostream stream(messages);
   Diagnostics diagnostics(stream, default_diagnostic_options());
-  clang::tooling::ToolInvocation invocation(std::move(arguments), std::make_unique<Action>(host, index), files.get());
+  bool reported = false;
+  clang::tooling::ToolInvocation invocation(
+      std::move(arguments), std::make_unique<Action>(host, index, reader, diagnostics, reported), files.get());
   invocation.setDiagnosticConsumer(&diagnostics);
-  if (invocation.run() && diagnostics.getNumErrors() == 0) return;
+  if ((invocation.run() && diagnostics.getNumErrors() == 0) || reported) return;
 
   constexpr std::size_t most_shown = 4000;
   const llvm::StringRef shown = llvm::StringRef(messages).take_front(most_shown).rsplit('\n').first;
@@ -173,6 +207,15 @@ Index read_program(const AnalysisRequest &request, HostCompilers &compilers, std
 }
 
 } // namespace
+
+bool read_source(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host,
+                 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, const SourceReader &reader) {
+  // The preprocessor's watcher needs an index, and shows the project's files the macros of the user's compiler.
+  Index index{
+      .root = fs::weakly_canonical(request.root), .sources = request.sources, .libraries = {request.libraries, {}}};
+  parse(request, command, host, index, std::move(files), reader);
+  return index.tests_device;
+}
 
 Model analyze_program(const AnalysisRequest &request) {
   HostCompilers compilers;

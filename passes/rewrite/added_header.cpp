@@ -63,8 +63,8 @@ void add_header(const Model &model, std::string_view name, std::string_view text
   for (ChangedFile &change : changes) {
     if (!needs_header(change)) continue;
     const fs::path named = ("/" / header).lexically_relative(("/" / fs::path(change.path)).parent_path());
-    change.text.insert(include_offset(change.text),
-                       fmt::format("#include \"{}\"{}", named.string(), newline_of(change.text)));
+    change.insert(include_offset(change.text),
+                  fmt::format("#include \"{}\"{}", named.string(), newline_of(change.text)));
   }
   if (known == model.files.end()) changes.push_back({.path = header, .text = std::string(text)});
 }

@@ -48,13 +48,14 @@ private:
     }));
   }
 
-  std::string render(const Declaration &declaration, InstanceId instance, const std::string &suffix) {
+  std::string render(const Declaration &declaration, InstanceId instance, const std::string &suffix,
+                     std::vector<KeptText> *kept = nullptr) {
     std::vector<Edit> edits = edits_[instance];
     std::ranges::copy_if(edits_[none], std::back_inserter(edits), [&](const Edit &edit) {
       return declaration.text.contains(edit.range) && edit.range.end > declaration.text.begin;
     });
     edits.push_back({{declaration.text.file, declaration.name_end, declaration.name_end}, suffix});
-    return apply_edits(sources_[declaration.text.file], declaration.text, edits);
+    return apply_edits(sources_[declaration.text.file], declaration.text, edits, kept);
   }
 
   /// The instance with the fewest changed buffers, and then the fewest edits, keeps the function's name and place.
@@ -143,12 +144,15 @@ private:
   void insert_copy(const Declaration &declaration, InstanceId instance, const std::string &suffix) {
     const auto [file, begin, end] = declaration.text;
     const std::string_view source = sources_[file];
-    const std::string copy = render(declaration, instance, suffix);
+    std::vector<KeptText> kept;
+    const std::string copy = render(declaration, instance, suffix, &kept);
     const std::string_view newline = newline_of(source);
     const std::string_view blank = copy.find('\n') != std::string::npos && copy.ends_with('}') ? newline : "";
     const int at = past_line_comment(source, end);
     const std::string code = fmt::format("{}{}{}{}", newline, blank, indent_at(source, begin), copy);
-    merged_.push_back({{file, at, at}, switch_.only_tuned_at(code, source, at)});
+    for (KeptText &piece : kept)
+      piece.patched += static_cast<int>(code.size() - copy.size() + switch_.opening(newline).size());
+    merged_.push_back({.range = {file, at, at}, .text = switch_.only_tuned_at(code, source, at), .kept = kept});
   }
 
   const Model &model_;

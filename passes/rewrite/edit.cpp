@@ -23,7 +23,8 @@ Error overlap(std::string_view source, const Edit &first, const Edit &second) {
 
 } // namespace
 
-std::string apply_edits(std::string_view source, const Range &range, const std::vector<Edit> &edits) {
+std::string apply_edits(std::string_view source, const Range &range, const std::vector<Edit> &edits,
+                        std::vector<KeptText> *kept) {
   std::vector<const Edit *> inside;
   for (const Edit &edit : edits)
     if (range.contains(edit.range)) inside.push_back(&edit);
@@ -34,16 +35,24 @@ std::string apply_edits(std::string_view source, const Range &range, const std::
 
   std::string text;
   int copied = range.begin;
+  const auto keep_up_to = [&](int end) {
+    if (kept != nullptr && end > copied) kept->push_back({static_cast<int>(text.size()), copied, end - copied});
+    text += source.substr(copied, end - copied);
+  };
   const Edit *last = nullptr;
   for (const Edit *edit : inside) {
     if (last != nullptr && *edit == *last) continue;
     if (edit->range.begin < copied) throw overlap(source, *last, *edit);
-    text += source.substr(copied, edit->range.begin - copied);
+    keep_up_to(edit->range.begin);
+    if (kept != nullptr)
+      for (const auto &[patched, original, size] : edit->kept)
+        kept->push_back({static_cast<int>(text.size()) + patched, original, size});
     text += edit->text;
     copied = edit->range.end;
     last = edit;
   }
-  return text += source.substr(copied, range.end - copied);
+  keep_up_to(range.end);
+  return text;
 }
 
 std::string_view text_of(std::span<const std::string> sources, const Range &range) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/model/model.h"
+#include "passes/rewrite/kept_text.h"
 
 #include <span>
 #include <string_view>
@@ -15,6 +16,7 @@ struct Edit {
   /// Orders the insertions at one offset. Lower for a longer expression that a cast opens, so that the outer cast
   /// comes first; `closing` for a parenthesis that ends one.
   int order = 0;
+  std::vector<KeptText> kept; ///< The parts of `text` that repeat the file's own, as in a clone.
 
   static constexpr int closing = -1'000'000'000;
   static constexpr int definition = -2'000'000'000; ///< For one that goes in front of all else.
@@ -22,8 +24,9 @@ struct Edit {
 };
 
 /// The bytes of `range` in `source`, after those edits that lie inside it. Equal edits count once. Throws Error if two
-/// others overlap.
-std::string apply_edits(std::string_view source, const Range &range, const std::vector<Edit> &edits);
+/// others overlap. `kept` receives the text that no edit replaced.
+std::string apply_edits(std::string_view source, const Range &range, const std::vector<Edit> &edits,
+                        std::vector<KeptText> *kept = nullptr);
 
 std::string_view text_of(std::span<const std::string> sources, const Range &range);
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/model/model.h"
+#include "passes/rewrite/kept_text.h"
 
 #include <span>
 
@@ -11,6 +12,10 @@ struct ChangedFile {
   FileId file; ///< `none` for a new file.
   std::string path;
   std::string text;
+  std::vector<KeptText> kept;
+
+  /// Adds text of the patch's own.
+  void insert(std::size_t offset, const std::string &added);
 };
 
 /// How a patch is written, beyond what it does.

@@ -131,15 +131,19 @@ std::string Switch::name(std::string_view stem, std::string_view tuned, std::str
   return name;
 }
 
+std::string Switch::opening(std::string_view newline) const {
+  return is_used() ? fmt::format("#ifndef {}{}", macro_, newline) : "";
+}
+
 std::string Switch::only_tuned(std::string_view lines, std::string_view newline) const {
-  return is_used() ? fmt::format("#ifndef {0}{1}{2}#endif{1}", macro_, newline, lines) : std::string(lines);
+  return is_used() ? fmt::format("{}{}#endif{}", opening(newline), lines, newline) : std::string(lines);
 }
 
 std::string Switch::only_tuned_at(std::string_view code, std::string_view source, int offset) const {
   if (!is_used()) return std::string(code);
   const std::size_t start = code.find_first_not_of("\r\n");
   const std::string_view newline = newline_of(source);
-  return fmt::format("{0}#ifndef {1}{2}{3}{2}#endif{4}", code.substr(0, start), macro_, newline, code.substr(start),
+  return fmt::format("{}{}{}{}#endif{}", code.substr(0, start), opening(newline), code.substr(start), newline,
                      ends_line(source, offset) ? "" : newline);
 }
 
@@ -171,10 +175,13 @@ void Switch::add_definitions(const Model &model, std::vector<ChangedFile> &chang
       files, changes);
   if (merged_header_ == none || tuned.empty()) return;
   if (std::ranges::count(changes, merged_header_, &ChangedFile::file) == 0)
-    changes.push_back({merged_header_, model.files[merged_header_].path, sources_[merged_header_]});
-  std::string &header = std::ranges::find(changes, merged_header_, &ChangedFile::file)->text;
-  header.insert(branch_end(header, "#endif"), tuned);
-  header.insert(branch_end(header, "#else"), original);
+    changes.push_back({merged_header_,
+                       model.files[merged_header_].path,
+                       sources_[merged_header_],
+                       {{.size = static_cast<int>(sources_[merged_header_].size())}}});
+  ChangedFile &header = *std::ranges::find(changes, merged_header_, &ChangedFile::file);
+  header.insert(branch_end(header.text, "#endif"), tuned);
+  header.insert(branch_end(header.text, "#else"), original);
 }
 
 void require_free_macro(const Model &model, std::span<const std::string> sources, const std::string &macro) {

@@ -34,6 +34,9 @@ public:
   /// Adds or extends the header that defines the names in `changes`, and includes it where it is needed.
   void add_definitions(const Model &model, std::vector<ChangedFile> &changes) const;
 
+  /// The line that those two put in front.
+  [[nodiscard]] std::string opening(std::string_view newline) const;
+
 private:
   struct Meaning {
     std::string tuned;

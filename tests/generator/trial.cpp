@@ -1,6 +1,6 @@
 #include "tests/generator/trial.h"
 
-#include "tests/passes/program.h"
+#include "tests/passes/patch_faults.h"
 
 #include <cmath>
 #include <fmt/format.h>
@@ -103,6 +103,10 @@ void try_vectors(const Program &program, unsigned seed, Trial &trial) {
     if (const std::optional<std::string> difference = find_difference(original, patched)) {
       const std::string fault = run_sanitized(program).fault;
       trial.failure = {fault.empty() ? "the patched program " + *difference : "the original " + fault, patch};
+      return;
+    }
+    if (const std::string faults = patch_faults(analysed, changes); !faults.empty()) {
+      trial.failure = {"the validator refuses a patch that runs well: " + faults, patch};
       return;
     }
     if (trial.patches > 1) continue;

@@ -1,5 +1,5 @@
 // Every vector gives a patch that applies, builds without warnings, runs clean, and prints about the same.
-#include "tests/passes/program.h"
+#include "tests/passes/patch_faults.h"
 
 #include <cmath>
 #include <gtest/gtest.h>
@@ -91,6 +91,17 @@ TEST_P(RandomVectors, BuildAndRunClean) {
   expect_alike(uniform, expected, 1e-4);
   for (int seed = 0; seed < vector_count(GetParam().vectors) && !HasFailure(); ++seed)
     expect_alike(program.patch(random_vector(program.model, seed, false)), expected, 1e-4);
+}
+
+TEST_P(RandomVectors, PassTheValidator) {
+  const TestProgram program(files, split(flags));
+  const auto faults = [&](const Vector &vector, const PatchStyle &style = {}) {
+    return patch_faults(program, rewrite(program.model, program.sources, vector, style));
+  };
+  EXPECT_EQ(faults(uniform_vector(program.model, Format::fp32)), "");
+  EXPECT_EQ(faults(uniform_vector(program.model, Format::fp32), {.switch_macro = "ALL_WIDE"}), "");
+  for (int seed = 0; seed < vector_count(2); ++seed)
+    EXPECT_EQ(faults(random_vector(program.model, seed, seed % 2 == 1)), "") << "seed " << seed;
 }
 
 TEST_P(RandomVectors, BuildAndRunCleanIn16Bits) {

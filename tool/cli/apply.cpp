@@ -7,6 +7,7 @@
 #include "tool/report/precision_file.h"
 #include "tool/workspace/packed_probe.h"
 #include "tool/workspace/project.h"
+#include "tool/workspace/validation.h"
 
 #include <fmt/format.h>
 
@@ -51,6 +52,24 @@ Vector read_vector(Project &project, const std::string &file) {
   return to_vector(project.model(), choices);
 }
 
+/// Pins the units that the validator blames, and returns the vector without them. One from a file is refused instead.
+Vector without_invalid_units(Project &project, Vector vector, const std::string &file) {
+  const Model &model = project.model();
+  for (const auto &[unit, pin] : find_invalid_units(project, vector)) {
+    const Variable &variable = model.variables[model.units[unit].variables.front()];
+    const std::string_view format = to_string(model.units[unit].original);
+    if (!file.empty())
+      throw Error(
+          Status::usage,
+          fmt::format("'{}' is pinned to {}: {} ({})", variable.id, format, pin.reason, describe(model, pin.place)),
+          file, "take it out of the vector, with the variables that are tied to it");
+    fmt::print(stderr, "{}: note: '{}' stays {}: {}\n", describe(model, pin.place), variable.name, format, pin.reason);
+    project.pin(unit, pin);
+    vector[unit] = model.units[unit].original;
+  }
+  return vector;
+}
+
 } // namespace
 
 std::string apply(const ApplyOptions &options) {
@@ -63,9 +82,10 @@ std::string apply(const ApplyOptions &options) {
   project.set_switch(options.switch_macro);
   if (uniform) project.apply_search_limits();
   const Model &model = project.model();
-  const Vector vector = uniform ? uniform_vector(model, format) : read_vector(project, options.vector);
+  const Vector wanted = uniform ? uniform_vector(model, format) : read_vector(project, options.vector);
 
-  require_formats(project, vector);
+  require_formats(project, wanted);
+  const Vector vector = without_invalid_units(project, wanted, options.vector);
   const Edits edits = project.final_edits(vector);
   for (const SkippedUse &use : skipped_uses(model, project.sources(), vector))
     fmt::print(stderr, "{}: note: '{}' also occurs in this #if branch, which the build skips\n",

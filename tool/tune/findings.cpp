@@ -135,14 +135,14 @@ void add_trials(const SearchResult &result, SearchEvaluator &evaluator, Outcome 
   }
 }
 
-void add_unbuildable(const SearchEvaluator &evaluator, Outcome &outcome) {
-  for (const auto &[index, complaint] : evaluator.unbuildable()) {
+void add_search_pins(const SearchEvaluator &evaluator, Outcome &outcome) {
+  for (const auto &[index, pin] : evaluator.pins()) {
     Unit &unit = outcome.model.units[index];
     if (outcome.vector[index] != unit.original) continue;
     const Variable &variable = outcome.model.variables[unit.variables.front()];
-    unit.pin = {.reason = "a candidate that changed it did not build: " + complaint, .place = variable.place};
+    unit.pin = pin;
     outcome.warnings.push_back({fmt::format("{}: '{}' was pinned during the search: {}",
-                                            describe(outcome.model, variable.place), variable.name, unit.pin->reason)});
+                                            describe(outcome.model, pin.place), variable.name, pin.reason)});
   }
 }
 
@@ -216,7 +216,7 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
   add_units(problem, options, result, outcome);
   add_risks(project.config(), inputs, problem, outcome);
   add_trials(result, evaluator, outcome);
-  add_unbuildable(evaluator, outcome);
+  add_search_pins(evaluator, outcome);
   add_error_budget(conclusion, evaluator, outcome);
   append(outcome.warnings, find_blockers(checks, evaluator.comparisons()));
   return outcome;

@@ -78,6 +78,8 @@ private:
   void mark_unsafe(int trial, const std::string &refusal) {
     TrialRecord &record = conclusion_.search.trials[trial];
     record.trial = {.status = TrialStatus::failed, .error = INFINITY};
+    for (const auto &[unit, pin] : evaluator_.pins())
+      if (record.vector[unit] != project_.model().units[unit].original) record.trial.pinned.push_back(unit);
     evaluator_.notes()[record.vector].failure = refusal.substr(0, refusal.find('\n'));
     if (std::ranges::count(conclusion_.warnings, "a finalist was refused: " + refusal, &Advice::text) == 0)
       conclusion_.warnings.push_back({"a finalist was refused: " + refusal});

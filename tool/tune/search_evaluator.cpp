@@ -6,6 +6,7 @@
 #include "tool/system/words.h"
 #include "tool/tune/switch_check.h"
 #include "tool/tune/trial_runner.h"
+#include "tool/workspace/validation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -190,9 +191,25 @@ Confirmation SearchEvaluator::confirm(const Vector &vector, int earlier_tries) {
       predict_ && !search.widen && predict_(vector) * search.min_gain >= 1)
     confirmation.refusal = fmt::format("the best candidate is predicted at {:.3f}x, and must pass {:.2f}x",
                                        1 / predict_(vector), search.min_gain);
+  if (confirmation.refusal.empty()) {
+    confirmation.refusal = find_invalid_change(vector);
+    confirmation.unsafe = !confirmation.refusal.empty();
+  }
   if (confirmation.refusal.empty()) executor_.examine(context_, confirmation);
   if (confirmation.refusal.empty()) confirmation.refusal = find_switch_failure(project_, inputs_, vector);
   return confirmation;
+}
+
+std::string SearchEvaluator::find_invalid_change(const Vector &vector) {
+  const Model &model = project_.model();
+  const auto is_changed = [&](const auto &entry) { return vector[entry.first] != model.units[entry.first].original; };
+  // Finalists are much alike, so the next one tends to have a unit that is blamed already.
+  if (std::ranges::none_of(pins_, is_changed)) pins_.merge(find_invalid_units(project_, vector));
+  const auto blamed = std::ranges::find_if(pins_, is_changed);
+  if (blamed == pins_.end()) return {};
+  const auto &[unit, pin] = *blamed;
+  return fmt::format("'{}' must keep its format: {} ({})", model.variables[model.units[unit].variables.front()].name,
+                     pin.reason, describe(model, pin.place));
 }
 
 StoredTrial SearchEvaluator::blame_unit(const Vector &vector, std::string log) {
@@ -218,7 +235,8 @@ StoredTrial SearchEvaluator::blame_unit(const Vector &vector, std::string log) {
   if (changed.empty())
     throw Error(Status::original_failed, "the original program builds once, but not a second time:" + excerpt(log));
 
-  unbuildable_.emplace(changed[good], first_error(log));
+  pins_.emplace(changed[good], Pin{.reason = "a candidate that changed it did not build: " + first_error(log),
+                                   .place = model.variables[model.units[changed[good]].variables.front()].place});
   return {.trial = {.status = TrialStatus::unbuildable, .error = INFINITY, .pinned = {changed[good]}},
           .failure = "it does not build: " + first_error(log)};
 }

@@ -29,7 +29,7 @@ public:
   /// From now on, this gives each candidate's time, and none is measured.
   void predict_with(std::function<double(const Vector &)> time) { predict_ = std::move(time); }
 
-  /// Builds the vector's patch on a clean copy, checks it on every input and times it afresh.
+  /// Validates the vector's patch, builds it on a clean copy, checks it on every input and times it afresh.
   Confirmation confirm(const Vector &vector, int earlier_tries);
 
   /// The budget is only spent between these calls. start() takes in the inputs that have joined.
@@ -54,13 +54,14 @@ public:
   [[nodiscard]] const std::vector<Comparison> &comparisons() const { return comparisons_; }
   [[nodiscard]] std::map<Vector, TrialNotes> &notes() { return notes_; }
 
-  /// The units that were found to break the build, each with the compiler's complaint.
-  [[nodiscard]] const std::map<int, std::string> &unbuildable() const { return unbuildable_; }
+  /// The units that were found to break the build or to fail the validator.
+  [[nodiscard]] const std::map<int, Pin> &pins() const { return pins_; }
 
 private:
   void evaluate_together(std::span<const Vector> vectors, double time_to_beat, std::vector<Trial> &trials);
   [[nodiscard]] std::string key_of(const Attempt &attempt) const;
   void find_errors(StoredTrial &result) const;
+  std::string find_invalid_change(const Vector &vector);
   StoredTrial blame_unit(const Vector &vector, std::string log);
   void take_note(const Vector &vector, const StoredTrial &result, bool from_store);
 
@@ -88,7 +89,7 @@ private:
   std::set<std::string> programs_;
   std::vector<Comparison> comparisons_;
   std::map<Vector, TrialNotes> notes_;
-  std::map<int, std::string> unbuildable_;
+  std::map<int, Pin> pins_;
 };
 
 } // namespace mixtune

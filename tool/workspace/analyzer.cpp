@@ -11,35 +11,58 @@
 #include "tool/workspace/compiler.h"
 
 namespace mixtune {
+namespace {
 
-Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, std::vector<Library> libraries,
-                   const Outside &outside, std::string *warnings) {
-  const std::filesystem::path analyzer = installation_prefix() / "bin/mixtune-analyze";
-  if (!std::filesystem::exists(analyzer))
+namespace fs = std::filesystem;
+
+fs::path analyzer_program() { return installation_prefix() / "bin/mixtune-analyze"; }
+
+AnalysisRequest request_for(const Recipe &recipe, const fs::path &sources) {
+  if (!fs::exists(analyzer_program()))
     throw Error(Status::usage, "this mixtune was built without its analyzer", {},
                 "run 'mixtune analyze --json' on a machine with Clang, and give the result to --model");
   AnalysisRequest request{.root = recipe.root, .sources = sources, .commands = recipe.commands};
   request.clang = find_clang().program;
   request.clang_resources = find_clang().resources;
-  request.interface_files = outside.files;
-  request.outside_symbols = outside.symbols;
-  request.libraries = std::move(libraries);
-  request.libraries.insert(request.libraries.end(), shipped_libraries().begin(), shipped_libraries().end());
   for (CompileCommand &command : request.commands) command.arguments.push_back("-I" + tuning_include_folder().string());
-  const Scratch scratch;
-  const std::filesystem::path file = scratch.path() / "request.json";
-  write_file(file, to_json(request));
+  return request;
+}
 
-  const Captured run =
-      capture({.arguments = {analyzer, file}, .environment = build_environment(), .confined = Confined::watched});
+/// What the analyzer prints. Each of `more_files` is the content of a further argument.
+std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string> more_files, std::string *warnings) {
+  const Scratch scratch;
+  more_files.insert(more_files.begin(), to_json(request));
+  std::vector<std::string> arguments{analyzer_program()};
+  for (const std::string &content : more_files) {
+    const fs::path file = scratch.path() / ("request-" + std::to_string(arguments.size()));
+    write_file(file, content);
+    arguments.push_back(file);
+  }
+  Captured run = capture({.arguments = arguments, .environment = build_environment(), .confined = Confined::watched});
   if (warnings != nullptr) *warnings = run.errors;
-  if (run.exit.succeeded()) return parse_model(run.output, "the analyzer's output");
+  if (run.exit.succeeded()) return std::move(run.output);
   require_scratch_space(run.errors);
   const bool refused = run.exit.ending == Ending::exited;
   throw Error(Status::original_failed,
               (refused ? "Clang cannot parse the program:" : "the analyzer " + describe(run.exit) + ":") +
-                  excerpt(relocate(run.errors, recipe.root, sources), 20),
+                  excerpt(relocate(run.errors, request.root, request.sources), 20),
               {}, refused ? "mixtune reads the sources with Clang, whichever compiler builds them" : "");
+}
+
+} // namespace
+
+Model run_analyzer(const Recipe &recipe, const fs::path &sources, std::vector<Library> libraries,
+                   const Outside &outside, std::string *warnings) {
+  AnalysisRequest request = request_for(recipe, sources);
+  request.interface_files = outside.files;
+  request.outside_symbols = outside.symbols;
+  request.libraries = std::move(libraries);
+  request.libraries.insert(request.libraries.end(), shipped_libraries().begin(), shipped_libraries().end());
+  return parse_model(ask_analyzer(request, {}, warnings), "the analyzer's output");
+}
+
+std::vector<PatchFault> run_validator(const Recipe &recipe, const fs::path &sources, const DeclaredPatch &patch) {
+  return decode_faults(ask_analyzer(request_for(recipe, sources), {encode(patch)}, nullptr));
 }
 
 } // namespace mixtune

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/model/model.h"
+#include "passes/validate/declared_patch.h"
 #include "tool/workspace/outside.h"
 
 namespace mixtune {
@@ -10,5 +11,9 @@ namespace mixtune {
 /// analyzer's, as lines for standard error. Throws Error with Clang's diagnostics.
 Model run_analyzer(const Recipe &recipe, const std::filesystem::path &sources, std::vector<Library> libraries,
                    const Outside &outside = {}, std::string *warnings = nullptr);
+
+/// Throws Error if the original does not parse. A patched program that does not is a fault.
+std::vector<PatchFault> run_validator(const Recipe &recipe, const std::filesystem::path &sources,
+                                      const DeclaredPatch &patch);
 
 } // namespace mixtune

@@ -106,7 +106,7 @@ std::vector<bool> matching_units(const Model &model, const std::vector<std::stri
 } // namespace
 
 Project::Project(const Config &config, const std::string &model_file, Patches patches)
-    : Workspace(config),
+    : Workspace(config), has_saved_model_(!model_file.empty()),
       model_(model_file.empty() ? analyze_original(config, builder()) : read_model(model_file, builder())),
       sources_(read_sources(model_, config.root)) {
   if (!model_file.empty()) require_interface_kept(model_file);

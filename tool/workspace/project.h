@@ -22,6 +22,8 @@ public:
   [[nodiscard]] const Model &model() const { return model_; }
   [[nodiscard]] const std::vector<std::string> &sources() const { return sources_; }
 
+  [[nodiscard]] bool has_saved_model() const { return has_saved_model_; }
+
   /// Pins what `keep` and `only` rule out; `unpin` always holds. Throws Error for a glob that matches no variable.
   void apply_search_limits();
 
@@ -29,6 +31,7 @@ public:
   [[nodiscard]] std::vector<bool> unpinned() const;
 
   void pin(int unit, const std::string &reason);
+  void pin(int unit, Pin pin) { model_.units[unit].pin = std::move(pin); }
 
   void lift_pin(UnitId unit) { mixtune::lift_pin(model_, unit); }
 
@@ -49,6 +52,9 @@ public:
 
   /// The edits as the user is to get them.
   [[nodiscard]] Edits final_edits(const Vector &vector) const { return edits(vector, style_); }
+  [[nodiscard]] std::vector<ChangedFile> final_changes(const Vector &vector) const {
+    return rewrite(model_, sources_, vector, style_);
+  }
 
   /// The folder that a patch of these edits starts from: the configuration's, unless a file lies outside it.
   [[nodiscard]] std::filesystem::path patch_folder(const Edits &edits) const;
@@ -59,6 +65,7 @@ private:
   void link_twins();
   void apply_unpin();
 
+  bool has_saved_model_;
   Model model_;
   std::vector<std::string> sources_;
   std::vector<TwinFlag> twin_flags_;

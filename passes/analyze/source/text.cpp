@@ -35,8 +35,8 @@ FileId SourceText::add_file(clang::FileID id) {
 
   const auto [known, is_new] = index_.files.try_emplace(path.native(), index_.facts.files.size());
   if (is_new) {
-    // Clang's copy of a CUDA source may differ in its blanks.
-    const std::string text = read_file(path);
+    // Clang's copy of a CUDA source may differ in its blanks. A header that a patch adds is not on disk.
+    const std::string text = fs::exists(path) ? read_file(path) : sources_.getBufferData(id).str();
     index_.tests_device |= llvm::StringRef(text).contains("__CUDA_ARCH__");
     const fs::path own = index_.sources / relative;
     index_.facts.files.push_back({.path = relative.string(),

@@ -1,0 +1,29 @@
+// Lists what one declaration's code does that a patch could change unseen.
+#pragma once
+
+#include "passes/validate/version.h"
+
+#include <clang/AST/Expr.h>
+
+namespace mixtune::validate {
+
+enum class UseKind : std::uint8_t {
+  name,     ///< Of a function, which is how each call begins, or of a template's variable, which may hold functions.
+  binding,  ///< A value that outlives its statement: one that is returned, or that initialises a variable or a member.
+  cast,     ///< Of a pointer or a reference, to another type.
+  constant, ///< An integer constant that is not part of a larger one.
+};
+
+struct Use {
+  UseKind kind = UseKind::name;
+  clang::SourceLocation location;
+  const clang::Expr *expression = nullptr;
+  const clang::ValueDecl *named = nullptr;
+  llvm::APSInt value = llvm::APSInt(); ///< For a constant.
+};
+
+/// `decl` is a function, a variable or a field. A library may lay out and copy each format as it likes, so only the
+/// project's own code has casts, constants and bindings of local variables.
+std::vector<Use> uses_in(const clang::ValueDecl *decl, bool is_own);
+
+} // namespace mixtune::validate
