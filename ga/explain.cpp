@@ -58,7 +58,7 @@ std::string describe(const Contribution &contribution) {
 }
 
 Evidence why_wide(const Tally &tally, std::string weakness, double share, double risk, std::string_view cost) {
-  if (tally.unbuildable) return {share, "the program does not build with it narrowed"};
+  if (tally.unbuildable) return {share, "narrowing it breaks the build, or changes what the program means"};
   const bool cleared = tally.passed > 0 || tally.passed_emulated;
   if (!weakness.empty()) weakness = "the profile suggests that " + weakness;
   if (const Contribution *measured = tally.contribution;

@@ -44,6 +44,20 @@ TEST_F(Validation, TuneSearchesOnWithoutTheUnit) {
   EXPECT_THAT(summary + log, HasSubstr("'level' was pinned during the search: changing it would"));
 }
 
+TEST_F(Validation, PastItsLimitOfFaultsNothingChanges) {
+  const std::filesystem::path header = scratch.path() / "lanes.h";
+  std::string source = "double harmless[2];\nint main(void) {\n  int lanes = 0;\n";
+  for (int i = 0; i < 13; ++i)
+    source += "  double a" + std::to_string(i) + "[2] = {1};\n  lanes += LANES(a" + std::to_string(i) + ");\n";
+  write("waves.c", source + "  return lanes + harmless[0];\n}\n");
+  write_file(header, "#define LANES(a) 8\n");
+  write("model.json", mixtune("analyze --json").output);
+  write_file(header, "#define LANES(a) (64 / sizeof *a)\n");
+  const Captured run = mixtune("apply --uniform fp32 --model model.json");
+  EXPECT_EQ(run.output, "");
+  EXPECT_THAT(run.errors, HasSubstr("'harmless' stays fp64: the rest of the patch would still"));
+}
+
 TEST_F(Validation, ASavedModelServesWithoutTheAnalyzer) {
   shell("mkdir -p alone/bin && cp '" MIXTUNE_BIN_DIR "/mixtune' alone/bin && ln -s '" MIXTUNE_BIN_DIR
         "/../lib' '" MIXTUNE_BIN_DIR "/../include' alone");

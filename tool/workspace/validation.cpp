@@ -9,6 +9,9 @@
 namespace mixtune {
 namespace {
 
+/// Each takes a bisection, and so a dozen parses.
+constexpr std::size_t most_blamed_units = 12;
+
 std::vector<PatchFault> faults_of(const Project &project, const Recipe &recipe, const Vector &vector) {
   std::vector<ChangedFile> changes = project.final_changes(vector);
   if (changes.empty()) return {};
@@ -64,6 +67,15 @@ std::map<int, Pin> find_invalid_units(Project &project, Vector vector) {
   }
   std::map<int, Pin> pins;
   for (; !faults.empty(); faults = faults_of(project, recipe, vector)) {
+    if (pins.size() == most_blamed_units) {
+      Pin pin = pin_for(project.model(), pins.begin()->first, faults.front());
+      pin.reason = fmt::format("the rest of the patch would still {}, and mixtune looks for no more than {} causes",
+                               faults.front().effect, most_blamed_units);
+      for (int unit = 0; unit < std::ssize(vector); ++unit)
+        if (const Unit &each = project.model().units[unit]; is_tunable(each) && vector[unit] != each.original)
+          pins.emplace(unit, pin);
+      break;
+    }
     const int unit = unit_behind(project, recipe, vector, faults.front());
     pins.emplace(unit, pin_for(project.model(), unit, faults.front()));
     vector[unit] = project.model().units[unit].original;
