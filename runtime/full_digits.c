@@ -168,7 +168,7 @@ static const char *convert(FILE *out, const char *at, va_list *arguments, bool n
     spell(format, sizeof format, "%%%.*s%s%s*.*L%c", flag_count, flags, width < 0 ? "-" : "",
           field.keeps_zeros ? "#" : "", field.notation);
     put(out, format, (int)field.width, (int)field.precision, value);
-  } else if (field.notation == 's' || field.notation == 'p') {
+  } else if (field.notation == 's' || field.notation == 'p') { // NOLINT(bugprone-branch-clone): the types differ
     put(out, format, shown, precision, va_arg(*arguments, void *));
   } else if (size_count > 0 && *at != 'h' && field.notation != 'c') {
     put(out, format, shown, precision, va_arg(*arguments, long long));

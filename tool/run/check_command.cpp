@@ -17,7 +17,7 @@ namespace {
 Input files_named_in(const Config &config, std::string command) {
   RE2::GlobalReplace(&command, RE2(R"([\s;|&<>()'"]+)", RE2::Latin1), " ");
   Input input{.args = split_words(command), .place = config.file};
-  std::erase_if(input.args, [](const std::string &word) { return word.find('/') == 0; });
+  std::erase_if(input.args, [](const std::string &word) { return word.starts_with('/'); });
   return input;
 }
 

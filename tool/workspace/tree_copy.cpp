@@ -50,7 +50,7 @@ public:
     // Listed first, so that a tree past the limits is refused before anything is copied.
     list(config_.root, false);
     // By index, since what a link leads to may hold more links.
-    for (std::size_t i = 0; i < entries_.size(); ++i)
+    for (std::size_t i = 0; i < entries_.size(); ++i) // NOLINT(modernize-loop-convert)
       if (entries_[i].is_symlink()) list_target_of(fs::path(entries_[i]));
     for (const fs::directory_entry &entry : entries_) {
       throw_if_interrupted();
