@@ -26,6 +26,15 @@ TEST_F(WrittenFiles, AreComparedAsASeriesWithTimeStamps) {
               says(1, "no check names this file"));
 }
 
+TEST_F(WrittenFiles, ThoseOfTheUsersEarlierRunsNeitherHelpNorHarm) {
+  write("u1.csv", "1.5");
+  write("u7.csv", "7.5");
+  const std::string second = R"(std::ofstream("u1.csv") << 1.5;)";
+  const std::string first = R"(std::ofstream("u0.csv") << 0.5;)";
+  EXPECT_THAT(checked(writing(first + second), "--rel 1e-6"), says(0));
+  EXPECT_THAT(checked(writing("if (narrowed > 1) " + second), "--rel 1e-6"), says(1, "did not write"));
+}
+
 TEST_F(WrittenFiles, ALogOfTimesDoesNoHarm) {
   EXPECT_THAT(
       checked(writing(R"(std::ofstream(std::to_string(time(0)) + ".log") << "took " << clock() / 1e6;)"), "--rel 1e-6"),

@@ -141,6 +141,17 @@ std::vector<LeftOut> Reference::left_out() const {
   return all;
 }
 
+std::vector<std::filesystem::path> Reference::unnamed_files(const RunFiles &run) const {
+  std::vector<std::filesystem::path> files;
+  const auto add = [&](const std::string &source) {
+    for (const ResultFile &file : source_files({.source = source}, run)) files.push_back(file.path);
+  };
+  for (const Judge &judge : state_->judges)
+    if (judge.source().check.implied) add(judge.source().check.source);
+  for (const UnseenChange &file : state_->opaque) add(file.source);
+  return files;
+}
+
 std::set<std::string> Reference::unchecked() const {
   std::set<std::string> files = unchecked_files(state_->checks, state_->runs[0]);
   std::erase_if(files, [&](const std::string &file) { return !is_waived(state_->checks, file); });

@@ -68,6 +68,9 @@ public:
 
   [[nodiscard]] std::vector<LeftOut> left_out() const;
 
+  /// What stands in a run's folder under the names of the files that are compared though no check names them.
+  [[nodiscard]] std::vector<std::filesystem::path> unnamed_files(const RunFiles &run) const;
+
   /// The files that the program writes, and that the user has waived.
   [[nodiscard]] std::set<std::string> unchecked() const;
 

@@ -155,7 +155,7 @@ void Baseline::try_starting_cuda_early() {
   runner_.start_cuda_early(true);
   std::vector<Run> again = runs_;
   for (Run &run : again) {
-    const Judgement judgement = judge_run(*reference_, this->run(original_));
+    const Judgement judgement = judge_run(*reference_, runner_, this->run(original_));
     if (!judgement.passed() || !judgement.run.after_cuda_start) {
       runner_.start_cuda_early(false);
       return;
@@ -189,7 +189,7 @@ Judgement Baseline::scrutinize(const fs::path &program, const SeedSet &seeds) {
   if (!hidden_.clock) return judgement;
   const fs::path built = built_for_input(program).program;
   const Judgement scripted =
-      judge_run(hidden_.clock->reference,
+      judge_run(hidden_.clock->reference, runner_,
                 runner_.run(built, with_room_for_digits(limits_), hidden_.clock->environment(runner_, built)));
   if (scripted.comparisons.empty()) return {.failure = "with the same clock as the original, " + scripted.failure};
   for (Comparison comparison : scripted.comparisons) {
@@ -204,27 +204,29 @@ Judgement Baseline::judge_with(Runner &runner, const fs::path &program, double s
                                const std::map<std::string, std::string> &environment) const {
   Limits limits = limits_;
   limits.seconds *= slack;
-  if (!hidden_.digits) return judge_run(*reference_, runner.run(program, limits, environment));
+  if (!hidden_.digits) return judge_run(*reference_, runner, runner.run(program, limits, environment));
   // The user's own judge gets the result as the program prints it.
   std::vector<Comparison> by_commands;
   if (reference_->has_commands()) {
     const Run plain = runner.run(program, limits, environment);
-    if (!ended_alike(plain.exit)) return judge_run(*reference_, plain);
+    if (!ended_alike(plain.exit)) return judge_run(*reference_, runner, plain);
     by_commands = reference_->run_commands(plain.files);
   }
-  Judgement judgement =
-      judge_run(hidden_.digits->reference, runner.run(program, with_room_for_digits(limits),
-                                                      hidden_.digits->environment(runner, program, environment)));
+  Judgement judgement = judge_run(
+      hidden_.digits->reference, runner,
+      runner.run(program, with_room_for_digits(limits), hidden_.digits->environment(runner, program, environment)));
   add_comparisons(by_commands, judgement);
   return judgement;
 }
 
-Judgement Baseline::judge_run(const Reference &reference, Run run) const {
+Judgement Baseline::judge_run(const Reference &reference, Runner &runner, Run run) const {
   Judgement judgement{.run = std::move(run)};
   if (!ended_alike(judgement.run.exit)) {
     judgement.failure = "it " + describe(judgement.run.exit);
     return judgement;
   }
+  // The results of the user's own earlier runs were copied along with the inputs.
+  runner.folder().remove_unwritten(reference.unnamed_files(judgement.run.files));
   judgement.comparisons = reference.compare(judgement.run.files);
   add_comparisons({}, judgement);
   return judgement;

@@ -85,7 +85,7 @@ public:
 
 private:
   [[nodiscard]] Built built_for_input(const std::filesystem::path &program) const;
-  [[nodiscard]] Judgement judge_run(const Reference &reference, Run run) const;
+  [[nodiscard]] Judgement judge_run(const Reference &reference, Runner &runner, Run run) const;
   void run_original();
   void look_for_hidden_results();
   void trace(const std::vector<MarkedProgram> &marked);

@@ -211,6 +211,15 @@ std::vector<fs::path> RunFolder::results() const {
   return files;
 }
 
+void RunFolder::remove_unwritten(const std::vector<fs::path> &files) const {
+  if (files.empty()) return;
+  const std::vector<fs::path> changed = results();
+  const std::set<fs::path> written(changed.begin(), changed.end());
+  for (const fs::path &file : files)
+    if (const fs::path path = file.lexically_normal(); copies_.contains(path) && !written.contains(path))
+      fs::remove(path);
+}
+
 void RunFolder::reset() {
   fs::create_directories(tree_);
   for (const fs::path &file : results()) fs::remove(file);

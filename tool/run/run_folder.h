@@ -32,6 +32,9 @@ public:
   /// Copies here what has changed since reset() of the `writable` files that the input or a check names.
   void collect_writable_results() const;
 
+  /// Removes those of these files that are copies which the run has not written. reset() brings them back.
+  void remove_unwritten(const std::vector<std::filesystem::path> &files) const;
+
   /// Undoes what a run did.
   void reset();
 
