@@ -14,7 +14,7 @@ namespace {
 
 constexpr double tick_ratio = 3;
 
-/// A random result lies this many times the range of its other values above them about once in 500 runs.
+/// A random result seldom lies this many times the range of its other values above them.
 constexpr double footprint_jump = 20;
 
 /// A number in the usual runs, and then in the two scripted ones.

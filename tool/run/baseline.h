@@ -51,7 +51,7 @@ public:
   std::vector<Advice> weigh_noise() { return ensemble_ ? ensemble_->weigh_noise(runner_) : std::vector<Advice>(); }
 
   /// The same with another runner for this input, and `slack` times the time. Several may go on at once.
-  /// It makes one run, so it cannot judge an ensemble check.
+  /// It uses one seed, so it cannot judge an ensemble check.
   [[nodiscard]] Judgement judge_with(Runner &runner, const std::filesystem::path &program, double slack,
                                      const std::map<std::string, std::string> &environment) const;
 
