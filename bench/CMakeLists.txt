@@ -5,4 +5,4 @@ set_target_properties(synthetic_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAK
 # It lies beside mixtune, where the builders look for mixtune.h.
 add_executable(load_bench load.cpp)
 target_compile_definitions(load_bench PRIVATE MIXTUNE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(load_bench PRIVATE mixtune_tune)
+target_link_libraries(load_bench PRIVATE mixtune_commands)

@@ -1,11 +1,11 @@
 // load_bench [NO_OPS GAINS]: confirms a patch that changes nothing, and one that gains 1.5x, while another load comes
 // and goes on every core. It needs an otherwise quiet machine, and exits with 1 if the confirmations were misled.
-#include "passes/model/error.h"
-#include "passes/model/files.h"
 #include "passes/rewrite/rewrite.h"
-#include "tool/system/stopwatch.h"
-#include "tool/tune/confirm.h"
-#include "tool/tune/statistics.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/stopwatch.h"
+#include "tool/measure/confirm/confirm.h"
+#include "tool/measure/timing/statistics.h"
 
 #include <csignal>
 #include <fmt/format.h>

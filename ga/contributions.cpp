@@ -1,8 +1,8 @@
 #include "ga/contributions.h"
 
-#include "ga/groups.h"
 #include "ga/packing.h"
-#include "ga/roles.h"
+#include "passes/dataflow/groups.h"
+#include "passes/dataflow/roles.h"
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "ga/expert_starts.h"
 
-#include "ga/roles.h"
+#include "passes/dataflow/accumulations.h"
+#include "passes/dataflow/roles.h"
 
 #include <algorithm>
 #include <numeric>

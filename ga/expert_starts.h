@@ -1,8 +1,8 @@
 // The shapes that hand-made mixed-precision ports have. The search starts from them too.
 #pragma once
 
-#include "ga/sensitivity.h"
 #include "ga/strategy.h"
+#include "passes/dataflow/sensitivity.h"
 
 namespace mixtune {
 

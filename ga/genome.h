@@ -1,8 +1,8 @@
 // The genetic operators of the default strategy. A genome is a precision vector, and the operators move whole groups.
 #pragma once
 
-#include "ga/sensitivity.h"
 #include "ga/strategy.h"
+#include "passes/dataflow/sensitivity.h"
 
 namespace mixtune {
 

@@ -1,7 +1,7 @@
 #include "ga/history.h"
 
 #include "ga/packing.h"
-#include "ga/scorer.h"
+#include "ga/predict/scorer.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,7 +1,8 @@
 // The trials of one search. Every strategy runs its candidates through here, so none runs twice or past the budget.
 #pragma once
 
-#include "ga/cost.h"
+#include "ga/predict/cost.h"
+#include "ga/search.h"
 
 #include <unordered_map>
 #include <unordered_set>

@@ -1,6 +1,6 @@
 #include "ga/packing.h"
 
-#include "ga/ranges.h"
+#include "passes/dataflow/ranges.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,7 +10,7 @@ namespace mixtune {
 namespace {
 
 /// A buffer is worth packing if that alone is predicted to save this share of the time.
-constexpr double least_gain = 0.003;
+constexpr double least_packing_gain = 0.003;
 
 Vector with_format(Vector vector, int unit, Format format) {
   vector[unit] = format;
@@ -24,7 +24,7 @@ std::vector<int> gainers(const Model &model, const CostModel &cost, const Vector
   for (int u = 0; u < std::ssize(vector); ++u) {
     if (!is_tunable(model.units[u]) || !model.units[u].packable || cost.unit_shares()[u] == 0) continue;
     const double time = cost.time(with_format(vector, u, format));
-    if (time < now * (1 - least_gain)) ranked.emplace_back(time, u);
+    if (time < now * (1 - least_packing_gain)) ranked.emplace_back(time, u);
   }
   std::ranges::sort(ranked);
   std::vector<int> units;

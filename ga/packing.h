@@ -1,7 +1,8 @@
 // Which buffers can be stored in 16 bits, and would gain from it.
 #pragma once
 
-#include "ga/cost.h"
+#include "ga/predict/cost.h"
+#include "ga/search.h"
 
 namespace mixtune {
 

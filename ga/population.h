@@ -3,10 +3,10 @@
 // Fitness is the expected gain over the best candidate so far: the predicted gain, times the chance of passing.
 #pragma once
 
-#include "ga/error_model.h"
 #include "ga/genome.h"
-#include "ga/refit.h"
-#include "ga/scorer.h"
+#include "ga/predict/error_model.h"
+#include "ga/predict/refit.h"
+#include "ga/predict/scorer.h"
 
 namespace mixtune {
 

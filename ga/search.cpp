@@ -1,11 +1,11 @@
 #include "ga/search.h"
 
-#include "ga/light_safeguards.h"
 #include "ga/packing.h"
-#include "ga/repair.h"
-#include "ga/restore.h"
+#include "ga/polish/light_safeguards.h"
+#include "ga/polish/repair.h"
+#include "ga/polish/restore.h"
 #include "ga/widening.h"
-#include "passes/model/error.h"
+#include "support/error.h"
 
 #include <algorithm>
 #include <fmt/format.h>

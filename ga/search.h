@@ -2,22 +2,9 @@
 #pragma once
 
 #include "ga/evaluator.h"
-#include "ga/hardware.h"
-#include "ga/hazards/hazard.h"
-#include "ga/objective.h"
-#include "passes/model/weights.h"
+#include "ga/predict/problem.h"
 
 namespace mixtune {
-
-/// Units that the user keeps must be pinned in `model`.
-struct Problem {
-  const Model &model;
-  const Weights &weights;
-  const Hardware &hardware;
-  ObjectiveKind objective = ObjectiveKind::time;
-  std::vector<Format> formats{Format::fp64, Format::fp32};
-  std::vector<Hazard> hazards; ///< No candidate narrows one that is kept.
-};
 
 /// A winner that failed on a held-out input.
 struct Setback {

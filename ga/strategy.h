@@ -2,8 +2,8 @@
 // choosing the finalists and restoring is the same for all.
 #pragma once
 
-#include "ga/groups.h"
 #include "ga/history.h"
+#include "passes/dataflow/groups.h"
 
 #include <random>
 

@@ -1,6 +1,6 @@
 // Preloaded into the user's build. For each program that the build starts, it writes one file into the folder that
-// MIXTUNE_EXECUTIONS names; tool/workspace/executions.cpp reads them. A file is a row of strings, each ended by NUL:
-// the working directory, the program, and then for each argument 'a' and its text. The name of a response file is
+// MIXTUNE_EXECUTIONS names; tool/build/compiler/executions.cpp reads them. A file is a row of strings, each ended by
+// NUL: the working directory, the program, and then for each argument 'a' and its text. The name of a response file is
 // followed by 'r' and what the file holds, since Ninja deletes it as soon as the command ends.
 //
 // These functions also run between vfork and exec, so they allocate nothing.

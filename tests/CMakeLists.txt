@@ -30,6 +30,8 @@ function(mixtune_test name)
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
+add_test(NAME Layout COMMAND ${MIXTUNE_PYTHON} -B -m unittest -v WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/layout)
+
 add_subdirectory(ga)
 add_subdirectory(ga/hazards)
 add_subdirectory(passes)

@@ -1,6 +1,6 @@
 #include "passes/analyze/file_system.h"
 
-#include "passes/model/error.h"
+#include "support/error.h"
 
 namespace mixtune::analyze {
 namespace {

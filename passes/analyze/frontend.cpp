@@ -1,12 +1,12 @@
 #include "passes/analyze/frontend.h"
 
+#include "passes/analyze/collect.h"
 #include "passes/analyze/file_system.h"
 #include "passes/analyze/link/link.h"
 #include "passes/analyze/nvcc.h"
-#include "passes/analyze/source/collect.h"
 #include "passes/llvm_versions.h"
-#include "passes/model/error.h"
 #include "passes/model/verify.h"
+#include "support/error.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/DiagnosticSema.h>

@@ -2,9 +2,9 @@
 
 #include "passes/analyze/clang_options.h"
 #include "passes/analyze/nvcc.h"
-#include "passes/model/error.h"
-#include "passes/model/files.h"
 #include "passes/model/plain_flags.h"
+#include "support/error.h"
+#include "support/files.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>

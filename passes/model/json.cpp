@@ -1,10 +1,10 @@
 #include "passes/model/json.h"
 
-#include "passes/model/error.h"
-#include "passes/model/files.h"
 #include "passes/model/migrate.h"
-#include "passes/model/nesting.h"
 #include "passes/model/verify.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/nesting.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>

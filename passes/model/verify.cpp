@@ -1,6 +1,6 @@
 #include "passes/model/verify.h"
 
-#include "passes/model/error.h"
+#include "support/error.h"
 
 #include <algorithm>
 #include <climits>

@@ -1,7 +1,7 @@
 #include "passes/profile/probes.h"
 
-#include "passes/model/files.h"
 #include "runtime/probes.h"
+#include "support/files.h"
 
 #include <algorithm>
 #include <bit>

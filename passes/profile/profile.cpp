@@ -1,8 +1,8 @@
 #include "passes/profile/profile.h"
 
-#include "passes/model/error.h"
-#include "passes/model/files.h"
 #include "passes/profile/match.h"
+#include "support/error.h"
+#include "support/files.h"
 
 #include <algorithm>
 #include <cstring>

@@ -1,7 +1,7 @@
 #include "passes/profile/samples.h"
 
-#include "passes/model/files.h"
 #include "passes/profile/match.h"
+#include "support/files.h"
 
 #include <algorithm>
 #include <cstring>

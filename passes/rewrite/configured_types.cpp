@@ -10,8 +10,6 @@
 namespace mixtune {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 /// The word before the one at `at`, past blanks and parentheses.
 std::string_view previous_word(std::string_view text, std::size_t at) {
   return word_before(text, text.substr(0, at).find_last_not_of(" \t(") + 1);

@@ -1,6 +1,6 @@
 #include "passes/rewrite/edit.h"
 
-#include "passes/model/error.h"
+#include "support/error.h"
 
 #include <algorithm>
 #include <tuple>

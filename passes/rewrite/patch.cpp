@@ -1,6 +1,6 @@
 // Unified diffs of changed files, byte for byte: line ends and a missing last newline survive.
-#include "passes/model/error.h"
 #include "passes/rewrite/rewrite.h"
+#include "support/error.h"
 
 #include <fmt/format.h>
 #include <git2.h>

@@ -10,7 +10,6 @@
 namespace mixtune {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr int neighbouring_lines = 2;
 
 /// A parameter is wide because what it is given is, and that has the comment.

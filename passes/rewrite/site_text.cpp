@@ -1,8 +1,8 @@
 #include "passes/rewrite/site_text.h"
 
-#include "passes/model/error.h"
 #include "passes/rewrite/helpers.h"
 #include "passes/rewrite/words.h"
+#include "support/error.h"
 
 #include <algorithm>
 #include <array>
@@ -12,8 +12,6 @@
 
 namespace mixtune {
 namespace {
-
-constexpr std::size_t npos = std::string_view::npos;
 
 /// `text` in the format that it has now, with the project's own name for that format if there is one.
 std::string as_configured(const Spelling &text, Format original, std::string_view name) {

@@ -1,9 +1,9 @@
 #include "passes/rewrite/switch.h"
 
-#include "passes/model/error.h"
 #include "passes/rewrite/added_header.h"
 #include "passes/rewrite/edit.h"
 #include "passes/rewrite/words.h"
+#include "support/error.h"
 
 #include <algorithm>
 #include <array>

@@ -11,7 +11,6 @@
 namespace mixtune {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
 constexpr int fewest_lines = 5;
 
 bool is_in_comment(std::string_view source, std::size_t offset) {

@@ -7,6 +7,8 @@
 
 namespace mixtune {
 
+constexpr std::size_t npos = std::string_view::npos;
+
 bool is_word_character(char c);
 
 bool is_identifier(std::string_view text);

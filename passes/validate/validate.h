@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/model/json.h"
-#include "passes/validate/declared_patch.h"
+#include "passes/validate/declared/declared_patch.h"
 
 namespace mixtune::validate {
 

@@ -1,7 +1,7 @@
 // One version of a translation unit, original or patched, with each of its locations traced to the original text.
 #pragma once
 
-#include "passes/validate/declared_patch.h"
+#include "passes/validate/declared/declared_patch.h"
 
 #include <clang/AST/ASTContext.h>
 #include <filesystem>

@@ -2,8 +2,8 @@
 #include "tests/ga/additive.h"
 
 #include "ga/contributions.h"
-#include "ga/error_model.h"
 #include "ga/expert_starts.h"
+#include "ga/predict/error_model.h"
 
 #include <gmock/gmock.h>
 

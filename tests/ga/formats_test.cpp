@@ -1,5 +1,5 @@
 // 16-bit formats, the objective `memory` and widening, against the synthetic evaluator.
-#include "ga/ranges.h"
+#include "passes/dataflow/ranges.h"
 #include "tests/ga/synthetic.h"
 
 #include <cmath>

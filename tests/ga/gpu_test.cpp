@@ -1,6 +1,6 @@
 // Weights and costs of a CUDA program, from traces that are made up here.
-#include "ga/cost.h"
-#include "ga/gpu_weights.h"
+#include "ga/predict/cost.h"
+#include "ga/predict/gpu_weights.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 // The parts that the search reasons with: weights, groups, hardware, costs and errors.
-#include "ga/error_model.h"
-#include "ga/refit.h"
-#include "passes/model/error.h"
+#include "ga/predict/error_model.h"
+#include "ga/predict/refit.h"
+#include "support/error.h"
 #include "tests/ga/synthetic.h"
 
 #include <gmock/gmock.h>

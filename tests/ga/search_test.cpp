@@ -1,6 +1,6 @@
 #include "tests/ga/synthetic.h"
 
-#include "passes/model/error.h"
+#include "support/error.h"
 
 #include <gmock/gmock.h>
 

@@ -1,7 +1,7 @@
 // Models built by hand, and an evaluator with a known optimum that builds and runs nothing.
 #pragma once
 
-#include "ga/cost.h"
+#include "ga/predict/cost.h"
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 // The price of a patch's lines, and the reasons that it gives.
-#include "ga/trim.h"
-#include "ga/wide_reasons.h"
+#include "ga/explain/wide_reasons.h"
+#include "ga/polish/trim.h"
 #include "tests/ga/synthetic.h"
 
 #include <gmock/gmock.h>

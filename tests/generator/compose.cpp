@@ -1,6 +1,6 @@
 #include "tests/generator/compose.h"
 
-#include "passes/model/files.h"
+#include "support/files.h"
 
 #include <algorithm>
 #include <array>

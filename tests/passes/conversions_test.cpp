@@ -1,6 +1,6 @@
 // Every 16-bit value converts exactly, and every tie and its neighbours round to nearest even.
-#include "tool/system/process.h"
-#include "tool/system/scratch.h"
+#include "support/process/process.h"
+#include "support/process/scratch.h"
 
 #include <gtest/gtest.h>
 

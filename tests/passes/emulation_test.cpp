@@ -1,5 +1,5 @@
 // The emulator against real builds of the same vectors, and the step-by-step scorer against a walk of the whole model.
-#include "ga/scorer.h"
+#include "ga/predict/scorer.h"
 #include "passes/profile/emulation_plan.h"
 #include "passes/profile/profile.h"
 #include "tests/passes/program.h"

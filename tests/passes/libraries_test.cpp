@@ -1,5 +1,5 @@
 // Calls of libraries that are described as data, and the descriptions themselves.
-#include "passes/model/error.h"
+#include "support/error.h"
 #include "tests/passes/marked_source.h"
 
 #include <re2/re2.h>

@@ -1,7 +1,7 @@
 // The model as data: what is verified, what a changed file gives, and the chains of ties.
-#include "passes/model/error.h"
 #include "passes/model/verify.h"
 #include "passes/rewrite/edit.h"
+#include "support/error.h"
 #include "tests/passes/marked_source.h"
 
 namespace mixtune {

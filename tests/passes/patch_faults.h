@@ -1,7 +1,7 @@
 // Asks the real validator about a patch of a TestProgram.
 #pragma once
 
-#include "passes/validate/declared_patch.h"
+#include "passes/validate/declared/declared_patch.h"
 #include "tests/passes/program.h"
 
 namespace mixtune {

@@ -1,7 +1,7 @@
 // The probes of CUDA programs: built by nvcc, and run on the host.
 #include "passes/profile/probes.h"
 #include "passes/profile/profile.h"
-#include "passes/rewrite/probes.h"
+#include "passes/rewrite/probing/probes.h"
 #include "runtime/emulation.h"
 #include "tests/passes/program.h"
 

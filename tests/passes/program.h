@@ -1,13 +1,14 @@
 // A program in a scratch folder, analysed by the real analyzer.
 #pragma once
 
-#include "passes/model/files.h"
 #include "passes/model/json.h"
+#include "passes/model/sources.h"
 #include "passes/rewrite/rewrite.h"
+#include "support/files.h"
+#include "support/process/process.h"
+#include "support/process/scratch.h"
+#include "tool/build/compiler/clang.h"
 #include "tool/config/libraries.h"
-#include "tool/system/clang.h"
-#include "tool/system/process.h"
-#include "tool/system/scratch.h"
 
 #include <algorithm>
 #include <map>

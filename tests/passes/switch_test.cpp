@@ -1,7 +1,7 @@
 // Patches with a switch, and patches to projects that have one of their own. property_test.cpp runs the former.
-#include "passes/model/error.h"
 #include "passes/rewrite/configured_types.h"
 #include "passes/rewrite/switch.h"
+#include "support/error.h"
 #include "tests/passes/marked_source.h"
 
 namespace mixtune {

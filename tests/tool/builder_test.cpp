@@ -1,5 +1,5 @@
 #include "tests/tool/user_folder.h"
-#include "tool/workspace/builder.h"
+#include "tool/build/builders/builder.h"
 
 namespace mixtune {
 namespace {

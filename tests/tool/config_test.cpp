@@ -1,7 +1,8 @@
+#include "support/paths.h"
+#include "support/words.h"
 #include "tests/tool/user_folder.h"
 #include "tool/config/config_file.h"
-#include "tool/system/paths.h"
-#include "tool/system/words.h"
+#include "tool/results/read/readable.h"
 
 namespace mixtune {
 namespace {
@@ -103,7 +104,11 @@ TEST(ConfigFile, NamesEachMistakeInACheck) {
       {"quantities = { e = { rell = 1 } }", "did you mean 'rel'"},
       {"quantities = { e = 1e-3, n = 'exact', m = { abs = 1 } }", "no error"}};
   for (const auto &each : cases)
-    EXPECT_THAT(error_of([&] { validate(parse_config(build_table + "[[check]]\n" + each.first, "m.toml").checks[0]); }),
+    EXPECT_THAT(error_of([&] {
+                  const Check check = parse_config(build_table + "[[check]]\n" + each.first, "m.toml").checks[0];
+                  validate(check);
+                  require_readable(check);
+                }),
                 HasSubstr(each.second));
 }
 

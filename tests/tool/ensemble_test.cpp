@@ -1,6 +1,6 @@
 // Ensemble checks, from the configuration to the judgement. Shell scripts stand in for the builds of a program.
 #include "tests/tool/user_folder.h"
-#include "tool/run/baseline.h"
+#include "tool/measure/original/baseline.h"
 
 #include <set>
 

@@ -1,9 +1,9 @@
 // The statistics behind a claimed gain, and the store of trials. Times here are made up, never measured.
 #include "tests/tool/user_folder.h"
-#include "tool/tune/error_growth.h"
-#include "tool/tune/neighbours.h"
-#include "tool/tune/statistics.h"
-#include "tool/tune/trial_store.h"
+#include "tool/commands/tune/error_growth.h"
+#include "tool/measure/confirm/neighbours.h"
+#include "tool/measure/timing/statistics.h"
+#include "tool/measure/trial_store.h"
 
 #include <numeric>
 #include <sstream>

@@ -1,12 +1,12 @@
 // Builds, tests and runs change nothing but mixtune's own folders.
+#include "support/folder_claim.h"
+#include "support/paths.h"
+#include "support/process/confinement.h"
+#include "support/process/refused_writes.h"
 #include "tests/tool/user_folder.h"
-#include "tool/run/baseline.h"
+#include "tool/build/builders/tree_copy.h"
+#include "tool/measure/original/baseline.h"
 #include "tool/run/named_paths.h"
-#include "tool/system/confinement.h"
-#include "tool/system/folder_claim.h"
-#include "tool/system/paths.h"
-#include "tool/system/refused_writes.h"
-#include "tool/workspace/tree_copy.h"
 
 #include <fmt/format.h>
 #include <re2/re2.h>

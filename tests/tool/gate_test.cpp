@@ -1,6 +1,6 @@
 // The sanitizers and the project's tests, on patches written by hand.
 #include "tests/tool/user_folder.h"
-#include "tool/tune/sanitizer_gate.h"
+#include "tool/measure/confirm/sanitizer_gate.h"
 
 #include <fmt/format.h>
 

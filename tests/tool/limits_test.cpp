@@ -1,5 +1,5 @@
 // Input that is very long or very deep is handled, or refused at a stated limit.
-#include "passes/model/nesting.h"
+#include "support/nesting.h"
 #include "tests/tool/commands.h"
 
 namespace mixtune {

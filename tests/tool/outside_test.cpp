@@ -1,6 +1,6 @@
 // What code that is not analysed can see of a program.
 #include "tests/tool/user_folder.h"
-#include "tool/workspace/outside.h"
+#include "tool/build/builders/outside.h"
 
 namespace mixtune {
 namespace {

@@ -1,6 +1,6 @@
 #include "tests/tool/user_folder.h"
-#include "tool/run/baseline.h"
-#include "tool/tune/timer.h"
+#include "tool/measure/original/baseline.h"
+#include "tool/measure/timing/timer.h"
 
 #include <csignal>
 #include <thread>

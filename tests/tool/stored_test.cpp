@@ -1,8 +1,8 @@
 // Versions of stored files, and the files in programs/released that no command reads whole.
-#include "ga/hardware.h"
-#include "passes/model/stored_format.h"
+#include "ga/predict/hardware.h"
+#include "support/stored_format.h"
 #include "tests/tool/user_folder.h"
-#include "tool/tune/trial_store.h"
+#include "tool/measure/trial_store.h"
 
 namespace mixtune {
 namespace {

@@ -1,6 +1,6 @@
 // The rule that ends a confirmation's timing, on simulated machines. Times here are made up, never measured.
-#include "tool/tune/sequential.h"
-#include "tool/tune/speedup.h"
+#include "tool/measure/timing/sequential.h"
+#include "tool/measure/timing/speedup.h"
 
 #include <bit>
 #include <gmock/gmock.h>

@@ -1,11 +1,11 @@
 // A user's project in a temporary folder, for tests of the tool.
 #pragma once
 
-#include "passes/model/error.h"
-#include "passes/model/files.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/process/process.h"
+#include "support/process/scratch.h"
 #include "tool/config/config.h"
-#include "tool/system/process.h"
-#include "tool/system/scratch.h"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
 #include "tool/config/check_table.h"
 
-#include "tool/compare/tokens.h"
+#include "support/characters.h"
 #include "tool/config/table.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Reads a [[check]] table of mixtune.toml.
 #pragma once
 
-#include "tool/compare/check.h"
+#include "tool/config/check.h"
 
 #include <toml++/toml.h>
 

@@ -1,14 +1,14 @@
 #include "tool/config/config.h"
 
 #include "passes/model/compile_command.h"
-#include "passes/model/error.h"
-#include "passes/model/files.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/paths.h"
+#include "support/words.h"
 #include "tool/config/config_file.h"
 #include "tool/config/libraries.h"
 #include "tool/config/response_files.h"
 #include "tool/config/seeds.h"
-#include "tool/system/paths.h"
-#include "tool/system/words.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,10 +1,10 @@
 // What the user asks for: mixtune.toml, or the same things given on the command line.
 #pragma once
 
-#include "ga/objective.h"
+#include "ga/predict/objective.h"
 #include "passes/model/format.h"
 #include "passes/model/library.h"
-#include "tool/compare/check.h"
+#include "tool/config/check.h"
 
 #include <cstdint>
 #include <filesystem>

@@ -1,4 +1,4 @@
-// Reads the files that describe libraries: those in tool/libraries, which are compiled in, and the user's own.
+// Reads the files that describe libraries: those in libraries/, which are compiled in, and the user's own.
 #pragma once
 
 #include "passes/model/library.h"

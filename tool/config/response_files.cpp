@@ -1,8 +1,8 @@
 #include "tool/config/response_files.h"
 
-#include "passes/model/error.h"
-#include "passes/model/files.h"
-#include "tool/system/words.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/words.h"
 
 namespace mixtune {
 namespace {

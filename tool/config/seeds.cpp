@@ -1,6 +1,6 @@
 #include "tool/config/seeds.h"
 
-#include "passes/model/error.h"
+#include "support/error.h"
 
 #include <algorithm>
 #include <charconv>

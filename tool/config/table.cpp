@@ -1,7 +1,7 @@
 #include "tool/config/table.h"
 
-#include "passes/model/nesting.h"
-#include "tool/system/words.h"
+#include "support/nesting.h"
+#include "support/words.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // Typed access to the tables of the TOML files that users write, with errors that name the line.
 #pragma once
 
-#include "passes/model/error.h"
+#include "support/error.h"
 
 #include <map>
 #include <optional>

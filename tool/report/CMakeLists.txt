@@ -18,11 +18,6 @@ function(embed_page)
 endfunction()
 embed_page()
 
-add_library(
-  mixtune_report STATIC
-  choices.cpp conditions.cpp csv_report.cpp error_budget.cpp group_graph.cpp html_report.cpp json_report.cpp
-  markdown_report.cpp merged_ids.cpp output_folder.cpp precision_file.cpp reports.cpp rows.cpp source_marks.cpp
-  stored_outcome.cpp summary.cpp text.cpp trial_commands.cpp basis.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
-target_link_libraries(mixtune_report PUBLIC mixtune_config PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)
-set_target_properties(mixtune_report PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+mixtune_library(mixtune_report . stored)
+target_sources(mixtune_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/page.cpp)
+target_link_libraries(mixtune_report PUBLIC mixtune_measure PRIVATE nlohmann_json::nlohmann_json PkgConfig::re2)

@@ -1,6 +1,6 @@
 #include "tool/report/basis.h"
 
-#include "tool/compare/equivalence.h"
+#include "tool/results/ensemble/equivalence.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

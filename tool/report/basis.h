@@ -1,7 +1,7 @@
 // What a verdict rests on, where that is not one run of today's source.
 #pragma once
 
-#include "tool/report/outcome.h"
+#include "tool/measure/outcome.h"
 
 namespace mixtune {
 

@@ -1,7 +1,7 @@
 // report.csv and trials.csv, as RFC 4180 has them. Their columns are named as the fields of report.json.
+#include "support/text.h"
 #include "tool/report/formats.h"
 #include "tool/report/rows.h"
-#include "tool/report/text.h"
 
 #include <cmath>
 #include <fmt/format.h>

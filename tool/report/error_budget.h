@@ -1,7 +1,7 @@
 // The error budget as the reports show it: for each check, which variables use how much of its threshold.
 #pragma once
 
-#include "tool/report/outcome.h"
+#include "tool/measure/outcome.h"
 
 namespace mixtune {
 

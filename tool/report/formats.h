@@ -1,7 +1,7 @@
 // Each report as text. One file makes each.
 #pragma once
 
-#include "tool/report/outcome.h"
+#include "tool/measure/outcome.h"
 
 #include <filesystem>
 

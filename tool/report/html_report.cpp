@@ -1,17 +1,17 @@
 // report.html: the page of page/, with report.json and what else it draws from.
-#include "passes/model/files.h"
-#include "tool/compare/json_forms.h"
-#include "tool/compare/unchecked.h"
+#include "support/files.h"
+#include "support/process/process.h"
+#include "support/process/scratch.h"
+#include "tool/measure/timing/conditions.h"
 #include "tool/report/basis.h"
-#include "tool/report/conditions.h"
 #include "tool/report/error_budget.h"
 #include "tool/report/formats.h"
 #include "tool/report/group_graph.h"
 #include "tool/report/page.h"
 #include "tool/report/source_marks.h"
 #include "tool/report/trial_commands.h"
-#include "tool/system/process.h"
-#include "tool/system/scratch.h"
+#include "tool/results/judge/json_forms.h"
+#include "tool/results/select/unchecked.h"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>

@@ -1,7 +1,7 @@
 // report.json. report.schema.json describes it, and a field once there stays.
-#include "tool/compare/equivalence.h"
 #include "tool/report/formats.h"
 #include "tool/report/rows.h"
+#include "tool/results/ensemble/equivalence.h"
 
 #include <nlohmann/json.hpp>
 

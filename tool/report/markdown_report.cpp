@@ -1,10 +1,10 @@
 // report.md, sized for the description of a pull request.
+#include "support/text.h"
+#include "tool/measure/timing/conditions.h"
 #include "tool/report/basis.h"
-#include "tool/report/conditions.h"
 #include "tool/report/error_budget.h"
 #include "tool/report/formats.h"
 #include "tool/report/rows.h"
-#include "tool/report/text.h"
 
 #include <algorithm>
 #include <fmt/format.h>

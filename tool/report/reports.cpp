@@ -1,11 +1,11 @@
 #include "tool/report/reports.h"
 
-#include "passes/model/error.h"
+#include "support/error.h"
+#include "support/text.h"
 #include "tool/report/formats.h"
-#include "tool/report/output_folder.h"
-#include "tool/report/precision_file.h"
-#include "tool/report/stored_outcome.h"
-#include "tool/report/text.h"
+#include "tool/report/stored/output_folder.h"
+#include "tool/report/stored/precision_file.h"
+#include "tool/report/stored/stored_outcome.h"
 
 #include <fmt/format.h>
 

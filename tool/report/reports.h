@@ -1,7 +1,7 @@
 // Writes the output folder, and the summary for the terminal.
 #pragma once
 
-#include "tool/report/outcome.h"
+#include "tool/measure/outcome.h"
 
 #include <filesystem>
 

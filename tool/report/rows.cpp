@@ -1,7 +1,7 @@
 #include "tool/report/rows.h"
 
-#include "tool/compare/unchecked.h"
-#include "tool/report/text.h"
+#include "support/text.h"
+#include "tool/results/select/unchecked.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 // The tables that all reports share, worked out from an outcome.
 #pragma once
 
-#include "tool/report/outcome.h"
+#include "tool/measure/outcome.h"
 
 namespace mixtune {
 

@@ -1,6 +1,6 @@
 #include "tool/report/source_marks.h"
 
-#include "tool/system/words.h"
+#include "support/words.h"
 
 #include <algorithm>
 #include <map>

@@ -1,11 +1,11 @@
 // The summary on the terminal. It stays about one screen long, however large the program.
+#include "support/text.h"
+#include "support/words.h"
+#include "tool/measure/timing/conditions.h"
 #include "tool/report/basis.h"
-#include "tool/report/conditions.h"
 #include "tool/report/error_budget.h"
 #include "tool/report/reports.h"
 #include "tool/report/rows.h"
-#include "tool/report/text.h"
-#include "tool/system/words.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "tool/report/trial_commands.h"
 
-#include "tool/system/words.h"
+#include "support/words.h"
 
 #include <algorithm>
 #include <fmt/format.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "tool/config/config.h"
-#include "tool/report/outcome.h"
+#include "tool/measure/outcome.h"
 
 #include <filesystem>
 

@@ -1,7 +1,7 @@
 #include "tool/run/input_identity.h"
 
-#include "passes/model/files.h"
-#include "tool/system/words.h"
+#include "support/files.h"
+#include "support/words.h"
 
 #include <fmt/format.h>
 #include <fstream>

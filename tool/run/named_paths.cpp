@@ -1,7 +1,7 @@
 #include "tool/run/named_paths.h"
 
-#include "tool/system/paths.h"
-#include "tool/system/shared_folders.h"
+#include "support/paths.h"
+#include "support/process/shared_folders.h"
 
 namespace mixtune {
 

@@ -1,9 +1,9 @@
 #include "tool/run/outside_paths.h"
 
+#include "support/paths.h"
+#include "support/process/confinement.h"
+#include "support/words.h"
 #include "tool/run/named_paths.h"
-#include "tool/system/confinement.h"
-#include "tool/system/paths.h"
-#include "tool/system/words.h"
 
 #include <algorithm>
 

@@ -2,8 +2,8 @@
 // Leading one costs a copy, so where the kernel reports writes, one that exists is passed as it is until it is written.
 #pragma once
 
+#include "support/process/process.h"
 #include "tool/config/config.h"
-#include "tool/system/process.h"
 
 #include <set>
 

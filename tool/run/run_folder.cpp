@@ -1,9 +1,9 @@
 #include "tool/run/run_folder.h"
 
-#include "passes/model/error.h"
-#include "tool/compare/globs.h"
+#include "support/error.h"
+#include "support/globs.h"
+#include "support/paths.h"
 #include "tool/run/named_paths.h"
-#include "tool/system/paths.h"
 
 #include <algorithm>
 #include <deque>

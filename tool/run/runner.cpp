@@ -1,10 +1,10 @@
 #include "tool/run/runner.h"
 
-#include "passes/model/files.h"
-#include "tool/system/confinement.h"
-#include "tool/system/paths.h"
-#include "tool/system/refused_writes.h"
-#include "tool/system/words.h"
+#include "support/files.h"
+#include "support/paths.h"
+#include "support/process/confinement.h"
+#include "support/process/refused_writes.h"
+#include "support/words.h"
 
 #include <fmt/format.h>
 #include <fstream>

@@ -1,10 +1,10 @@
 // Runs builds of the program on one input, in a scratch folder that looks like the user's own.
 #pragma once
 
-#include "tool/compare/reference.h"
+#include "support/process/process.h"
 #include "tool/config/seeds.h"
+#include "tool/run/run_files.h"
 #include "tool/run/run_folder.h"
-#include "tool/system/process.h"
 
 namespace mixtune {
 

@@ -1,6 +1,6 @@
 #include "tool/run/stand_ins.h"
 
-#include "passes/model/files.h"
+#include "support/files.h"
 
 #include <sys/inotify.h>
 

@@ -2,7 +2,7 @@
 // that falls back on defaults when a file is missing would be tuned on an input that the user never gave it.
 #pragma once
 
-#include "tool/system/descriptor.h"
+#include "support/descriptor.h"
 
 #include <filesystem>
 #include <map>

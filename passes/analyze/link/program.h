@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <llvm/ADT/IntEqClasses.h>
+#include <llvm/ADT/STLExtras.h>
 #include <map>
 #include <set>
 

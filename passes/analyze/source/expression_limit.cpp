@@ -1,6 +1,6 @@
 #include "passes/analyze/source/expression_limit.h"
 
-#include "passes/model/error.h"
+#include "support/error.h"
 
 #include <clang/Basic/OperatorPrecedence.h>
 #include <fmt/format.h>

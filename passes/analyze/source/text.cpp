@@ -1,6 +1,6 @@
 #include "passes/analyze/source/text.h"
 
-#include "passes/model/files.h"
+#include "support/files.h"
 
 #include <clang/AST/Decl.h>
 #include <clang/Lex/Lexer.h>

@@ -1,5 +1,5 @@
 if(MIXTUNE_WITH_CLANG)
-  mixtune_test(hazards_test SOURCES hazards_test.cpp LIBRARIES mixtune_ga mixtune_profile mixtune_config mixtune_rewrite mixtune_system)
+  mixtune_test(hazards_test SOURCES hazards_test.cpp LIBRARIES mixtune_ga mixtune_profile mixtune_build)
   target_compile_definitions(hazards_test PRIVATE MIXTUNE_CLANG="${MIXTUNE_CLANG}")
   add_dependencies(hazards_test mixtune_profile_plugin mixtune_profile_runtime)
 endif()

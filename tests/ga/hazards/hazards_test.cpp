@@ -1,7 +1,7 @@
 // Analyses and profiles small programs. A comment such as `// sum: clock` says which hazard shows on its line, and
 // which variables it must keep wide. No other line may have one.
-#include "ga/hazards/instruments.h"
-#include "ga/hazards/safeguards.h"
+#include "ga/polish/safeguards.h"
+#include "passes/dataflow/hazards/instruments.h"
 #include "passes/profile/profile.h"
 #include "tests/passes/program.h"
 

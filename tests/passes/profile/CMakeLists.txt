@@ -1,2 +1,2 @@
-mixtune_test(profile_test SOURCES profile_test.cpp LIBRARIES mixtune_profile mixtune_system)
+mixtune_test(profile_test SOURCES profile_test.cpp LIBRARIES mixtune_profile mixtune_compiler)
 add_dependencies(profile_test mixtune_profile_plugin mixtune_profile_runtime)

@@ -1,10 +1,10 @@
 // Builds small programs with the plugin, runs them, and reads their profiles into models made by hand.
 #include "passes/profile/profile.h"
 
-#include "passes/model/error.h"
-#include "passes/model/files.h"
-#include "tool/system/process.h"
-#include "tool/system/scratch.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/process/process.h"
+#include "support/process/scratch.h"
 
 #include <algorithm>
 #include <gtest/gtest.h>

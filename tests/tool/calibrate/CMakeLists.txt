@@ -1,1 +1,1 @@
-mixtune_test(calibrate_test SOURCES calibrate_test.cpp LIBRARIES mixtune_calibrate mixtune_system)
+mixtune_test(calibrate_test SOURCES calibrate_test.cpp LIBRARIES mixtune_commands)

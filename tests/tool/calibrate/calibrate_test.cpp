@@ -1,8 +1,8 @@
-#include "tool/calibrate/calibrate.h"
+#include "tool/commands/calibrate/calibrate.h"
 
-#include "ga/hardware.h"
-#include "passes/model/error.h"
-#include "tool/system/scratch.h"
+#include "ga/predict/hardware.h"
+#include "support/error.h"
+#include "support/process/scratch.h"
 
 #include <gmock/gmock.h>
 

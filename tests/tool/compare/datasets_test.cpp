@@ -1,6 +1,6 @@
 // HDF5 and netCDF results, written by their own libraries.
 #include "tests/tool/compare/results.h"
-#include "tool/compare/form.h"
+#include "tool/results/read/form.h"
 
 #include <ctime>
 #include <hdf5.h>

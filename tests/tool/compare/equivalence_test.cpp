@@ -1,4 +1,4 @@
-#include "tool/compare/equivalence.h"
+#include "tool/results/ensemble/equivalence.h"
 
 #include <cmath>
 #include <fmt/format.h>

@@ -1,7 +1,7 @@
 // A source that stands for several files.
+#include "support/globs.h"
 #include "tests/tool/compare/results.h"
-#include "tool/compare/globs.h"
-#include "tool/compare/unchecked.h"
+#include "tool/results/select/unchecked.h"
 
 namespace mixtune {
 namespace {

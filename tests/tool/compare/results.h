@@ -1,10 +1,11 @@
 // Makes runs out of strings, so that a test of a comparison is a line or two.
 #pragma once
 
+#include "support/process/process.h"
+#include "support/process/scratch.h"
 #include "tests/tool/user_folder.h"
-#include "tool/compare/reference.h"
-#include "tool/system/process.h"
-#include "tool/system/scratch.h"
+#include "tool/results/judge/reference.h"
+#include "tool/results/read/readable.h"
 
 #include <gmock/gmock.h>
 
@@ -29,6 +30,7 @@ protected:
 
   Reference reference(const Check &check, const std::string &first, const std::string &second) {
     validate(check);
+    require_readable(check);
     return {std::vector{check}, std::vector{run(first, check), run(second, check)}, [](const std::string &command) {
               const Captured done = capture({.arguments = shell_command(command), .directory = "/"}, true);
               return CommandResult{done.exit.code, done.output};

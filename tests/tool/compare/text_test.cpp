@@ -1,7 +1,7 @@
 #include "tests/tool/compare/results.h"
-#include "tool/compare/blockers.h"
-#include "tool/compare/lines.h"
 #include "tool/config/check_table.h"
+#include "tool/results/judge/blockers.h"
+#include "tool/results/read/lines.h"
 
 #include <cmath>
 #include <fstream>

@@ -1,6 +1,6 @@
 // Files that a program writes and no check reads.
 #include "tests/tool/compare/results.h"
-#include "tool/compare/unchecked.h"
+#include "tool/results/select/unchecked.h"
 
 namespace mixtune {
 namespace {

@@ -1,9 +1,9 @@
 // The parts of `mixtune check` that need no compiler.
 #include "tests/tool/report/sample_outcome.h"
 #include "tests/tool/user_folder.h"
-#include "tool/guard/blame.h"
-#include "tool/guard/findings.h"
-#include "tool/guard/record.h"
+#include "tool/commands/check/blame.h"
+#include "tool/commands/check/findings.h"
+#include "tool/commands/check/record.h"
 
 #include <nlohmann/json.hpp>
 #include <numeric>

@@ -1,11 +1,11 @@
-#include "passes/model/error.h"
-#include "passes/model/files.h"
+#include "support/error.h"
+#include "support/files.h"
+#include "support/process/process.h"
+#include "support/process/scratch.h"
+#include "support/text.h"
 #include "tests/tool/report/sample_outcome.h"
-#include "tool/report/precision_file.h"
 #include "tool/report/reports.h"
-#include "tool/report/text.h"
-#include "tool/system/process.h"
-#include "tool/system/scratch.h"
+#include "tool/report/stored/precision_file.h"
 
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>

@@ -1,7 +1,7 @@
 // A made-up outcome of any size, for testing what the reports do with it.
 #pragma once
 
-#include "tool/report/outcome.h"
+#include "tool/measure/outcome.h"
 
 namespace mixtune {
 

@@ -1,6 +1,6 @@
 // Writes the reports of made-up outcomes for the browser tests, each into a folder of its name under the one given.
-#include "passes/model/files.h"
 #include "passes/rewrite/rewrite.h"
+#include "support/files.h"
 #include "tests/tool/report/sample_outcome.h"
 #include "tool/report/reports.h"
 

@@ -1,0 +1,71 @@
+#include "ga/predict/scorer.h"
+
+#include <algorithm>
+#include <boost/container_hash/hash.hpp>
+
+namespace mixtune {
+namespace {
+
+/// A key is the sum of these over the nodes and the units, so that a change can be taken out of it again.
+std::size_t key_part(std::size_t index, Format format) {
+  std::size_t hash = 0x9e3779b97f4a7c15;
+  boost::hash_combine(hash, index);
+  boost::hash_combine(hash, static_cast<std::size_t>(format));
+  boost::hash_combine(hash, hash);
+  return hash;
+}
+
+std::size_t unit_key_part(const Model &model, std::size_t unit, Format format) {
+  return is_compute(model.units[unit]) ? 0 : key_part(model.nodes.size() + unit, format);
+}
+
+} // namespace
+
+std::size_t program_key(const Model &model, const Formats &formats) {
+  std::size_t key = 0;
+  for (std::size_t n = 0; n < formats.nodes.size(); ++n) key += key_part(n, formats.nodes[n]);
+  for (std::size_t u = 0; u < formats.units.size(); ++u) key += unit_key_part(model, u, formats.units[u]);
+  return key;
+}
+
+Scorer::Scorer(const Model &model, const CostModel &cost, const std::vector<Source> &sources)
+    : model_(model), cost_(cost), sources_(sources), resolver_(model), key_(program_key(model, resolver_.formats())),
+      costs_(cost.costs(resolver_.formats())), is_active_(sources.size()), sources_of_node_(model.nodes.size()),
+      sources_of_unit_(model.units.size()) {
+  for (int s = 0; s < std::ssize(sources); ++s) {
+    if (sources[s].unit != none) sources_of_unit_[sources[s].unit].push_back(s);
+    for (const int node : sources[s].operations) sources_of_node_[node].push_back(s);
+    is_active_[s] = static_cast<char>(is_active(sources[s], resolver_.formats()));
+  }
+}
+
+void Scorer::move_to(const Vector &vector) {
+  const Resolver::Change change = resolver_.move_to(vector);
+  const Formats &formats = resolver_.formats();
+  std::vector<bool> seen(sources_.size());
+  const auto look_at = [&](const std::vector<int> &sources) {
+    for (const int s : sources) {
+      if (!seen[s]) is_active_[s] = static_cast<char>(is_active(sources_[s], formats));
+      seen[s] = true;
+    }
+  };
+  for (const auto &[node, before] : change.nodes) {
+    key_ += key_part(node, formats.nodes[node]) - key_part(node, before);
+    look_at(sources_of_node_[node]);
+  }
+  for (const auto &[unit, before] : change.units) {
+    key_ += unit_key_part(model_, unit, formats.units[unit]) - unit_key_part(model_, unit, before);
+    look_at(sources_of_unit_[unit]);
+  }
+  cost_.update(costs_, formats, change);
+}
+
+std::vector<int> Scorer::active() const {
+  std::vector<int> active;
+  active.reserve(is_active_.size());
+  for (int s = 0; s < std::ssize(is_active_); ++s)
+    if (is_active_[s] != 0) active.push_back(s);
+  return active;
+}
+
+} // namespace mixtune

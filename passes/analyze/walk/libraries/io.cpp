@@ -1,0 +1,221 @@
+#include "passes/analyze/walk/libraries/io.h"
+
+#include "passes/analyze/walk/core/calls.h"
+#include "passes/analyze/walk/core/escapes.h"
+#include "passes/analyze/walk/core/marks.h"
+#include "passes/analyze/walk/core/packing.h"
+#include "passes/analyze/walk/core/pointers.h"
+#include "passes/analyze/walk/core/statements.h"
+#include "passes/analyze/walk/core/values.h"
+#include "passes/analyze/walk/declarations/definitions.h"
+#include "passes/analyze/walk/memory/allocation.h"
+#include "passes/analyze/walk/memory/casts.h"
+#include "passes/analyze/walk/memory/counts.h"
+#include "passes/analyze/walk/memory/record_files.h"
+#include "passes/analyze/walk/memory/records.h"
+#include "passes/analyze/walk/memory/sizes.h"
+
+#include <clang/Basic/TargetInfo.h>
+#include <fmt/format.h>
+#include <llvm/Support/Regex.h>
+
+namespace mixtune::analyze {
+namespace {
+
+using namespace clang;
+
+/// Makes `%lf` follow its argument. False if the conversion or its text does not allow that.
+bool bind_conversion(Scope &scope, const StringLiteral *format, std::size_t offset, StringRef conversion, SlotId slot) {
+  const Format original = scope.facts().slots[slot].format;
+  const std::string letter(1, conversion.back());
+  const Spelling text{letter, "l" + letter};
+  if (!StringRef("aefgAEFG").contains(letter) || conversion != text.in(original) || scope.is_template()) return false;
+  const ASTContext &ast = scope.unit.ast;
+  const std::optional<Located> written =
+      scope.unit.text.bytes(ast.getSourceManager().getSpellingLoc(format->getLocationOfByte(
+                                offset, ast.getSourceManager(), ast.getLangOpts(), ast.getTargetInfo())),
+                            conversion.size());
+  if (!written || written->text != conversion) return false;
+  scope.add_site({.range = written->range, .subject = slot, .original = original, .text = text});
+  return true;
+}
+
+Result scan_call(Scope &scope, const CallSite &site) {
+  const unsigned first = site.callee->getNumParams();
+  for (const Expr *argument : site.arguments.take_front(first)) walk(scope, argument);
+  const auto *format = dyn_cast<StringLiteral>(site.arguments[first - 1]->IgnoreParenImpCasts());
+  const StringRef whole = format != nullptr && format->isOrdinary() ? format->getString() : "";
+  StringRef rest = whole.contains('$') ? "" : whole;
+  const llvm::Regex directive(R"(%(\*?)[0-9]*m?([hlLqjzt]*(\[\^?]?[^]]*]|.)))");
+  for (const Expr *argument : site.arguments.drop_front(first)) {
+    llvm::SmallVector<StringRef> parts;
+    while (directive.match(rest, &parts)) {
+      rest = rest.drop_front(parts[0].end() - rest.begin());
+      if (parts[1].empty() && parts[2] != "%") break;
+      parts.clear();
+    }
+    const SlotId slot = storage(scope, argument);
+    if (slot == none) continue;
+    const bool numbers = scope.kind(slot) == SlotKind::number;
+    if (!numbers || parts.empty() || !bind_conversion(scope, format, parts[2].begin() - whole.begin(), parts[2], slot))
+      scope.pin(slot, fmt::format("{}() reads it with a format that cannot be edited", site.function_name().str()),
+                site.location());
+  }
+  return {};
+}
+
+/// The sites that turn `fread(` or `in.read(` into a call of the helper, in the format that the program does not have.
+std::vector<std::pair<Range, std::string>> helper_call(Scope &scope, const CallSite &site, const std::string &helper) {
+  const auto *member = dyn_cast<MemberExpr>(site.name);
+  const std::optional<Located> name = scope.unit.text.range(site.name->getSourceRange());
+  if (!name) return {};
+  if (member == nullptr) return {{name->range, helper}};
+  const std::optional<Located> dot = scope.unit.text.token(member->getOperatorLoc());
+  const std::optional<Located> parenthesis = scope.unit.text.next_token(member->getMemberLoc());
+  // The helper takes the stream by reference, which a temporary does not bind to.
+  const Expr *stream = member->getBase()->IgnoreParenImpCasts();
+  if (!dot || !parenthesis || !dot->is_plain() || isa<CallExpr>(stream) || (!member->isArrow() && !stream->isLValue()))
+    return {};
+  const FileId file = name->range.file;
+  return {{{file, name->range.begin, name->range.begin}, helper + (member->isArrow() ? "(*" : "(")},
+          {{file, dot->range.begin, parenthesis->range.end}, ", "}};
+}
+
+/// The arguments that give the size of fread, fwrite, or the read or write of a stream.
+llvm::ArrayRef<const Expr *> size_arguments(const CallSite &site) {
+  return site.arguments.slice(1, site.object == nullptr ? 2 : 1);
+}
+
+/// Walks such a call, and gives the slot of its memory beside its result. Sizes go on counting bytes in memory.
+std::pair<SlotId, Result> walk_transfer(Scope &scope, const CallSite &site) {
+  walk(scope, site.object);
+  const llvm::ArrayRef<const Expr *> sizes = size_arguments(site);
+  const SlotId slot = accessed_memory(scope, without_byte_casts(site.arguments.front()), sizes);
+  const Counts each = size_from(scope, sizes.drop_back());
+  const Counts items = counts(scope, sizes.back());
+  use_size(scope, slot, product(scope, each, items), Purpose::access, site.location());
+  if (site.object != nullptr) return {slot, {}};
+  walk(scope, site.arguments.back());
+  const SlotId done = scope.add_slot(SlotKind::count, Format::follow, scope.function);
+  flow(scope, items, done);
+  return {slot, {.slot = done}};
+}
+
+std::optional<Result> transfer_numbers(Scope &scope, const CallSite &site, Helper helper, Format original) {
+  const std::string name = helper_name(helper, original == Format::fp64 ? Format::fp32 : Format::fp64);
+  const std::optional<Range> place = definition_place(scope);
+  const std::vector<std::pair<Range, std::string>> edits = helper_call(scope, site, name);
+  if (!place || edits.empty()) return std::nullopt;
+  const auto [slot, result] = walk_transfer(scope, site);
+  for (const auto &[range, text] : edits)
+    scope.add_site({.range = range, .subject = slot, .original = original, .text = {text, text}});
+  scope.add_site({.kind = SiteKind::helper,
+                  .range = *place,
+                  .subject = slot,
+                  .original = original,
+                  .text = {name, name},
+                  .helper = helper});
+  return result;
+}
+
+/// What a struct only points at is no part of the file, and is left free.
+std::optional<Result> transfer_records(Scope &scope, const CallSite &site, Helper helper, QualType type) {
+  const RecordId record = scope.shape(type).has_slot() ? none : record_id(scope, type);
+  if (record == none || !scope.facts().records[record].defined || !counts_records(scope, size_arguments(site), type))
+    return std::nullopt;
+  const std::vector<SlotId> fields = scope.facts().records[record].fields;
+  if (fields.empty()) {
+    walk(scope, site.object);
+    for (const Expr *argument : site.arguments) walk(scope, without_byte_casts(argument));
+    return Result{};
+  }
+  const std::optional<RecordHelper> made = record_helper(scope, type, helper);
+  const auto edits = made ? helper_call(scope, site, made->name) : std::vector<std::pair<Range, std::string>>();
+  if (edits.empty() || edits.front().first.file != made->place.file) return std::nullopt;
+  for (const SlotId field : fields) {
+    keep_unpacked(scope, field);
+    for (const auto &[range, text] : edits)
+      scope.add_site({.kind = SiteKind::replacement,
+                      .range = range,
+                      .subject = field,
+                      .original = scope.facts().slots[field].format,
+                      .text = {text, text},
+                      .specifiers = made->place,
+                      .definitions = made->definitions});
+  }
+  return walk_transfer(scope, site).second;
+}
+
+std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper helper) {
+  if (site.arguments.size() != (site.object == nullptr ? 4 : 2)) return std::nullopt;
+  const QualType element = element_type(without_byte_casts(site.arguments.front())->getType());
+  return is_number(element) ? transfer_numbers(scope, site, helper, scalar_format(element))
+                            : transfer_records(scope, site, helper, element);
+}
+
+void print_count(Scope &scope, const Expr *argument) {
+  std::vector<SlotId> sources = factors(counts(scope, argument));
+  if (const std::optional<Range> range = markable_range(scope, argument))
+    scope.memory().printed.push_back({std::move(sources), *range});
+}
+
+/// A size that is shown to the user may change with its buffer. One that goes into a file or a string may be read back.
+void print(Scope &scope, const Expr *argument, bool to_user) {
+  if (is_number(argument->getType()))
+    store(scope, argument, none, Fit::converts, Role::printed);
+  else if (is_count(argument->getType()) && to_user)
+    print_count(scope, argument);
+  else
+    walk(scope, argument);
+}
+
+Result print_call(Scope &scope, const CallSite &site) {
+  const auto *stream = dyn_cast<DeclRefExpr>(site.arguments.front()->IgnoreParenImpCasts());
+  const bool to_user = site.function_name() == "printf" ||
+                       (stream != nullptr && llvm::is_contained({"stdout", "stderr"}, plain_name(stream->getDecl())));
+  for (const Expr *argument : site.arguments) print(scope, without_byte_casts(argument), to_user);
+  return {};
+}
+
+/// Whether a chain of `<<` starts at std::cout or its kin.
+bool is_console(const Expr *stream) {
+  while (const auto *chained = dyn_cast<CXXOperatorCallExpr>(stream = stream->IgnoreParenImpCasts()))
+    stream = chained->getArg(0);
+  const auto *name = dyn_cast<DeclRefExpr>(stream);
+  return name != nullptr && llvm::is_contained({"cout", "cerr", "clog"}, plain_name(name->getDecl()));
+}
+
+} // namespace
+
+bool is_file_helper(const FunctionDecl *decl) {
+  constexpr std::array prefixes{"mixtune_fread_", "mixtune_fwrite_", "mixtune_read_", "mixtune_write_"};
+  return decl != nullptr &&
+         llvm::any_of(prefixes, [&](const char *prefix) { return plain_name(decl).starts_with(prefix); });
+}
+
+std::optional<Result> io_call(Scope &scope, const CallSite &site) {
+  const StringRef name = site.function_name();
+  const auto *method = dyn_cast<CXXMethodDecl>(site.callee);
+  const bool stream = method != nullptr && plain_name(method->getParent()).ends_with("stream") && is_parametric(method);
+  if (llvm::is_contained({"scanf", "fscanf", "sscanf"}, name) && site.callee->getNumParams() > 0)
+    return scan_call(scope, site);
+  if (name.contains("printf") && site.object == nullptr && !site.arguments.empty()) return print_call(scope, site);
+  if (site.callee->getOverloadedOperator() == OO_LessLess && is_parametric(site.callee) && site.object != nullptr &&
+      (is_number(site.arguments.front()->getType()) || is_count(site.arguments.front()->getType())) && stream) {
+    walk(scope, site.object);
+    print(scope, site.arguments.front(), is_console(site.object));
+    return Result{};
+  }
+  if (stream ? name != "read" && name != "write" : name != "fread" && name != "fwrite") return std::nullopt;
+  const Helper reads = stream ? Helper::read : Helper::fread;
+  const Helper writes = stream ? Helper::write : Helper::fwrite;
+  if (std::optional<Result> converted = binary_call(scope, site, name.ends_with("read") ? reads : writes))
+    return converted;
+  walk(scope, site.object);
+  for (const Expr *argument : site.arguments)
+    escape(scope, argument, fmt::format("its bytes are passed to {}()", name.str()),
+           "pass a typed array of numbers or of plain structs, with its size written as a count times sizeof");
+  return Result{};
+}
+
+} // namespace mixtune::analyze

@@ -1,0 +1,218 @@
+#include "passes/analyze/walk/libraries/mpi.h"
+
+#include "passes/analyze/walk/core/calls.h"
+#include "passes/analyze/walk/core/escapes.h"
+#include "passes/analyze/walk/core/packing.h"
+#include "passes/analyze/walk/core/statements.h"
+#include "passes/analyze/walk/memory/allocation.h"
+#include "passes/analyze/walk/memory/casts.h"
+#include "passes/analyze/walk/memory/counts.h"
+#include "passes/analyze/walk/memory/records.h"
+#include "passes/analyze/walk/memory/sizes.h"
+
+#include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringSwitch.h>
+
+namespace mixtune::analyze {
+namespace {
+
+using namespace clang;
+using shared::Exchange;
+using shared::Reduction;
+
+/// Nothing for a call whose data may leave the program or be seen as bytes, such as MPI_File_write and MPI_Pack.
+std::optional<Exchange> exchange_of(StringRef name) {
+  const std::string lower = name.lower();
+  constexpr std::array<std::pair<StringRef, Exchange>, 13> parts{{{"reduce_scatter", Exchange::reduce_scatter},
+                                                                  {"allreduce", Exchange::allreduce},
+                                                                  {"reduce", Exchange::reduce},
+                                                                  {"allgather", Exchange::allgather},
+                                                                  {"gather", Exchange::gather},
+                                                                  {"scatter", Exchange::scatter},
+                                                                  {"alltoall", Exchange::alltoall},
+                                                                  {"bcast", Exchange::bcast},
+                                                                  {"scan", Exchange::scan},
+                                                                  {"send", Exchange::point_to_point},
+                                                                  {"recv", Exchange::point_to_point},
+                                                                  {"get_count", Exchange::point_to_point},
+                                                                  {"get_elements", Exchange::point_to_point}}};
+  for (const auto &[part, exchange] : parts)
+    if (StringRef(lower).contains(part)) return exchange;
+  return std::nullopt;
+}
+
+/// The name of MPI's own macro that the expression is, also behind macros of the program.
+StringRef mpi_macro(Scope &scope, const Expr *expr) {
+  expr = expr->IgnoreParenImpCasts();
+  return isa<CastExpr, IntegerLiteral, GNUNullExpr>(expr) ? scope.unit.text.library_macro(expr->getSourceRange()) : "";
+}
+
+Reduction reduction_of(Scope &scope, const Expr *operation) {
+  return llvm::StringSwitch<Reduction>(mpi_macro(scope, operation))
+      .Case("MPI_SUM", Reduction::sum)
+      .Case("MPI_PROD", Reduction::product)
+      .Case("MPI_MIN", Reduction::minimum)
+      .Case("MPI_MAX", Reduction::maximum)
+      .Default(Reduction::unknown);
+}
+
+SlotId variable_reductions(Scope &scope) {
+  return scope.shared_slot(shared::VariableReductions{}, SlotKind::opaque, Format::follow);
+}
+
+/// Each datatype describes the buffers and counts before it, as in (buffer, count, datatype).
+class MessageCall {
+public:
+  MessageCall(Scope &scope, const CallSite &site, Exchange exchange)
+      : scope_(scope), site_(site), exchange_(exchange) {}
+
+  void run() && {
+    for (const auto [argument, parameter] : llvm::zip(site_.arguments, site_.callee->parameters()))
+      if (is_named(parameter->getType(), "MPI_Op")) reduction_ = reduction_of(scope_, argument);
+    for (const auto [argument, parameter] : llvm::zip(site_.arguments, site_.callee->parameters())) {
+      const QualType type = parameter->getType();
+      if (type->isVoidPointerType()) {
+        for (const Expr *other : std::exchange(counts_, {})) walk(scope_, other);
+        buffers_.push_back(argument);
+      } else if (is_named(type, "MPI_Datatype")) {
+        describe(argument);
+      } else {
+        counts_.push_back(argument);
+      }
+    }
+    for (const Expr *buffer : buffers_) escape(scope_, buffer, "its MPI datatypes are given in an array");
+    for (const Expr *other : counts_) walk(scope_, other);
+  }
+
+private:
+  /// An operation in a variable may be any of the others.
+  SlotId messages(Format format) {
+    const auto with = [&](Reduction reduction) {
+      return scope_.shared_slot(shared::Messages{exchange_, reduction, format}, SlotKind::number, format);
+    };
+    if (reduction_ != Reduction::unknown) return with(reduction_);
+    for (const Reduction other : {Reduction::sum, Reduction::product, Reduction::minimum, Reduction::maximum})
+      scope_.tie(with(reduction_), with(other), TieReason::message);
+    if (format == Format::fp64)
+      scope_.tie(with(reduction_), variable_reductions(scope_), TieReason::message);
+    else
+      scope_.pin(with(reduction_), "it is reduced by an MPI operation that a variable holds", site_.location());
+    return with(reduction_);
+  }
+
+  [[nodiscard]] SlotId byte_messages() const {
+    return scope_.shared_slot(shared::ByteMessages{exchange_}, SlotKind::opaque, Format::follow);
+  }
+
+  void describe(const Expr *datatype) {
+    const bool as_bytes = llvm::is_contained(
+        {"MPI_BYTE", "MPI_CHAR", "MPI_SIGNED_CHAR", "MPI_UNSIGNED_CHAR", "MPI_INT8_T", "MPI_UINT8_T", "MPI_PACKED"},
+        mpi_macro(scope_, datatype));
+    Counts size = counts(scope_, datatype);
+    const bool one_count = counts_.size() == 1 && is_count(counts_.front()->getType());
+    const std::vector<const Expr *> extent = one_count ? counts_ : std::vector{datatype};
+    if (as_bytes && one_count)
+      size = counts(scope_, counts_.front());
+    else
+      for (const Expr *count : counts_) walk(scope_, count);
+    counts_.clear();
+
+    // MPI_Get_count has a status in place of a buffer.
+    if (buffers_.empty()) return count_received(size, as_bytes);
+    for (const Expr *buffer : std::exchange(buffers_, {})) {
+      if (llvm::is_contained({"MPI_IN_PLACE", "NULL"}, mpi_macro(scope_, buffer))) continue;
+      const QualType type = without_byte_casts(buffer)->getType();
+      const Shape shape = scope_.shape(type);
+      if (!shape.has_slot() || element_type(type)->isPointerType()) {
+        send_layout(buffer, size, as_bytes);
+        continue;
+      }
+      const SlotId memory = accessed_memory(scope_, buffer, extent, as_bytes ? 1 : sizeof(double));
+      scope_.tie(messages(shape.opaque ? Format::fp64 : shape.format), memory, TieReason::message);
+      if (as_bytes) scope_.tie(byte_messages(), memory, TieReason::message);
+      require(memory, size,
+              as_bytes ? "its MPI byte count is not written with its own sizeof" : "its MPI datatype cannot follow it");
+    }
+  }
+
+  void require(SlotId memory, const Counts &size, const char *otherwise) {
+    if (memory != none)
+      scope_.memory().size_uses.push_back({memory, size, Purpose::access, {otherwise, scope_.place(site_.location())}});
+  }
+
+  void count_received(const Counts &datatype, bool as_bytes) {
+    // A status can be that of any message, whichever datatype it was sent with.
+    if (as_bytes)
+      for (const SlotId any : {byte_messages(), messages(Format::fp32), messages(Format::fp64)})
+        scope_.pin(any, "the program counts the bytes of a message", site_.location(),
+                   "count it with the datatype of its elements");
+    else if (!factors(datatype).empty())
+      require(messages(is_measure(scope_, datatype)
+                           ? scope_.facts().slots[scope_.memory().measures.back().format].format
+                           : Format::fp64),
+              datatype, "the program counts a message with a datatype that cannot follow it");
+  }
+
+  /// Numbers that one side sees as a struct or as bytes must keep their format on the other side too.
+  void send_layout(const Expr *buffer, const Counts &size, bool as_bytes) {
+    constexpr const char *reason = "another message of its kind has a fixed layout";
+    const bool staged = is_byte_pointer(without_byte_casts(buffer)->getType());
+    const bool has_numbers = staged || !reachable_fields(scope_, without_byte_casts(buffer)->getType()).empty();
+    escape(scope_, buffer, "its struct is sent through MPI");
+    observe(scope_, size, site_.location(), reason);
+    if (as_bytes && has_numbers) scope_.pin(byte_messages(), reason, site_.location());
+    // A collective is one call for all ranks, as a rule, but a send meets a receive that is written elsewhere.
+    if (has_numbers && (as_bytes ? exchange_ == Exchange::point_to_point : !factors(size).empty()))
+      for (const Format format : {Format::fp32, Format::fp64}) scope_.pin(messages(format), reason, site_.location());
+  }
+
+  Scope &scope_;
+  const CallSite &site_;
+  Exchange exchange_;
+  Reduction reduction_ = Reduction::none;
+  std::vector<const Expr *> buffers_;
+  std::vector<const Expr *> counts_;
+};
+
+} // namespace
+
+std::optional<Counts> mpi_datatype(Scope &scope, const Expr *expr) {
+  if (!is_named(expr->getType(), "MPI_Datatype")) return std::nullopt;
+  const StringRef name = mpi_macro(scope, expr);
+  if (name.empty()) return std::nullopt;
+  if (name != "MPI_DOUBLE" && name != "MPI_FLOAT") return count_of(none);
+  const Format format = name == "MPI_DOUBLE" ? Format::fp64 : Format::fp32;
+  const SlotId slot = scope.fresh(Shape{format}, expr->getExprLoc());
+  const std::optional<Located> text = scope.unit.text.range(expr->getSourceRange());
+  if (text && isValidAsciiIdentifier(text->text))
+    scope.add_site({.range = text->range, .subject = slot, .original = format, .text = {"MPI_FLOAT", "MPI_DOUBLE"}});
+  else
+    scope.pin(slot, "its MPI datatype is written inside a macro", expr->getExprLoc());
+  return add_measure(scope, element::Numbers{}, slot);
+}
+
+std::optional<Counts> chosen_mpi_datatype(Scope &scope, const ConditionalOperator *choice) {
+  const auto *test = dyn_cast<BinaryOperator>(choice->getCond()->IgnoreParenImpCasts());
+  if (!is_named(choice->getType(), "MPI_Datatype") || test == nullptr || !test->isEqualityOp() ||
+      !isa<UnaryExprOrTypeTraitExpr>(test->getLHS()->IgnoreParenImpCasts()))
+    return std::nullopt;
+  const std::set<StringRef> names{mpi_macro(scope, choice->getTrueExpr()), mpi_macro(scope, choice->getFalseExpr())};
+  if (names != std::set<StringRef>{"MPI_DOUBLE", "MPI_FLOAT"}) return std::nullopt;
+  walk(scope, test->getRHS());
+  Counts size = counts(scope, test->getLHS());
+  if (is_measure(scope, size)) keep_unpacked(scope, scope.memory().measures.back().format);
+  return size;
+}
+
+std::optional<Result> mpi_call(Scope &scope, const CallSite &site) {
+  if (!site.function_name().starts_with("MPI_")) return std::nullopt;
+  if (site.function_name() == "MPI_Op_create")
+    scope.pin(variable_reductions(scope), "it may be reduced by an MPI operation of the program's own",
+              site.location());
+  const std::optional<Exchange> exchange = exchange_of(site.function_name());
+  if (!exchange) return std::nullopt;
+  MessageCall(scope, site, *exchange).run();
+  return Result{};
+}
+
+} // namespace mixtune::analyze

@@ -1,0 +1,263 @@
+#include "tool/build/builders/command_builder.h"
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/paths.h"
+#include "support/process/scratch.h"
+#include "support/words.h"
+#include "tool/build/builders/build_log.h"
+#include "tool/build/builders/dependencies.h"
+#include "tool/build/builders/outside.h"
+#include "tool/build/builders/tree_copy.h"
+#include "tool/build/builders/twin_libraries.h"
+#include "tool/build/compiler/compiler.h"
+#include "tool/build/compiler/fingerprint.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+#include <mutex>
+#include <re2/re2.h>
+
+namespace mixtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+class CommandBuilder final : public Builder {
+public:
+  CommandBuilder(const Config &config, fs::path scratch)
+      : config_(config), scratch_(std::move(scratch)), first_tree_(scratch_ / "original") {
+    if (!is_under(config.folder / config.build.program, config.root))
+      throw Error(Status::usage, "'program' lies outside the tree that is copied and built", config.build.place,
+                  R"(if the project starts in a folder above, say so, as in root = "..")");
+  }
+
+  const Recipe &recipe() override {
+    original();
+    return recipe_;
+  }
+
+  Outside outside() override {
+    original();
+    return find_outside(config_, recipe_.root, steps_);
+  }
+
+  std::string identity() override {
+    const Built &built = original();
+    return build_identity(recipe_, dependencies(), built);
+  }
+
+  const Built &original() override {
+    if (original_.succeeded()) return original_;
+    const std::vector<Execution> executions = build_and_watch();
+    steps_ = config_.build.compile_commands.empty()
+                 ? steps_for_program(executions, executions, program_in(first_tree_))
+                 : steps_for_program(given_commands(), executions, program_in(first_tree_));
+    // Clang would load such a file in place of the header that -include names.
+    for (const PrecompiledHeader &header : steps_.precompiled) remove_made_file(header.file, first_tree_);
+    check_commands();
+    recipe_ = {.root = mirrored(first_tree_, config_.root),
+               .commands = steps_.commands,
+               .link = steps_.link,
+               .linker = steps_.program.linker,
+               .in_library = steps_.in_library,
+               .wrapped = steps_.wrapped};
+    original_ = result_in(first_tree_, {});
+    return original_;
+  }
+
+  Built build(int slot, const Edits &edits) override {
+    std::unique_lock lock(mutex_);
+    const std::vector<Dependencies> &reads = dependencies();
+    const bool fresh = !slots_.contains(slot);
+    Edits &current = slots_[slot];
+    lock.unlock();
+
+    const fs::path tree = scratch_ / fmt::format("slot-{}", slot);
+    const fs::path root = mirrored(tree, config_.root);
+    if (fresh) copy_tree(config_, tree);
+    const std::set<std::string> written = switch_edits(root, recipe_.root, current, edits);
+    current = edits;
+    // Many Makefiles do not know their headers, so whatever an edit reaches is made out of date here.
+    for (std::size_t i = 0; i < reads.size(); ++i)
+      if (std::ranges::any_of(written, [&](const std::string &path) { return reads[i].editable.contains(path); }))
+        invalidate(i, tree);
+    for (std::size_t i = 0; i < precompiled_reads_.size(); ++i)
+      if (std::ranges::any_of(written,
+                              [&](const std::string &path) { return precompiled_reads_[i].editable.contains(path); }))
+        remove_made_file(steps_.precompiled[i].file, tree);
+
+    Built built = build_in(tree);
+    for (const auto &[path, text] : edits)
+      if (!fs::exists(root / path) || read_file(root / path) != text)
+        return {.log = fmt::format("{}: error: the build writes this file itself", path)};
+    return built;
+  }
+
+  Built build_clean(const std::function<void(const fs::path &)> &change) override {
+    const fs::path tree = scratch_ / "clean";
+    remove_tree(tree);
+    copy_tree(config_, tree);
+    change(mirrored(tree, config_.root));
+    Built built = build_in(tree);
+    for (const PrecompiledHeader &header : steps_.precompiled) remove_made_file(header.file, tree);
+    return built;
+  }
+
+  void link_also(const std::vector<std::string> &flags) override {
+    original();
+    recipe_.link.arguments.insert(recipe_.link.arguments.end(), flags.begin(), flags.end());
+    fs::create_directories(scratch_ / "linkers");
+    environment_ = environment_for_linking(flags, scratch_ / "linkers");
+  }
+
+  Recipe clean_recipe() override {
+    const auto move = [&](std::string &text) { text = relocate(text, first_tree_, scratch_ / "clean"); };
+    Recipe recipe = recipe_;
+    recipe.root = mirrored(scratch_ / "clean", config_.root);
+    for (CompileCommand &command : recipe.commands) {
+      move(command.directory);
+      move(command.file);
+      std::ranges::for_each(command.arguments, move);
+    }
+    move(recipe.link.directory);
+    recipe.wrapped = relocate(recipe.wrapped, first_tree_, scratch_ / "clean");
+    std::ranges::for_each(recipe.link.arguments, move);
+    std::ranges::for_each(recipe.linker, move);
+    return recipe;
+  }
+
+private:
+  [[nodiscard]] fs::path program_in(const fs::path &tree) const {
+    return mirrored(tree, config_.folder / config_.build.program);
+  }
+
+  [[nodiscard]] fs::path counterpart(const fs::path &file, const fs::path &tree) const {
+    return tree / file.lexically_normal().lexically_relative(first_tree_);
+  }
+
+  const std::vector<Dependencies> &dependencies() {
+    if (!dependencies_.empty()) return dependencies_;
+    Recipe headers{.root = recipe_.root};
+    for (const PrecompiledHeader &header : steps_.precompiled) headers.commands.push_back(header.command);
+    precompiled_reads_ = find_dependencies(headers, config_.jobs);
+    return dependencies_ = find_dependencies(recipe_, config_.jobs);
+  }
+
+  Captured run_build(const fs::path &tree, std::map<std::string, std::string> environment = {}) const {
+    // A link stays: it is the file behind it that the build makes.
+    const fs::path program = fs::weakly_canonical(program_in(tree));
+    if (is_under(program, tree) && fs::is_regular_file(program) && !fingerprint(program).empty()) fs::remove(program);
+    environment.insert(environment_.begin(), environment_.end());
+    return capture({.arguments = shell_command(point_at_copy(config_.build.command, config_, tree)),
+                    .directory = mirrored(tree, config_.folder),
+                    .environment = environment,
+                    .limits = {.seconds = time_limit_},
+                    .confined = Confined::watched},
+                   true);
+  }
+
+  /// run_build() removes the program first, so one that is there is new.
+  [[nodiscard]] bool fails_after_building(const Captured &run, const fs::path &tree) const {
+    static const RE2 compiler_error(R"(\d\)?: (?:fatal )?error\b|undefined (?:reference|symbol))", RE2::Latin1);
+    return !run.exit.succeeded() && fs::is_regular_file(program_in(tree)) && !fingerprint(program_in(tree)).empty() &&
+           !RE2::PartialMatch(run.output, compiler_error);
+  }
+
+  std::vector<Execution> build_and_watch() {
+    copy_tree(config_, first_tree_);
+    const fs::path recording = scratch_ / "recording";
+    const Captured run = run_build(first_tree_, recording_environment(recording));
+    if (fails_after_building(run, first_tree_))
+      throw Error(
+          Status::original_failed,
+          fmt::format("'{}' makes the original program, and then a later step fails: it {}{}", config_.build.command,
+                      describe(run.exit), excerpt(relocate(run.output, first_tree_, ""))),
+          config_.build.place, "let 'command' only build the program; if that step runs tests, they belong in 'test'");
+    if (!run.exit.succeeded())
+      throw Error(Status::original_failed,
+                  fmt::format("the original program does not build: '{}' {}{}", config_.build.command,
+                              describe(run.exit), excerpt(relocate(run.output, first_tree_, ""))),
+                  config_.build.place,
+                  fmt::format(R"(it ran in a copy of {}; if it needs files from above, set root = "..")",
+                              config_.root.string()));
+    if (!fs::is_regular_file(program_in(first_tree_)))
+      throw Error(Status::original_failed,
+                  fmt::format("'{}' did not make '{}'", config_.build.command, config_.build.program),
+                  config_.build.place, "'program' is the executable's path from the configuration's folder");
+    // A build may run what it has just compiled, and a candidate may loop for ever.
+    time_limit_ = 120 + (20 * run.exit.seconds);
+    return read_executions(recording);
+  }
+
+  [[nodiscard]] std::vector<Execution> given_commands() const {
+    const fs::path named = config_.folder / config_.build.compile_commands;
+    const fs::path copy = mirrored(first_tree_, named);
+    return parse_compilation_database(point_at_copy(read_file(fs::exists(copy) ? copy : named), config_, first_tree_),
+                                      config_.build.compile_commands);
+  }
+
+  void check_commands() const {
+    const auto in_copy = [&](const CompileCommand &command) { return is_under(command.file, first_tree_); };
+    if (std::ranges::none_of(steps_.commands, in_copy))
+      throw Error(Status::usage,
+                  config_.build.compile_commands.empty()
+                      ? fmt::format("'{}' compiled no C or C++ file of this tree", config_.build.command)
+                      : fmt::format("'{}' lists no C or C++ file of this tree", config_.build.compile_commands),
+                  config_.build.place, "the command must compile the program from its sources, under this folder");
+    for (const CompileCommand &command : steps_.commands)
+      if (!in_copy(command) && is_under(fs::weakly_canonical(command.file), config_.root))
+        throw Error(Status::usage, fmt::format("the build compiles {} itself, and not its copy", command.file),
+                    config_.build.place, "let the build find its sources by relative paths");
+  }
+
+  void remove_made_file(const fs::path &file, const fs::path &tree) const {
+    const fs::path made = counterpart(file, tree);
+    if (is_under(file, first_tree_) && is_under(fs::weakly_canonical(made.parent_path()), tree)) fs::remove(made);
+  }
+
+  void invalidate(std::size_t command, const fs::path &tree) const {
+    std::error_code not_made_yet;
+    remove_made_file(steps_.objects[command], tree);
+    const fs::path source = fs::weakly_canonical(steps_.commands[command].file);
+    if (is_under(source, first_tree_))
+      fs::last_write_time(counterpart(source, tree), fs::file_time_type::clock::now(), not_made_yet);
+  }
+
+  [[nodiscard]] Built result_in(const fs::path &tree, std::string log) const {
+    Built built{.program = program_in(tree), .log = std::move(log), .fingerprint = fingerprint(program_in(tree))};
+    for (const fs::path &library : steps_.libraries)
+      if (!built.fingerprint.empty() && fs::exists(counterpart(library, tree)))
+        built.fingerprint += fingerprint(counterpart(library, tree));
+    return built;
+  }
+
+  [[nodiscard]] Built build_in(const fs::path &tree) const {
+    const Captured run = run_build(tree);
+    std::string log = relocate(run.output, tree, "");
+    if (!run.exit.succeeded() || !fs::is_regular_file(program_in(tree)))
+      return {.log = log, .fails_tests = fails_after_building(run, tree)};
+    return result_in(tree, std::move(log));
+  }
+
+  const Config &config_;
+  fs::path scratch_;
+  fs::path first_tree_;
+  std::map<std::string, std::string> environment_ = build_environment();
+  double time_limit_ = 0;
+  BuildSteps steps_;
+  Recipe recipe_;
+  Built original_;
+  std::mutex mutex_;
+  std::vector<Dependencies> dependencies_;
+  std::vector<Dependencies> precompiled_reads_; ///< For each of the precompiled headers.
+  std::map<int, Edits> slots_;
+};
+
+} // namespace
+
+std::unique_ptr<Builder> make_command_builder(const Config &config, const fs::path &scratch) {
+  return std::make_unique<CommandBuilder>(config, scratch);
+}
+
+} // namespace mixtune

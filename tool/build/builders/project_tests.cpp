@@ -1,0 +1,38 @@
+#include "tool/build/builders/project_tests.h"
+
+#include "support/paths.h"
+#include "support/process/scratch.h"
+#include "support/words.h"
+#include "tool/build/builders/tree_copy.h"
+#include "tool/build/builders/twin_libraries.h"
+
+#include <fmt/format.h>
+
+namespace mixtune {
+
+TestRun run_project_tests(const Config &config, const std::filesystem::path &folder,
+                          const std::function<void(const std::filesystem::path &)> &change, double time_limit,
+                          const std::vector<std::string> &link_flags) {
+  const std::filesystem::path tree = folder / "tree";
+  copy_tree(config, tree);
+  change(mirrored(tree, config.root));
+  TestRun result;
+  for (const std::string &command : {config.build.command, config.build.test}) {
+    if (command.empty()) continue;
+    const Captured run = capture({.arguments = shell_command(point_at_copy(command, config, tree)),
+                                  .directory = mirrored(tree, config.folder),
+                                  .environment = environment_for_linking(link_flags, folder),
+                                  .limits = {.seconds = time_limit},
+                                  .confined = Confined::watched},
+                                 true);
+    result.seconds += run.exit.seconds;
+    if (run.exit.succeeded()) continue;
+    require_scratch_space(run.output);
+    result.failure = fmt::format("'{}' {}{}", command, describe(run.exit), excerpt(relocate(run.output, tree, ""), 6));
+    break;
+  }
+  remove_tree(tree);
+  return result;
+}
+
+} // namespace mixtune

@@ -1,0 +1,47 @@
+#include "tool/build/workspace.h"
+
+#include "support/error.h"
+#include "tool/build/builders/project_tests.h"
+
+#include <algorithm>
+
+namespace mixtune {
+
+void Workspace::link_also(std::vector<std::string> flags) {
+  if (!flags.empty()) builder_->link_also(flags);
+  added_link_flags_ = std::move(flags);
+}
+
+const std::vector<MarkedProgram> &Workspace::marked_programs() {
+  // Above those of the search and of a widened reference.
+  constexpr int first_slot = 16;
+  if (marked_programs_) return *marked_programs_;
+  marked_programs_.emplace();
+  const auto picks = [](const Check &check) { return !check.pattern.empty() || !check.command.empty(); };
+  if (std::ranges::all_of(config_.checks, picks)) return *marked_programs_;
+  const std::filesystem::path original = builder_->original().program;
+  for (const auto &[what, edits] : marked_edits_)
+    if (const Built built = builder_->build(first_slot + static_cast<int>(what), edits); built.succeeded())
+      marked_programs_->push_back({what, built.program, original});
+  return *marked_programs_;
+}
+
+void Workspace::require_tests_pass() {
+  if (config_.build.test.empty() || test_seconds_) return;
+  const TestRun run = run_project_tests(config_, new_folder("tests"), [](const std::filesystem::path &) {});
+  if (!run.failure.empty())
+    throw Error(Status::original_failed, "the original program fails the project's tests: " + run.failure,
+                config_.build.test_place,
+                "they ran in a clean copy of " + config_.root.string() + "; make them pass there, or leave 'test' out");
+  test_seconds_ = run.seconds;
+}
+
+std::string Workspace::test_failure(const std::function<void(const std::filesystem::path &)> &change) {
+  if (config_.build.test.empty()) return {};
+  require_tests_pass();
+  // A test that waits for convergence may never end in a narrower format.
+  return run_project_tests(config_, new_folder("tests"), change, 120 + (10 * *test_seconds_), added_link_flags_)
+      .failure;
+}
+
+} // namespace mixtune

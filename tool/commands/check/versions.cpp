@@ -1,0 +1,100 @@
+#include "tool/commands/check/versions.h"
+
+#include "passes/model/resolve.h"
+#include "passes/model/weights.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+namespace mixtune {
+
+namespace {
+
+/// The statements whose arithmetic the vector changes.
+std::set<int> changed_statements(const Model &model, const std::vector<int> &roots, const Vector &vector) {
+  const Formats formats = resolve(model, vector);
+  std::set<int> changed;
+  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+    if (const int compute = model.nodes[roots[n]].compute;
+        compute != none && is_arithmetic(model.nodes[n].op) && formats.nodes[n] != model.nodes[n].original)
+      changed.insert(leader(model, compute));
+  return changed;
+}
+
+/// A statement whose fp32 arithmetic the patch has written out no longer follows its operands back to fp64.
+void widen_statements(const Model &model, const std::vector<int> &roots, Versions &versions) {
+  const std::set<int> unpatched = changed_statements(model, roots, versions.narrow);
+  for (int u = 0; u < std::ssize(model.units); ++u)
+    if (is_compute(model.units[u]) && versions.narrow[u] == Format::fp32 && !unpatched.contains(u))
+      versions.wide[u] = Format::fp64;
+}
+
+/// The casts to float that the patch added would keep rounding the widened values, and so hide the error. So every
+/// cast is widened that stands in a statement with something widened, or has it as its operand.
+void widen_casts(const Model &model, const std::vector<int> &roots, Versions &versions) {
+  const auto is_cast = [&](int unit) {
+    return is_tunable(model.units[unit]) && model.units[unit].variables.size() == 1 &&
+           model.variables[model.units[unit].variables[0]].kind == VariableKind::cast;
+  };
+  for (bool grew = true; std::exchange(grew, false);) {
+    const Vector wide = resolve(model, versions.wide).units;
+    const auto is_widened = [&](int unit) {
+      return unit != none && wide[unit] == Format::fp64 && model.units[unit].original != Format::fp64 &&
+             versions.narrow[leader(model, unit)] != Format::fp64;
+    };
+    std::set<int> statements;
+    for (std::size_t n = 0; n < model.nodes.size(); ++n)
+      if (is_widened(model.nodes[n].unit) || is_widened(model.nodes[n].compute)) statements.insert(roots[n]);
+    for (std::size_t n = 0; n < model.nodes.size(); ++n)
+      if (const int unit = model.nodes[n].unit;
+          unit != none && statements.contains(roots[n]) && is_cast(leader(model, unit)))
+        grew |= std::exchange(versions.wide[leader(model, unit)], Format::fp64) != Format::fp64;
+  }
+}
+
+} // namespace
+
+std::vector<int> Versions::units() const {
+  std::vector<int> units;
+  for (int u = 0; u < std::ssize(wide); ++u)
+    if (wide[u] != narrow[u]) units.push_back(u);
+  return units;
+}
+
+Versions find_versions(const Model &model, std::span<const Choice> choices) {
+  std::vector<Choice> originals(choices.begin(), choices.end());
+  for (Choice &choice : originals) choice.format = choice.original;
+  Vector narrow = to_vector(model, choices);
+  return complete_versions(model, {to_vector(model, originals), std::move(narrow)});
+}
+
+Versions complete_versions(const Model &model, Versions versions) {
+  const std::vector<int> roots = find_roots(model);
+  widen_statements(model, roots, versions);
+  widen_casts(model, roots, versions);
+  return versions;
+}
+
+std::set<int> statements_left_to_narrow(const Model &model) {
+  Vector vector = original_vector(model);
+  std::ranges::replace(vector, Format::follow, Format::fp32);
+  return changed_statements(model, find_roots(model), vector);
+}
+
+Versions find_versions(const Model &model) { return {uniform_vector(model, Format::fp64), original_vector(model)}; }
+
+Vector with_wide_part(const Model &model, const Versions &versions, const Part &part) {
+  Vector vector = versions.narrow;
+  for (const int unit : part.units) vector[leader(model, unit)] = versions.wide[leader(model, unit)];
+  const Formats wide = resolve(model, versions.wide);
+  const Formats mixed = resolve(model, vector);
+  const std::vector<int> roots = find_roots(model);
+  for (const int operation : part.operations)
+    if (const int compute = model.nodes[roots[operation]].compute;
+        compute != none && mixed.nodes[operation] < wide.nodes[operation])
+      vector[leader(model, compute)] = Format::fp64;
+  return vector;
+}
+
+} // namespace mixtune

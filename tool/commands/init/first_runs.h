@@ -1,0 +1,28 @@
+// The runs of the original from which `init` guesses the checks.
+#pragma once
+
+#include "tool/build/workspace.h"
+#include "tool/results/judge/reference.h"
+#include "tool/run/runner.h"
+
+namespace mixtune {
+
+class FirstRuns {
+public:
+  /// Builds and runs the program. Throws Error (original_failed) if that fails. `config` must outlive this.
+  explicit FirstRuns(const Config &config);
+
+  std::vector<RunFiles> usual; ///< Two.
+  std::vector<FalsifiedRun> probes;
+  std::optional<RunFiles> with_all_digits;
+  std::optional<RunFiles> rounded_upwards; ///< With all digits too.
+  double seconds = 0;                      ///< Of the first.
+  double busy_seconds = 0;                 ///< The same, less the time in which it waited.
+  int exit_status = 0;
+
+private:
+  Workspace workspace_;
+  Runner runner_;
+};
+
+} // namespace mixtune

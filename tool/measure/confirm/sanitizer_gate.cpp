@@ -1,0 +1,123 @@
+#include "tool/measure/confirm/sanitizer_gate.h"
+
+#include "support/paths.h"
+#include "support/words.h"
+#include "tool/build/builders/sanitized_build.h"
+#include "tool/build/compiler/fingerprint.h"
+#include "tool/measure/confirm/sanitizer_reports.h"
+#include "tool/measure/gpu.h"
+
+#include <fmt/format.h>
+#include <fstream>
+
+namespace mixtune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// How much longer than a candidate a sanitized program may run.
+constexpr double sanitizer_slack = 4;
+
+struct SanitizedRun {
+  std::optional<std::string> build_failure;
+  Exit exit;
+  SanitizerReports reports;
+};
+
+/// Compilers name a file from the folder in which they ran.
+std::string path_in_project(const Recipe &recipe, const std::string &file) {
+  std::error_code unreadable;
+  for (const CompileCommand &command : recipe.commands)
+    if (const fs::path real = fs::canonical(fs::path(command.directory) / file, unreadable);
+        !unreadable && is_under(real, recipe.root))
+      return real.lexically_relative(recipe.root);
+  return {};
+}
+
+/// The script sets up the run, and starts the sanitized build in the place of its own. One that links its executable
+/// afresh, as libtool's may, leaves no log; the sanitized build is then started without it.
+Run run_through_script(const fs::path &script, const fs::path &wrapped, const fs::path &sanitized, Baseline &input,
+                       double slack, const fs::path &logs) {
+  Variables environment = sanitizer_environment(logs);
+  environment["ASAN_OPTIONS"] += ":atexit=1";
+  const fs::path aside = fs::path(wrapped).concat(".plain");
+  fs::rename(wrapped, aside);
+  fs::copy_file(sanitized, wrapped);
+  const Run run = input.run(script, slack, environment);
+  fs::rename(aside, wrapped);
+  return fs::is_empty(logs) ? input.run(sanitized, slack, environment) : run;
+}
+
+SanitizedRun run_sanitized(Workspace &workspace, const Recipe &recipe, const fs::path &plain, Baseline &input,
+                           double slack) {
+  const Built built = build_sanitized(recipe, recipe.wrapped.empty() ? plain : recipe.wrapped,
+                                      workspace.new_folder("sanitized"), workspace.config().jobs);
+  if (!built.succeeded()) {
+    require_scratch_space(built.log);
+    return {.build_failure = excerpt(built.log, 2)};
+  }
+  const fs::path logs = workspace.new_folder("sanitizer-logs");
+  const Run run = recipe.wrapped.empty() ? input.run(built.program, slack, sanitizer_environment(logs))
+                                         : run_through_script(plain, recipe.wrapped, built.program, input, slack, logs);
+  // With gcc, reports of undefined behaviour go to standard error whatever the log's path is.
+  std::vector<fs::path> files{fs::directory_iterator(logs), {}};
+  files.push_back(run.files.err);
+  SanitizedRun result{.exit = run.exit};
+  for (const fs::path &file : files) {
+    std::ifstream log(file);
+    result.reports.merge(read_sanitizer_reports(log, std::bind_front(path_in_project, std::cref(recipe))));
+  }
+  return result;
+}
+
+/// Why the program cannot be built again with sanitizers, or empty text.
+std::string obstacle_to_sanitizers(const Recipe &recipe, const fs::path &program) {
+  if (uses_cuda(recipe)) return "they do not work on CUDA code";
+  if (recipe.wrapped.empty() && fingerprint(program).empty())
+    return "'program' is a script, and mixtune cannot tell which of the build's executables it starts";
+  if (recipe.linker.empty()) return "mixtune did not see how the build links the program";
+  return {};
+}
+
+/// Of reports in one function, any may be the new one, so all are named.
+std::string list_reports(const SanitizerReports &reports) {
+  constexpr int most_named = 3;
+  std::string text;
+  int named = 0;
+  for (const SanitizerReport &report : reports)
+    if (named++ < most_named) text += (text.empty() ? "" : ", ") + describe(report);
+  return named > most_named ? fmt::format("{} and {} more", text, named - most_named) : text;
+}
+
+} // namespace
+
+void check_under_sanitizers(Workspace &workspace, Baseline &input, Confirmation &confirmation) {
+  const auto warn = [&](const std::string &text) { confirmation.warnings.push_back(text); };
+  const std::string not_run = "the patch was not run under the address and undefined-behaviour sanitizers, because ";
+  Builder &builder = workspace.builder();
+  const Recipe recipe = builder.clean_recipe();
+  if (const std::string why = obstacle_to_sanitizers(recipe, confirmation.program); !why.empty())
+    return warn(not_run + why);
+  const SanitizedRun patched = run_sanitized(workspace, recipe, confirmation.program, input, sanitizer_slack);
+  if (patched.build_failure) return warn(not_run + "it does not build with them:" + *patched.build_failure);
+
+  if (!patched.reports.empty()) {
+    // The original is the slower of the two, and has to get as far.
+    const SanitizedRun original =
+        run_sanitized(workspace, builder.recipe(), builder.original().program, input, 2 * sanitizer_slack);
+    if (const SanitizerReports added = new_reports(patched.reports, original.reports); !added.empty()) {
+      confirmation.unsafe = true;
+      confirmation.refusal =
+          fmt::format("under the sanitizers, the patched source has {}, {}", list_reports(added),
+                      original.build_failure ? "and the original does not build with them" : "unlike the original");
+      return;
+    }
+    warn("under the sanitizers, the original has errors of its own, which the patch keeps: " +
+         list_reports(original.reports));
+  }
+  if (!input.ended_alike(patched.exit))
+    warn(fmt::format("the sanitizers may have seen only a part of the patched program's run: under them it {}",
+                     describe(patched.exit)));
+}
+
+} // namespace mixtune

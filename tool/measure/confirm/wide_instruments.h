@@ -1,0 +1,13 @@
+// A drift that is measured in fp32 can be 0 whatever its true size. So a finalist must also pass with its instruments
+// wide.
+#pragma once
+
+#include "tool/build/project.h"
+#include "tool/measure/original/input_set.h"
+
+namespace mixtune {
+
+/// Why the vector does not, as a clause. Empty if it does, or if no check would pass a zero.
+std::string find_hidden_drift(Project &project, InputSet &inputs, const Vector &vector);
+
+} // namespace mixtune

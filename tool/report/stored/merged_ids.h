@@ -1,0 +1,38 @@
+// A vector's ids were made before its patch, which may have copied functions, made them templates and added casts. This
+// finds them again.
+#pragma once
+
+#include "tool/report/stored/precision_file.h"
+
+#include <map>
+#include <set>
+
+namespace mixtune {
+
+/// For each variable, its id. For one in a function's copy, the id of its counterpart in that function.
+std::vector<std::string> ids_before_copying(const Model &model);
+
+/// Enough of the model to find ids in. Which of a function's copies a line stands for depends on their pins.
+Model without_liftable_pins(const Model &model);
+
+class MergedIds {
+public:
+  MergedIds(const Model &model, std::span<const Choice> choices);
+
+  /// The variables that a line stands for in today's source, which may be none. Empty if its id is unknown.
+  [[nodiscard]] std::optional<std::vector<int>> find(const Choice &choice) const;
+
+private:
+  [[nodiscard]] bool is_copy(int variable) const { return ids_[variable] != model_.variables[variable].id; }
+  [[nodiscard]] int past_added_casts(int variable, const Choice &choice) const;
+
+  const Model &model_;
+  std::vector<std::string> ids_;
+  std::map<std::string, std::vector<int>> by_id_;
+  std::map<std::string, int> working_copies_; ///< `v#copy` has become the variable `v_copy`.
+  std::set<std::string> templates_;           ///< "::f::" for each function that has two instantiations.
+  std::set<int> patched_;                     ///< The functions with a variable that the patch has changed.
+  std::set<std::pair<int, int>> passed_;      ///< A function, and the unit of a buffer that it takes or returns.
+};
+
+} // namespace mixtune

@@ -1,0 +1,114 @@
+// The file's text. choices.cpp finds its ids in a model.
+#include "tool/report/stored/precision_file.h"
+
+#include "support/error.h"
+#include "support/files.h"
+#include "support/stored_format.h"
+#include "support/text.h"
+#include "tool/config/table.h"
+
+#include <algorithm>
+#include <fmt/format.h>
+
+namespace mixtune {
+
+namespace {
+
+StoredFormat<toml::table> vector_format() { return {.name = "a precision vector", .upgrades = {}}; }
+
+constexpr std::string_view line_example =
+    R"(a line reads "heat.c::main::now" = { original = "fp64", format = "fp32" })";
+
+Format read_format(const Table &line, std::string_view key) {
+  const std::optional<std::string> name = line.text(key);
+  if (!name) throw line.error(key, "be given", std::string(line_example));
+  const std::optional<Format> format = parse_format(*name);
+  if (!format) throw line.error(key, fmt::format(R"(be "fp64", "fp32", "fp16" or "bf16", and is "{}")", *name));
+  return *format;
+}
+
+Choice read_choice(const Table &variables, std::string_view id, const std::string &file) {
+  const toml::table *values = variables.node(id)->as_table();
+  if (values == nullptr)
+    throw variables.error(id, "have its original and its chosen format", std::string(line_example));
+  const Table line(*values, file, {"original", "format", "itself"});
+  return {std::string(id), read_format(line, "original"), read_format(line, "format"), line.place(),
+          line.flag("itself").value_or(false)};
+}
+
+} // namespace
+
+std::string to_precision_file(const Model &model, const Vector &vector,
+                              const std::map<std::string, std::string> &reasons, const MergedFormats &merged) {
+  std::vector<int> variables;
+  std::vector<Choice> choices;
+  for (std::size_t u = 0; u < model.units.size(); ++u) {
+    const Unit &unit = model.units[u];
+    const Format before = merged.before.empty() ? unit.original : merged.before[u];
+    const Format after = merged.after.empty() || vector[u] != unit.original ? vector[u] : merged.after[u];
+    if ((after == before && after == unit.original) || unit.follows != none) continue;
+    for (const int v : unit.variables) {
+      variables.push_back(v);
+      choices.push_back({model.variables[v].id, before, after});
+    }
+  }
+  const std::vector<std::vector<int>> meant = find_variables(model, choices);
+
+  // Sorted by id, so that the file's history shows only what a new search changed.
+  std::map<int, std::vector<std::string>> lines_by_unit;
+  for (std::size_t i = 0; i < choices.size(); ++i)
+    lines_by_unit[model.variables[variables[i]].unit].push_back(fmt::format(
+        "{} = {{ original = \"{}\", format = \"{}\"{} }}\n", toml_string(choices[i].id), to_string(choices[i].original),
+        to_string(choices[i].format), meant[i] == std::vector{variables[i]} ? "" : ", itself = true"));
+  std::vector<std::vector<std::string>> blocks;
+  for (auto &[unit, lines] : lines_by_unit) std::ranges::sort(blocks.emplace_back(std::move(lines)));
+  std::ranges::sort(blocks, {},
+                    [](const auto &lines) { return std::pair(lines.size() > 1, std::string_view(lines[0])); });
+
+  std::string text = fmt::format("# A precision vector for 'mixtune check' and 'mixtune apply --vector'.\n"
+                                 "# To keep a variable as it was, delete its line.\nformat = {}\n\n[variables]\n",
+                                 vector_format().version());
+  for (const std::vector<std::string> &lines : blocks) {
+    if (lines.size() > 1) text += "\n# Tied to one format: any one of these lines changes them all.\n";
+    for (const std::string &line : lines) text += line;
+  }
+  if (!reasons.empty()) text += "\n# Why these stay wide. 'mixtune apply' writes each as a comment.\n[reasons]\n";
+  for (const auto &[id, reason] : reasons) text += fmt::format("{} = {}\n", toml_string(id), toml_string(reason));
+  return text;
+}
+
+std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path) {
+  const toml::table document = parse_toml(read_file(path), path.string(), std::string(line_example));
+  const toml::table *values = Table(document, path.string()).table("reasons");
+  if (values == nullptr) return {};
+  const Table listed(*values, path.string());
+  std::vector<std::string> reasons(model.units.size());
+  for (const Variable &variable : model.variables)
+    if (std::optional<std::string> reason = listed.text(variable.id)) reasons[variable.unit] = std::move(*reason);
+  return reasons;
+}
+
+std::vector<Choice> read_choices(const std::filesystem::path &path) {
+  const std::string file = path.string();
+  toml::table document = parse_toml(read_file(path), file, std::string(line_example));
+  if (!document.contains("format"))
+    throw Error(Status::usage, "is not a precision vector: it has no 'format = 1'", file,
+                "'mixtune tune' writes one, as mixtune-out/precision.toml");
+  vector_format().upgrade(document, document["format"].value_exact<std::int64_t>().value_or(0),
+                          Table(document, file).place("format"), "make the vector again with 'mixtune tune'");
+
+  const toml::table *values = Table(document, file, {"format", "variables", "reasons"}).table("variables");
+  if (values == nullptr) return {};
+  const Table variables(*values, file);
+  std::multimap<toml::source_index, Choice> by_line;
+  for (const auto &[id, node] : *values) by_line.emplace(node.source().begin.line, read_choice(variables, id, file));
+  std::vector<Choice> choices;
+  for (auto &[line, choice] : by_line) choices.push_back(std::move(choice));
+  return choices;
+}
+
+Vector read_precision_file(const Model &model, const std::filesystem::path &path) {
+  return to_vector(model, read_choices(path));
+}
+
+} // namespace mixtune

@@ -1,0 +1,182 @@
+#include "tool/results/judge/blockers.h"
+
+#include "tool/results/judge/json_forms.h"
+
+#include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
+#include <map>
+#include <re2/re2.h>
+
+namespace mixtune {
+
+namespace {
+
+constexpr std::size_t max_named = 4;
+
+/// What fp64 and fp32 leave of a zero, in a problem whose numbers are near 1. Only used to recognise one.
+constexpr double round_off = 1e-8;
+constexpr double narrow_round_off = 1e-3;
+
+/// Round-off is about 5e8 times as large in fp32. A number that grows by a factor outside these is something else.
+constexpr double least_growth = 100;
+constexpr double most_growth = 1e12;
+
+/// A result that must be allowed more than this is wrong, whatever the threshold.
+constexpr double loosest_advice = 0.01;
+
+/// A number, by its label or else its place, over the comparisons that it failed.
+struct Suspect {
+  Difference first;
+  std::size_t failures = 0;
+  double largest_change = 0;
+  double least_relative_change = HUGE_VAL;
+  bool lost = false; ///< Some candidate made it NaN or infinite.
+
+  /// It grows as round-off does, so it is itself an error and no result.
+  [[nodiscard]] bool is_residual() const {
+    const double size = std::abs(first.expected);
+    if (lost) return false;
+    if (size == 0) return largest_change < narrow_round_off;
+    return size < round_off && least_relative_change > least_growth && largest_change < most_growth * size;
+  }
+};
+
+std::vector<Suspect> find_suspects(std::span<const Comparison *const> failed) {
+  std::map<std::string, Suspect> suspects;
+  for (const Comparison *comparison : failed) {
+    std::map<std::string, const Difference *> once;
+    for (const Difference &number : comparison->failures) {
+      const std::string &key = number.label.empty() ? number.place : number.label;
+      Suspect &suspect = suspects.try_emplace(key, Suspect{number}).first->second;
+      if (once.emplace(key, &number).second) ++suspect.failures;
+      const double change = std::abs(number.actual - number.expected);
+      suspect.lost |= !std::isfinite(change);
+      suspect.largest_change = std::max(suspect.largest_change, change);
+      suspect.least_relative_change = std::min(suspect.least_relative_change, change / std::abs(number.expected));
+    }
+  }
+  std::vector<Suspect> common;
+  for (const auto &[key, suspect] : suspects)
+    if (suspect.failures == failed.size()) common.push_back(suspect);
+  std::ranges::sort(common, {}, [](const Suspect &suspect) { return suspect.first.index; });
+  return common;
+}
+
+/// A TOML string that holds a regular expression for the label.
+std::string expression_for(std::string label) {
+  RE2::GlobalReplace(&label, R"([\\.+*?()|\[\]{}^$])", R"(\\\0)");
+  RE2::GlobalReplace(&label, R"(['\x00-\x1f\x7f])", ".");
+  return "'" + label + "'";
+}
+
+double next_power_of_ten(double value) { return std::pow(10.0, std::ceil(std::log10(value))); }
+
+/// A heading is not on its numbers' lines, and an array has no lines.
+bool has_label_on_its_line(const Suspect &suspect) {
+  const Difference &number = suspect.first;
+  return !number.label.empty() && number.column.empty() && !number.place.ends_with(']') &&
+         !number.place.starts_with("recorded:");
+}
+
+/// The lines that would let the nearest candidate pass, whose error was `least_error`. The likeliest is first.
+std::vector<std::string> remedies(const Check &check, std::span<const Suspect> suspects, double least_error) {
+  double change = 0;
+  std::string labels;
+  std::string columns;
+  for (const Suspect &suspect : suspects) {
+    change = std::max(change, suspect.largest_change);
+    if (has_label_on_its_line(suspect)) labels += (labels.empty() ? "" : ", ") + expression_for(suspect.first.label);
+    if (!suspect.first.column.empty())
+      columns +=
+          fmt::format("{}{} = {{ abs = {:.0e} }}", columns.empty() ? "" : ", ",
+                      dump_json(nlohmann::json(suspect.first.column)), next_power_of_ten(suspect.largest_change));
+  }
+  const bool all_residuals = std::ranges::all_of(suspects, &Suspect::is_residual);
+  std::vector<std::string> ways;
+  if (!all_residuals) {
+    const double rel = next_power_of_ten(least_error);
+    const bool faulty =
+        std::ranges::any_of(suspects, [](const Suspect &each) { return each.lost || each.first.integer; });
+    if (!faulty && check.rel && !check.abs && check.quantities.empty() && rel <= loosest_advice)
+      ways.push_back(fmt::format("rel = {:.0e}  # the nearest candidate's error is {:.1e}", rel, least_error));
+    return ways;
+  }
+  if (!labels.empty())
+    ways.push_back(fmt::format("ignore = [{}]  # and bound them with 'at_most' in a check of their own", labels));
+  if (!columns.empty())
+    ways.push_back(fmt::format("quantities = {{ {} }}  # a tolerance for just these columns", columns));
+  // This one would also let through any result that is smaller than it.
+  if (ways.empty())
+    ways.push_back(
+        fmt::format("abs = {:.0e}  # if so small a difference matters in no number", next_power_of_ten(change)));
+  return ways;
+}
+
+std::string configuration_for(const Check &check, std::span<const std::string> ways) {
+  if (ways.empty()) return {};
+  std::string text =
+      fmt::format("[[check]]  # in {}\n{}",
+                  check.place.empty() ? "the file that 'mixtune init' writes" : "the one at " + check.place, ways[0]);
+  for (const std::string &way : ways.subspan(1)) text += "\n# or: " + way;
+  return text;
+}
+
+Advice advise(const Check &check, std::span<const Suspect> suspects, double least_error, std::size_t failed,
+              std::size_t all) {
+  std::string numbers;
+  for (const Suspect &suspect : suspects) {
+    const Difference &number = suspect.first;
+    std::string_view kind = number.integer ? "a count" : "a result";
+    if (suspect.is_residual()) kind = number.expected == 0 ? "a zero" : "a round-off residual";
+    if (suspect.lost) kind = "which becomes NaN or infinite";
+    numbers +=
+        fmt::format("{}{}{} ({}, {})", numbers.empty() ? "" : ", ",
+                    number.label.empty() ? "" : "'" + number.label + "' at ", number.place, number.expected, kind);
+  }
+  const std::vector<std::string> ways = remedies(check, suspects, least_error);
+  std::string_view comment = "; if it matters, keep it, and loosen the threshold only if the science allows";
+  if (least_error > loosest_advice && check.rel)
+    comment =
+        "; that is more than rounding, so do not loosen the threshold. If the program is chaotic or random, compare statistics over several runs, with ensemble = true (docs/noise.md)";
+  else if (ways.empty())
+    comment = "";
+  if (suspects[0].is_residual()) comment = ": no narrower format can meet a relative threshold on such a number";
+  return {fmt::format("{} blocked {}{}", numbers,
+                      failed == all ? "every candidate" : fmt::format("{} of {} runs of candidates", failed, all),
+                      comment),
+          configuration_for(check, ways)};
+}
+
+} // namespace
+
+std::vector<Advice> find_blockers(std::span<const Check> checks, std::span<const Comparison> comparisons) {
+  std::vector<Advice> advice;
+  for (int c = 0; c < std::ssize(checks); ++c) {
+    std::size_t all = 0;
+    std::vector<const Comparison *> failed;
+    std::vector<const Comparison *> mismatched;
+    for (const Comparison &comparison : comparisons) {
+      if (comparison.check != c) continue;
+      ++all;
+      if (!comparison.passed) (comparison.failures.empty() ? mismatched : failed).push_back(&comparison);
+    }
+    if (all > 1 && mismatched.size() == all && !std::isfinite(mismatched[0]->error) &&
+        std::ranges::all_of(mismatched, [&](const Comparison *m) { return m->reason == mismatched[0]->reason; }))
+      advice.push_back({"every candidate failed in the same way: " + mismatched[0]->reason});
+    if (checks[c].at_most) continue;
+
+    std::vector<Suspect> suspects = find_suspects(failed);
+    const bool blocks_all = failed.size() + mismatched.size() == all;
+    // An ordinary result that only some candidates miss is the threshold doing its job.
+    if (!blocks_all || std::ranges::any_of(suspects, &Suspect::is_residual))
+      std::erase_if(suspects, [](const Suspect &suspect) { return !suspect.is_residual(); });
+    if (suspects.size() > max_named) suspects.resize(max_named);
+    if (suspects.empty()) continue;
+    const double least_error = std::ranges::min(failed, {}, &Comparison::error)->error;
+    advice.push_back(advise(checks[c], suspects, least_error, blocks_all ? all : failed.size(), all));
+  }
+  return advice;
+}
+
+} // namespace mixtune
