@@ -17,7 +17,7 @@ enum class Phase : std::uint8_t {
 struct Batch {
   std::span<const Vector> candidates; ///< Distinct, and free to be built in parallel.
   Phase phase = Phase::search;
-  double time_to_beat = 1; ///< Timing may stop once a candidate has clearly lost to this.
+  double cost_to_beat = 1; ///< Timing may stop once a candidate has clearly lost to this.
 };
 
 class Evaluator {

@@ -84,7 +84,7 @@ bool History::run_new(std::vector<Vector> &candidates, Phase phase) {
     by_key_[keys[i]] = static_cast<int>(measured_.trials.size());
     measured_.trials.push_back({fresh[i], trial, widens_ ? Phase::search : phase, cost_.time(fresh[i])});
     pinned_.insert(pinned_.end(), trial.pinned.begin(), trial.pinned.end());
-    if (trial.status == TrialStatus::passed) best_time_ = std::min(best_time_, trial.time.value_or(1));
+    if (trial.status == TrialStatus::passed) best_time_ = std::min(best_time_, trial.cost.value_or(1));
   }
   return pinned_.size() > pins;
 }
@@ -95,7 +95,7 @@ std::vector<Trial> History::run(std::vector<Vector> candidates, Phase phase) {
   for (const Vector &candidate : candidates) {
     const std::size_t key = key_of(candidate);
     if (key == reference_key_)
-      trials.push_back({.status = TrialStatus::passed, .time = 1});
+      trials.push_back({.status = TrialStatus::passed, .cost = 1});
     else if (find(key) == none)
       trials.push_back({.error = std::numeric_limits<double>::infinity()});
     else

@@ -35,7 +35,7 @@ Individual Population::score(Vector vector) {
   scorer_.move_to(vector);
   Individual result{.key = scorer_.key(), .active = scorer_.active()};
   const double price = refinement_price * (genome_.refinements(vector) - best_refinements_);
-  result.gain = 1 - (round_->times.predict(scorer_.savings()) / round_->time_to_beat) - price;
+  result.gain = 1 - (round_->times.predict(scorer_.savings()) / round_->cost_to_beat) - price;
   const Trial *emulated = history.find_emulated(result.key);
   result.fitness = result.gain;
   // A real build rounds a little differently, so an emulated error at the threshold passes half of the time.

@@ -36,7 +36,7 @@ enum class Purpose : std::uint8_t {
 struct Round {
   const TimeModel &times;
   const Incumbent &best;
-  double time_to_beat = 1;
+  double cost_to_beat = 1;
   std::vector<Vector> starts;
   Purpose purpose = Purpose::build;
 };

@@ -32,7 +32,7 @@ Strategy find_strategy(const std::string &name) {
 void count_audits(SearchResult &result, double min_gain) {
   double best = 1;
   for (const TrialRecord &record : result.trials) {
-    const double time = record.trial.status == TrialStatus::passed ? record.trial.time.value_or(1) : 1;
+    const double time = record.trial.status == TrialStatus::passed ? record.trial.cost.value_or(1) : 1;
     if (record.phase == Phase::audit) {
       ++result.audited;
       if (time * min_gain < best) ++result.filter_misses;

@@ -26,7 +26,7 @@ struct TrialRecord {
   Vector vector;
   Trial trial;
   Phase phase = Phase::search;
-  double predicted_time = 1; ///< By the cost model alone, before any refit.
+  double predicted_cost = 1; ///< By the cost model alone, before any refit.
 };
 
 /// What an emulated run showed with only these units narrowed.

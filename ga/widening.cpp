@@ -76,7 +76,7 @@ private:
   int cheapest() {
     const std::vector<TrialRecord> &records = history_.records();
     std::vector<int> passed = history_.passing();
-    const auto time_of = [&](int r) { return records[r].predicted_time; };
+    const auto time_of = [&](int r) { return records[r].predicted_cost; };
     const double least = time_of(std::ranges::min(passed, {}, time_of));
     std::erase_if(passed, [&](int r) { return time_of(r) > least * equally_cheap; });
     return std::ranges::min(passed, {}, [&](int r) { return std::pair(evaluator_.patch_size(records[r].vector), -r); });

@@ -77,16 +77,16 @@ bool keeps_locks_to_this_host(const std::string &options) {
   return false;
 }
 
-// The probe has a file of its own, because closing a file drops all the locks that the process has on it.
+// The attempt has a file of its own, because closing a file drops all the locks that the process has on it.
 bool has_locks(const fs::path &folder) {
   if (keeps_locks_to_this_host(mount_options(folder))) return false;
-  std::string probe = folder / ".lock-probe-XXXXXX";
-  const int file = mkostemp(probe.data(), O_CLOEXEC);
+  std::string attempt = folder / ".lock-attempt-XXXXXX";
+  const int file = mkostemp(attempt.data(), O_CLOEXEC);
   if (file < 0) return true;
   const struct flock whole{.l_type = F_WRLCK, .l_whence = SEEK_SET};
   const int failure = fcntl(file, F_SETLK, &whole) == 0 ? 0 : errno;
   close(file);
-  unlink(probe.c_str());
+  unlink(attempt.c_str());
   return failure != ENOLCK && failure != ENOSYS && failure != EOPNOTSUPP;
 }
 

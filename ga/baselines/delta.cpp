@@ -29,7 +29,7 @@ std::optional<std::size_t> fastest_passing(SearchContext &context, const Genes &
   const std::vector<Trial> trials = context.history.run(candidates);
   std::optional<std::size_t> best;
   for (std::size_t i = 0; i < trials.size(); ++i)
-    if (trials[i].status == TrialStatus::passed && (!best || trials[i].time < trials[*best].time)) best = i;
+    if (trials[i].status == TrialStatus::passed && (!best || trials[i].cost < trials[*best].cost)) best = i;
   return best;
 }
 

@@ -8,7 +8,7 @@ void search_ga_unfiltered(SearchContext &context) {
   evolve_classic(context, group_genes(context.problem.model, context.groups), [&](const std::vector<Vector> &vectors) {
     std::vector<double> costs;
     for (const Trial &trial : context.history.run(vectors))
-      costs.push_back(trial.status == TrialStatus::passed ? trial.time.value_or(1) : failure_cost + trial.error);
+      costs.push_back(trial.status == TrialStatus::passed ? trial.cost.value_or(1) : failure_cost + trial.error);
     return costs;
   });
 }

@@ -15,7 +15,7 @@ constexpr int stale_updates = 12;
 
 /// A failure's penalty grows with its error, which gives the policy a slope before anything passes.
 double reward(const Trial &trial) {
-  if (trial.status == TrialStatus::passed) return 1 - trial.time.value_or(1);
+  if (trial.status == TrialStatus::passed) return 1 - trial.cost.value_or(1);
   const double decades = trial.status == TrialStatus::inaccurate ? std::log10(std::clamp(trial.error, 1.0, 1e8)) : 8;
   return -0.2 - (0.05 * decades);
 }

@@ -113,12 +113,12 @@ std::vector<Tally> tally_trials(const Model &model, const Measurements &measured
 double measured_gain(const Model &model, const Hazard &hazard, std::span<const TrialRecord> trials,
                      const Vector &chosen) {
   const auto own = std::ranges::find(trials, chosen, &TrialRecord::vector);
-  if (own == trials.end() || !own->trial.time || is_exposed(model, hazard, resolve(model, chosen))) return 0;
+  if (own == trials.end() || !own->trial.cost || is_exposed(model, hazard, resolve(model, chosen))) return 0;
   double gain = 0;
   for (const TrialRecord &record : trials.last(std::min(trials.size(), most_trials_weighed)))
-    if (record.trial.status == TrialStatus::passed && record.trial.time &&
+    if (record.trial.status == TrialStatus::passed && record.trial.cost &&
         is_exposed(model, hazard, resolve(model, record.vector)))
-      gain = std::max(gain, *own->trial.time / *record.trial.time);
+      gain = std::max(gain, *own->trial.cost / *record.trial.cost);
   return gain;
 }
 

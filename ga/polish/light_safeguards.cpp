@@ -32,9 +32,9 @@ void try_without_light_safeguards(SearchContext &context, Evaluator &evaluator, 
   const Problem &problem = context.problem;
   const std::vector<int> passing = context.history.passing();
   if (problem.objective != ObjectiveKind::time || passing.empty()) return;
-  const auto time_of = [&](int r) { return context.history.records()[r].trial.time.value_or(1); };
+  const auto time_of = [&](int r) { return context.history.records()[r].trial.cost.value_or(1); };
   const TrialRecord guarded = context.history.records()[std::ranges::min(passing, {}, time_of)];
-  const double guarded_time = std::min(1.0, guarded.trial.time.value_or(1));
+  const double guarded_time = std::min(1.0, guarded.trial.cost.value_or(1));
   if (guarded_time < good_time) return;
 
   Part kept;
@@ -71,9 +71,9 @@ void try_without_light_safeguards(SearchContext &context, Evaluator &evaluator, 
   context.history.apply_pins(bare);
   const Trial trial = context.history.run({bare}, Phase::restore).front();
   const double min_gain = context.options.min_gain;
-  if (trial.status != TrialStatus::passed || trial.time.value_or(1) * min_gain > guarded_time) return;
+  if (trial.status != TrialStatus::passed || trial.cost.value_or(1) * min_gain > guarded_time) return;
   const int record = context.history.find(bare);
-  const double sure_time = trial.time.value_or(1) * (1 + std::hypot(trial.time_noise, guarded.trial.time_noise));
+  const double sure_time = trial.cost.value_or(1) * (1 + std::hypot(trial.cost_noise, guarded.trial.cost_noise));
   const bool clearly = sure_time * min_gain < guarded_time && !is_affordable(*worst, sure_time, guarded_time, min_gain);
   finalists.insert(clearly ? finalists.begin() : finalists.end(), record);
 }

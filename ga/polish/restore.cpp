@@ -39,8 +39,8 @@ constexpr std::size_t most_contenders = 8;
 constexpr double harmless_error = 0.1;
 constexpr double harmless_risk = 0.02;
 
-double tolerated(double share, double predicted_time, double least_part = 0.05) {
-  return share * std::clamp((1 - predicted_time) / ample_saving, least_part, 1.0);
+double tolerated(double share, double predicted_cost, double least_part = 0.05) {
+  return share * std::clamp((1 - predicted_cost) / ample_saving, least_part, 1.0);
 }
 
 /// Sets of units whose formats are written once if they agree: the users of an alias, and neighbouring declarators.
@@ -102,12 +102,12 @@ private:
     std::vector<int> doubtful;
     for (const int r : context_.history.passing()) {
       const Trial &trial = records_[r].trial;
-      const double time = trial.time.value_or(1);
-      const bool disturbed = records_[r].predicted_time * context_.options.min_gain < 1 &&
-                             (time > 1 + notable_noise || trial.time_noise > notable_noise);
+      const double time = trial.cost.value_or(1);
+      const bool disturbed = records_[r].predicted_cost * context_.options.min_gain < 1 &&
+                             (time > 1 + notable_noise || trial.cost_noise > notable_noise);
       if (disturbed || time * context_.options.min_gain < 1) doubtful.push_back(r);
     }
-    std::ranges::stable_sort(doubtful, {}, [&](int r) { return records_[r].predicted_time; });
+    std::ranges::stable_sort(doubtful, {}, [&](int r) { return records_[r].predicted_cost; });
     return doubtful;
   }
 
@@ -177,10 +177,10 @@ private:
       // Where the model sees no difference, only a clear one in the measurements counts.
       const double best = times_.predict(savings_[fastest]);
       const bool alike = times_.predict(savings_[r]) < best * (1 + tolerated(slack, best));
-      const double noise = std::hypot(records_[r].trial.time_noise, records_[fastest].trial.time_noise);
+      const double noise = std::hypot(records_[r].trial.cost_noise, records_[fastest].trial.cost_noise);
       if (!alike) return time_of(r) > time_of(fastest) * (1 + slack);
-      return records_[r].trial.time.value_or(1) >
-             records_[fastest].trial.time.value_or(1) * (1 + slack + layout_noise + (2 * noise));
+      return records_[r].trial.cost.value_or(1) >
+             records_[fastest].trial.cost.value_or(1) * (1 + slack + layout_noise + (2 * noise));
     });
     std::ranges::stable_partition(ranked, [&](int r) { return records_[r].phase == Phase::restore; });
     ranked.resize(std::min(ranked.size(), most_contenders));

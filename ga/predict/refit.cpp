@@ -49,18 +49,18 @@ double prior_time(const Savings &savings) { return 1 - savings.total - (unpriced
 
 /// One step of a Kalman filter.
 void TimeModel::observe(const Savings &savings, const Trial &trial) {
-  if (!trial.time || !std::isfinite(trial.error) || explained_.size() == most_observations) return;
-  const double noise = std::max(trial.time_noise, trial.status == TrialStatus::passed ? 0 : inaccurate_noise);
+  if (!trial.cost || !std::isfinite(trial.error) || explained_.size() == most_observations) return;
+  const double noise = std::max(trial.cost_noise, trial.status == TrialStatus::passed ? 0 : inaccurate_noise);
   // A slowdown far past the prediction, from subnormal numbers say, tells little of other candidates.
-  const double surprise = std::max(0.0, *trial.time - std::max(1.1, prior_time(savings)));
+  const double surprise = std::max(0.0, *trial.cost - std::max(1.1, prior_time(savings)));
   const std::vector<double> seen = features(savings);
   corrections_.resize(seen.size());
 
   std::vector<double> direction = seen;
   for (const std::vector<double> &each : explained_) add_scaled(direction, -dot(each, seen), each);
   const double variance =
-      dot(seen, direction) + std::pow(*trial.time * std::hypot(noise, layout_noise), 2) + (surprise * surprise);
-  add_scaled(corrections_, (*trial.time - prior_time(savings) - dot(corrections_, seen)) / variance, direction);
+      dot(seen, direction) + std::pow(*trial.cost * std::hypot(noise, layout_noise), 2) + (surprise * surprise);
+  add_scaled(corrections_, (*trial.cost - prior_time(savings) - dot(corrections_, seen)) / variance, direction);
   for (double &each : direction) each /= std::sqrt(variance);
   explained_.push_back(std::move(direction));
 }
@@ -72,10 +72,10 @@ double TimeModel::predict(const Savings &savings) const {
 
 double TimeModel::estimate(const Savings &savings, const Trial &trial) const {
   const double predicted = predict(savings);
-  if (!trial.time) return predicted;
+  if (!trial.cost) return predicted;
   // The further a time lies from the prediction, the more likely the model has missed something.
-  const double doubt = std::pow(layout_noise, 2) + (std::pow(std::log(*trial.time / predicted), 2) / 4);
-  return std::lerp(predicted, *trial.time, doubt / (doubt + std::pow(trial.time_noise, 2)));
+  const double doubt = std::pow(layout_noise, 2) + (std::pow(std::log(*trial.cost / predicted), 2) / 4);
+  return std::lerp(predicted, *trial.cost, doubt / (doubt + std::pow(trial.cost_noise, 2)));
 }
 
 } // namespace mixtune

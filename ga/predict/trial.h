@@ -17,9 +17,10 @@ struct Trial {
   TrialStatus status = TrialStatus::failed;
   /// The worst error as a ratio to its threshold, so at most 1 when it passed. Infinite when it has no size.
   double error = 0;
-  /// Time over the original's. An inaccurate candidate has one too, from the run that checked it.
-  std::optional<double> time;
-  double time_noise = 0.05; ///< The relative standard error of `time`.
+  /// What the search minimises, time or memory, over the original's. An inaccurate candidate has one too, from the run
+  /// that checked it.
+  std::optional<double> cost;
+  double cost_noise = 0.05; ///< The relative standard error of `cost`.
   std::vector<int> pinned;  ///< The units that made it unbuildable. The search leaves them alone from then on.
   /// For each check, what it adds to the original's error, over what that leaves of the threshold. Empty if
   /// the program did not run to its end.

@@ -36,41 +36,42 @@ mixtune_site_kind kind_of(const Instruction &instruction) {
   }
 }
 
-struct Probe {
+struct Observation {
   mixtune_site_kind kind;
   Value *value; ///< Null when only the count matters.
   const DILocation *location;
 };
 
-std::vector<Probe> find_probes(BasicBlock &block) {
-  std::vector<Probe> probes;
+std::vector<Observation> find_observations(BasicBlock &block) {
+  std::vector<Observation> observations;
   for (Instruction &instruction : block) {
     const DILocation *location = instruction.getDebugLoc().get();
     if (location == nullptr || location->getLine() == 0) continue;
-    const std::size_t before = probes.size();
+    const std::size_t before = observations.size();
     auto *store = dyn_cast<StoreInst>(&instruction);
     const auto *call = dyn_cast<CallBase>(&instruction);
     if (store != nullptr && is_real(store->getValueOperand()))
-      probes.push_back({mixtune_site_store, store->getValueOperand(), location});
+      observations.push_back({mixtune_site_store, store->getValueOperand(), location});
     else if (is_real(&instruction) && !instruction.isTerminator())
-      probes.push_back({kind_of(instruction), &instruction, location});
+      observations.push_back({kind_of(instruction), &instruction, location});
     else if (isa<FCmpInst, MemTransferInst>(instruction) ||
              (call != nullptr && (is_real(call) || !is_library(call->getCalledFunction()))))
-      probes.push_back({mixtune_site_count, nullptr, location});
+      observations.push_back({mixtune_site_count, nullptr, location});
 
     // Taking the address of a local would keep it out of registers.
     Value *address = getLoadStorePointerOperand(&instruction);
-    if (probes.size() > before && address != nullptr && !isa<AllocaInst>(address) && !isa<Constant>(address))
-      probes.push_back({mixtune_site_address, address, location});
+    if (observations.size() > before && address != nullptr && !isa<AllocaInst>(address) && !isa<Constant>(address))
+      observations.push_back({mixtune_site_address, address, location});
   }
-  return probes;
+  return observations;
 }
 
-/// A local only holds what was stored to it, and a store mostly has the value of an operation that is probed itself.
-bool needs_extremes(const Probe &probe) {
-  if (probe.kind >= mixtune_site_count) return false;
-  if (probe.kind == mixtune_site_store) return !isa<BinaryOperator>(probe.value);
-  const auto *load = dyn_cast<LoadInst>(probe.value);
+/// A local only holds what was stored to it, and a store mostly has the value of an operation that is observationd
+/// itself.
+bool needs_extremes(const Observation &observation) {
+  if (observation.kind >= mixtune_site_count) return false;
+  if (observation.kind == mixtune_site_store) return !isa<BinaryOperator>(observation.value);
+  const auto *load = dyn_cast<LoadInst>(observation.value);
   return load == nullptr || !isa<AllocaInst>(load->getPointerOperand());
 }
 
@@ -114,13 +115,13 @@ public:
   }
 
   void add(Function &function) {
-    std::vector<std::pair<Instruction *, std::vector<Probe>>> blocks;
+    std::vector<std::pair<Instruction *, std::vector<Observation>>> blocks;
     std::size_t most = 0;
     for (BasicBlock &block : function) {
-      std::vector<Probe> probes = find_probes(block);
-      most = std::max(most, probes.size());
-      if (!probes.empty() && block.getTerminatingMustTailCall() == nullptr)
-        blocks.emplace_back(last_reached(block), std::move(probes));
+      std::vector<Observation> observations = find_observations(block);
+      most = std::max(most, observations.size());
+      if (!observations.empty() && block.getTerminatingMustTailCall() == nullptr)
+        blocks.emplace_back(last_reached(block), std::move(observations));
     }
     if (blocks.empty()) return;
     const std::vector<CallBase *> calls = find_calls(function);
@@ -130,11 +131,11 @@ public:
     Value *countdowns = find_countdowns();
     Value *extremes = builder_.CreateLoad(pointer_, builder_.CreateGEP(pointer_, countdowns, builder_.getInt64(-1)));
     Value *caller = passes_pointers(*function.getFunctionType()) ? take_caller() : Constant::getNullValue(pointer_);
-    for (const auto &[end, probes] : blocks) {
+    for (const auto &[end, observations] : blocks) {
       builder_.SetInsertPoint(end);
-      for (std::size_t i = 0; i < probes.size(); ++i)
-        if (needs_extremes(probes[i])) track_extremes(probes[i].value, extremes, first_site_.back() + i);
-      count_block(end, probes, countdowns, values, caller);
+      for (std::size_t i = 0; i < observations.size(); ++i)
+        if (needs_extremes(observations[i])) track_extremes(observations[i].value, extremes, first_site_.back() + i);
+      count_block(end, observations, countdowns, values, caller);
     }
     for (CallBase *call : calls) announce(*call, countdowns);
     ++functions_;
@@ -168,19 +169,19 @@ private:
     for (Instruction &instruction : make_early_inc_range(make_range(rest->getIterator(), rest->getParent()->end())))
       if (auto *local = dyn_cast<AllocaInst>(&instruction); local != nullptr && local->isStaticAlloca())
         local->moveBefore(*rest->getParent(), rest->getIterator());
-    Value *slot = builder_.CreateThreadLocalAddress(thread_countdowns_);
-    Value *missing = builder_.CreateIsNull(builder_.CreateLoad(pointer_, slot));
+    Value *cell = builder_.CreateThreadLocalAddress(thread_countdowns_);
+    Value *missing = builder_.CreateIsNull(builder_.CreateLoad(pointer_, cell));
     builder_.SetInsertPoint(SplitBlockAndInsertIfThen(missing, rest, false, rarely_));
-    builder_.CreateStore(builder_.CreateCall(attach_, {descriptor_}), slot);
+    builder_.CreateStore(builder_.CreateCall(attach_, {descriptor_}), cell);
     builder_.SetInsertPoint(rest);
-    return builder_.CreateLoad(pointer_, slot);
+    return builder_.CreateLoad(pointer_, cell);
   }
 
   /// It is cleared, so that a function that a library calls back charges nobody.
   Value *take_caller() {
-    Value *slot = builder_.CreateThreadLocalAddress(caller_);
-    Value *caller = builder_.CreateLoad(pointer_, slot);
-    builder_.CreateStore(Constant::getNullValue(pointer_), slot);
+    Value *cell = builder_.CreateThreadLocalAddress(caller_);
+    Value *caller = builder_.CreateLoad(pointer_, cell);
+    builder_.CreateStore(Constant::getNullValue(pointer_), cell);
     return caller;
   }
 
@@ -206,24 +207,25 @@ private:
     Value *sizes = builder_.CreateAnd(builder_.CreateBitCast(both, VectorType::getInteger(reals)), all_but_sign);
     Value *shift = ConstantDataVector::get(module_.getContext(), ArrayRef<std::uint64_t>{0, all_but_sign});
     Value *seen = builder_.CreateBitCast(builder_.CreateAdd(sizes, shift), reals);
-    Value *slot = builder_.CreateConstGEP1_64(reals, extremes, site);
-    Value *known = builder_.CreateLoad(reals, slot);
-    builder_.CreateStore(builder_.CreateSelect(builder_.CreateFCmpOGT(seen, known), seen, known), slot);
+    Value *cell = builder_.CreateConstGEP1_64(reals, extremes, site);
+    Value *known = builder_.CreateLoad(reals, cell);
+    builder_.CreateStore(builder_.CreateSelect(builder_.CreateFCmpOGT(seen, known), seen, known), cell);
   }
 
-  void count_block(Instruction *end, const std::vector<Probe> &probes, Value *countdowns, Value *values,
+  void count_block(Instruction *end, const std::vector<Observation> &observations, Value *countdowns, Value *values,
                    Value *caller) {
     const std::size_t block = first_site_.size() - 1;
-    first_site_.push_back(first_site_.back() + probes.size());
+    first_site_.push_back(first_site_.back() + observations.size());
     builder_.SetInsertPoint(end);
     Value *countdown = builder_.CreateConstGEP1_32(builder_.getInt64Ty(), countdowns, block);
     Value *left = builder_.CreateSub(builder_.CreateLoad(builder_.getInt64Ty(), countdown), builder_.getInt64(1));
     builder_.CreateStore(left, countdown);
     builder_.SetInsertPoint(SplitBlockAndInsertIfThen(builder_.CreateIsNull(left), end, false, rarely_));
-    for (std::size_t i = 0; i < probes.size(); ++i) {
-      const Probe &probe = probes[i];
-      builder_.CreateStore(as_double(probe.value), builder_.CreateConstGEP1_32(builder_.getDoubleTy(), values, i));
-      add_site(probe.kind, *probe.location);
+    for (std::size_t i = 0; i < observations.size(); ++i) {
+      const Observation &observation = observations[i];
+      builder_.CreateStore(as_double(observation.value),
+                           builder_.CreateConstGEP1_32(builder_.getDoubleTy(), values, i));
+      add_site(observation.kind, *observation.location);
     }
     builder_.CreateCall(sample_, {countdowns, builder_.getInt32(block), values, caller});
   }

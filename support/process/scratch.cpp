@@ -13,7 +13,7 @@ namespace {
 
 /// A quota, or a lack of inodes, does not show in a disk's free space.
 bool refuses_a_write(const std::filesystem::path &folder) {
-  std::string name = folder / "mixtune-probe-XXXXXX";
+  std::string name = folder / "mixtune-attempt-XXXXXX";
   const int file = mkostemp(name.data(), O_CLOEXEC);
   if (file < 0) return errno == ENOSPC || errno == EDQUOT;
   unlink(name.c_str());

@@ -1,2 +1,3 @@
 mixtune_test(ga_test SOURCES additive_test.cpp formats_test.cpp gpu_test.cpp models_test.cpp search_test.cpp trim_test.cpp
              LIBRARIES mixtune_ga)
+set_target_properties(ga_test PROPERTIES UNITY_BUILD ON)

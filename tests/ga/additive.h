@@ -67,8 +67,8 @@ public:
     for (const Vector &vector : batch.candidates) {
       ++runs;
       Trial &trial = trials.emplace_back(judge(vector, 1));
-      trial.time = true_time(vector) * (1 + (noise * std::normal_distribution<double>()(random_)));
-      trial.time_noise = noise;
+      trial.cost = true_time(vector) * (1 + (noise * std::normal_distribution<double>()(random_)));
+      trial.cost_noise = noise;
     }
     return trials;
   }

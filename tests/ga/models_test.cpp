@@ -208,8 +208,8 @@ TEST(TimeModel, LearnsWhichRegionDoesNotGain) {
   const Savings first{.total = 0.25, .by_region = {0.25, 0}};
   const Savings second{.total = 0.25, .by_region = {0, 0.25}};
   TimeModel times;
-  times.observe(first, {.status = TrialStatus::passed, .time = 1.0, .time_noise = 0.01});
-  times.observe(second, {.status = TrialStatus::passed, .time = 0.7, .time_noise = 0.01});
+  times.observe(first, {.status = TrialStatus::passed, .cost = 1.0, .cost_noise = 0.01});
+  times.observe(second, {.status = TrialStatus::passed, .cost = 0.7, .cost_noise = 0.01});
   EXPECT_NEAR(times.predict({.total = 0.5, .by_region = {0.25, 0.25}}), 0.7, 0.03);
   EXPECT_NEAR(times.predict(first), 1, 0.03);
 }

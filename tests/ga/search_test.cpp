@@ -86,7 +86,7 @@ TEST(Search, SendsAMeasuredGainToConfirmationThoughNoneIsPredicted) {
     const SearchResult result = search(sketch.problem(), evaluator, {});
     ASSERT_FALSE(result.trials.empty());
     const bool measured_a_gain =
-        std::ranges::any_of(result.trials, [](const TrialRecord &each) { return *each.trial.time < 0.97; });
+        std::ranges::any_of(result.trials, [](const TrialRecord &each) { return *each.trial.cost < 0.97; });
     EXPECT_TRUE(!measured_a_gain || !result.finalists.empty()) << "seed " << seed << ": " << result.reason;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ga/predict/cost.h"
+#include "ga/search.h"
 
 #include <algorithm>
 #include <functional>
@@ -143,8 +144,8 @@ public:
       }
       trials.push_back({.status = error(vector) <= 1 ? TrialStatus::passed : TrialStatus::inaccurate,
                         .error = error(vector),
-                        .time = true_time(vector) * (1 + (noise * std::normal_distribution<double>()(random_))),
-                        .time_noise = noise});
+                        .cost = true_time(vector) * (1 + (noise * std::normal_distribution<double>()(random_))),
+                        .cost_noise = noise});
     }
     return trials;
   }

@@ -180,7 +180,7 @@ TEST_F(Builds, ByCMakeFromAnExistingCacheWithASharedLibrary) {
             builder->original().fingerprint);
 }
 
-TEST_F(Builds, ByCMakeLeaveItsProbesOut) {
+TEST_F(Builds, ByCMakeLeaveItsCompilerTestsOut) {
   write("CMakeLists.txt", cmake_lists);
   start("command = 'cmake -B build && cmake --build build'\nprogram = 'build/app'");
   EXPECT_THAT(analysed_files(), ElementsAre("main.c", "other.c", "part.c"));

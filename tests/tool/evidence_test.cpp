@@ -46,7 +46,7 @@ TEST(Noise, ReachesRealNumbersOnly) {
 using Store = UserFolder;
 
 TEST_F(Store, KeepsTrialsBetweenRuns) {
-  TrialStore(top).save("key", {.trial = {.status = TrialStatus::inaccurate, .error = INFINITY, .time = 0.5},
+  TrialStore(top).save("key", {.trial = {.status = TrialStatus::inaccurate, .error = INFINITY, .cost = 0.5},
                                .failure = "it's; DROP TABLE trials",
                                .comparisons = {{.passed = false, .error = 2}},
                                .fingerprint = "abc"});
@@ -56,7 +56,7 @@ TEST_F(Store, KeepsTrialsBetweenRuns) {
   ASSERT_TRUE(found);
   EXPECT_EQ(found->trial.status, TrialStatus::inaccurate);
   EXPECT_EQ(found->trial.error, INFINITY);
-  EXPECT_EQ(found->trial.time, 0.5);
+  EXPECT_EQ(found->trial.cost, 0.5);
   EXPECT_EQ(found->failure, "it's; DROP TABLE trials");
   EXPECT_EQ(found->comparisons.at(0).error, 2);
 }

@@ -132,7 +132,7 @@ TEST_F(LibraryCommands, TheLuExampleGetsFloatFactorsAndKeepsItsResidual) {
 }
 
 TEST_F(LibraryCommands, TheCudaLuExampleLinksWithFloatFactors) {
-  if (script("echo 'int main() {}' > probe.cu && nvcc probe.cu -lcusolver").exit.code != 0)
+  if (script("echo 'int main() {}' > attempt.cu && nvcc attempt.cu -lcusolver").exit.code != 0)
     GTEST_SKIP() << "nvcc or cuSOLVER is not installed";
   for (const char *name : {"solve.cu", "mixtune.toml"})
     write(name, read_file(MIXTUNE_SOURCE_DIR "/examples/lapack-cuda/" + std::string(name)));

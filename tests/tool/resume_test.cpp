@@ -84,8 +84,8 @@ class FullDisk : public Commands, public testing::WithParamInterface<std::string
 
 TEST_P(FullDisk, IsAClearErrorAndLosesNoTrial) {
   const std::vector<std::string> own_mounts{"unshare", "--map-root-user", "--mount"};
-  if (const Captured probe = script("mount -t tmpfs small \"$TMPDIR\"", own_mounts); !probe.exit.succeeded())
-    GTEST_SKIP() << "cannot mount a small file system: " << probe.output;
+  if (const Captured attempt = script("mount -t tmpfs small \"$TMPDIR\"", own_mounts); !attempt.exit.succeeded())
+    GTEST_SKIP() << "cannot mount a small file system: " << attempt.output;
   configure_hook(R"(mkdir "$MARKS/first" || ! mkdir "$MARKS/second" || cat /dev/zero > "$SMALL/filler")");
   shell("printf '[search]\\nmax_emulated = 0\\n' >> mixtune.toml");
   shell(R"(sed -i "s|^writable = .|&')" + temporary.path().string() + R"(', |" mixtune.toml)");

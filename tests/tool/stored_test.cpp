@@ -36,7 +36,7 @@ TEST_F(ReleasedFiles, TrialsAreStillReadable) {
   EXPECT_EQ(failed.comparisons.at(0).worst.value().label, "edge");
   const StoredTrial passed = store.find("7666f62d9c6f10c33e2876e6b6751e57").value();
   EXPECT_EQ(passed.trial.status, TrialStatus::passed);
-  EXPECT_EQ(passed.trial.time, 0.5);
+  EXPECT_EQ(passed.trial.cost, 0.5);
   EXPECT_EQ(passed.comparisons.at(0).compared, 2);
   EXPECT_EQ(passed.fingerprint.size(), 32);
   EXPECT_EQ(store.remember("seconds 1e1aa0b4f83d4f0434f76a1844a473ac", 1), 8e-6);

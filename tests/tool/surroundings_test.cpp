@@ -25,7 +25,7 @@ TEST_F(Surroundings, TheControlAndTheLoadAreReportedAndStored) {
 TEST_F(Surroundings, ASecondBuildThatDiffersStopsAGainOfThatSize) {
   // A build of the original outside its first folder says that it takes 40 rather than 16.
   write("moody-cc", R"(#!/bin/sh
-case "$*" in *slot-0/waves.out*) if ! grep -q 'static float' waves.c; then
+case "$*" in *lane-0/waves.out*) if ! grep -q 'static float' waves.c; then
   sed 's/(int)(sizeof wave.0./(int)(24 + sizeof wave[0]/' waves.c | cc -x c - -o "$2"; exit
 fi;; esac
 exec cc "$@"
@@ -50,8 +50,8 @@ TEST_F(Surroundings, APatchAppliesInAFolderThatIsNamedLikeItsSubfolder) {
 
 TEST_F(Surroundings, AFullScratchDiskIsNamedWhereverItIsFirstMet) {
   const std::vector<std::string> own_mounts{"unshare", "--map-root-user", "--mount"};
-  if (const Captured probe = script("mount -t tmpfs small \"$TMPDIR\"", own_mounts); !probe.exit.succeeded())
-    GTEST_SKIP() << "cannot mount a small file system: " << probe.output;
+  if (const Captured attempt = script("mount -t tmpfs small \"$TMPDIR\"", own_mounts); !attempt.exit.succeeded())
+    GTEST_SKIP() << "cannot mount a small file system: " << attempt.output;
   write("loud.c", "#include <stdio.h>\nint main(void) { for (int i = 0; i < 2000000; i++) puts(\"1.5\"); }\n");
   for (const auto &[room, command] : {std::pair{"size=32k", "analyze waves.c"},
                                       {"size=64k", "tune waves.c --rel 1e-4 --args 0"},

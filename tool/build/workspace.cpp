@@ -14,14 +14,14 @@ void Workspace::link_also(std::vector<std::string> flags) {
 
 const std::vector<MarkedProgram> &Workspace::marked_programs() {
   // Above those of the search and of a widened reference.
-  constexpr int first_slot = 16;
+  constexpr int first_lane = 16;
   if (marked_programs_) return *marked_programs_;
   marked_programs_.emplace();
   const auto picks = [](const Check &check) { return !check.pattern.empty() || !check.command.empty(); };
   if (std::ranges::all_of(config_.checks, picks)) return *marked_programs_;
   const std::filesystem::path original = builder_->original().program;
   for (const auto &[what, edits] : marked_edits_)
-    if (const Built built = builder_->build(first_slot + static_cast<int>(what), edits); built.succeeded())
+    if (const Built built = builder_->build(first_lane + static_cast<int>(what), edits); built.succeeded())
       marked_programs_->push_back({what, built.program, original});
   return *marked_programs_;
 }

@@ -37,7 +37,7 @@ StoredTrial try_candidate(const Task &task, Workspace &workspace, InputSet &inpu
   if (std::optional<StoredTrial> known = trial_without_a_run(built, workspace.builder().original())) return *known;
   const Timer timer(workspace.config(), inputs.baseline(0));
   StoredTrial result =
-      TrialRunner(workspace.config().search, inputs, timer, true).run(built.program, task.time_to_beat);
+      TrialRunner(workspace.config().search, inputs, timer, true).run(built.program, task.cost_to_beat);
   result.fingerprint = built.fingerprint;
   return result;
 }

@@ -15,7 +15,7 @@ struct Attempt {
 struct Attempts {
   std::vector<Attempt> candidates;
   std::string context; ///< A hash of all that their trials depend on, but for the edits.
-  double time_to_beat = 1;
+  double cost_to_beat = 1;
 };
 
 class Executor {

@@ -15,9 +15,9 @@ public:
       : workspace_(workspace), inputs_(inputs), store_(store), runner_(workspace.config().search, inputs, timer) {}
 
   [[nodiscard]] std::size_t width() const override {
-    // Each slot of a project with its own build costs a copy of the tree and one full build.
-    constexpr int most_slots = 8;
-    return std::min(workspace_.config().jobs, most_slots);
+    // Each lane of a project with its own build costs a copy of the tree and one full build.
+    constexpr int most_lanes = 8;
+    return std::min(workspace_.config().jobs, most_lanes);
   }
 
   [[nodiscard]] std::string identity() const override {
@@ -49,7 +49,7 @@ private:
     const std::string fingerprint = built.fingerprint.empty() ? candidate.text_hash : built.fingerprint;
     const std::string key = hash_text(attempts.context + fingerprint);
     if (std::optional<StoredTrial> stored = store_.find(key)) return *stored;
-    StoredTrial result = runner_.run(built.program, attempts.time_to_beat);
+    StoredTrial result = runner_.run(built.program, attempts.cost_to_beat);
     result.fingerprint = fingerprint;
     store_.save(key, result);
     return result;

@@ -14,7 +14,7 @@ namespace mixtune {
 namespace {
 
 /// Past those in which candidates are built, so the program lasts.
-constexpr int reference_slot = 8;
+constexpr int reference_lane = 8;
 
 Advice scale_advice(const Model &model, const Unit &unit, const UnitFindings &findings) {
   const Variable &variable = model.variables[unit.variables.front()];
@@ -187,7 +187,7 @@ public:
       throw Error(Status::usage, "the program has no float that can be widened", {},
                   "'mixtune analyze' lists the variables, and what is pinned and why");
     project.builder().original();
-    const Built wide = project.builder().build(reference_slot, edits);
+    const Built wide = project.builder().build(reference_lane, edits);
     if (!wide.succeeded()) throw Error(Status::original_failed, "the widened copy does not build:" + excerpt(wide.log));
     project.set_reference(wide);
   }

@@ -49,7 +49,7 @@ std::string outcome_of(const StoredTrial &result, bool predicted, ObjectiveKind 
   const Trial &trial = result.trial;
   if (trial.status != TrialStatus::passed) return "fails: " + result.failure;
   return fmt::format("passes with {:.2g} of the allowed error, {} {:.2f}x{}", trial.error,
-                     predicted ? "predicted" : "about", 1 / trial.time.value_or(1),
+                     predicted ? "predicted" : "about", 1 / trial.cost.value_or(1),
                      objective == ObjectiveKind::memory ? " less memory" : "");
 }
 
@@ -97,14 +97,14 @@ std::vector<Trial> SearchEvaluator::evaluate(const Batch &batch) {
   std::vector<Trial> trials;
   while (trials.size() < batch.candidates.size() && (has_budget() || batch.phase == Phase::restore)) {
     const std::span<const Vector> rest = batch.candidates.subspan(trials.size());
-    evaluate_together(rest.first(std::min(executor_.width(), rest.size())), batch.time_to_beat, trials);
+    evaluate_together(rest.first(std::min(executor_.width(), rest.size())), batch.cost_to_beat, trials);
   }
   return trials;
 }
 
-void SearchEvaluator::evaluate_together(std::span<const Vector> vectors, double time_to_beat,
+void SearchEvaluator::evaluate_together(std::span<const Vector> vectors, double cost_to_beat,
                                         std::vector<Trial> &trials) {
-  Attempts attempts{.context = context_, .time_to_beat = time_to_beat};
+  Attempts attempts{.context = context_, .cost_to_beat = cost_to_beat};
   std::vector<std::string> keys;
   std::set<std::string> attempted;
   for (const Vector &vector : vectors) {
@@ -126,13 +126,13 @@ void SearchEvaluator::evaluate_together(std::span<const Vector> vectors, double 
   });
   external_seconds_ += clock.seconds();
 
-  // Bisecting builds over the programs in the slots, so it waits until they have run.
+  // Bisecting builds over the programs in the lanes, so it waits until they have run.
   for (std::size_t i = 0; i < vectors.size(); ++i) {
     const std::optional<StoredTrial> found = store_.find(keys[i]);
     StoredTrial result = found ? *found : blame_unit(vectors[i], build_logs.at(keys[i]));
     if (predict_ && std::isfinite(result.trial.error)) {
-      result.trial.time = predict_(vectors[i]);
-      result.trial.time_noise = prediction_noise;
+      result.trial.cost = predict_(vectors[i]);
+      result.trial.cost_noise = prediction_noise;
     }
     find_errors(result);
     take_note(vectors[i], result, !attempted.contains(keys[i]));
@@ -247,7 +247,7 @@ void SearchEvaluator::take_note(const Vector &vector, const StoredTrial &result,
   notes_[vector] = {.failure = result.failure, .at_seconds = seconds()};
   comparisons_.insert(comparisons_.end(), result.comparisons.begin(), result.comparisons.end());
   if (result.trial.status == TrialStatus::passed)
-    best_speedup_ = std::max(best_speedup_, 1 / result.trial.time.value_or(1));
+    best_speedup_ = std::max(best_speedup_, 1 / result.trial.cost.value_or(1));
   const bool timed = !predict_ && project_.config().search.objective == ObjectiveKind::time;
   progress_.standing(executed(), timed ? std::optional(best_speedup_) : std::nullopt);
   const bool repeats = !is_new && result.trial.status != TrialStatus::unbuildable;

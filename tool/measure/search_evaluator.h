@@ -58,7 +58,7 @@ public:
   [[nodiscard]] const std::map<int, Pin> &pins() const { return pins_; }
 
 private:
-  void evaluate_together(std::span<const Vector> vectors, double time_to_beat, std::vector<Trial> &trials);
+  void evaluate_together(std::span<const Vector> vectors, double cost_to_beat, std::vector<Trial> &trials);
   [[nodiscard]] std::string key_of(const Attempt &attempt) const;
   void find_errors(StoredTrial &result) const;
   std::string find_invalid_change(const Vector &vector);

@@ -25,7 +25,7 @@ TrialRunner::TrialRunner(const SearchConfig &search, InputSet &inputs, const Tim
     if (const std::optional<double> seconds = timer.rank_time(run)) original_times_.push_back(*seconds);
 }
 
-StoredTrial TrialRunner::run(const std::filesystem::path &program, double time_to_beat) {
+StoredTrial TrialRunner::run(const std::filesystem::path &program, double cost_to_beat) {
   StoredTrial result{.trial = {.status = TrialStatus::passed}};
   std::optional<double> first_time;
   double peak = 0;
@@ -41,12 +41,12 @@ StoredTrial TrialRunner::run(const std::filesystem::path &program, double time_t
   }
   const bool for_memory = search_.objective == ObjectiveKind::memory;
   if (first_time && result.trial.status != TrialStatus::failed)
-    time(program, *first_time, for_memory ? search_.max_slowdown : time_to_beat, result);
-  if (result.trial.status == TrialStatus::passed && !result.trial.time) {
+    time(program, *first_time, for_memory ? search_.max_slowdown : cost_to_beat, result);
+  if (result.trial.status == TrialStatus::passed && !result.trial.cost) {
     result.trial = {.status = TrialStatus::failed, .error = INFINITY};
     result.failure = "it did not give a time on every run";
   }
-  if (for_memory && result.trial.time) weigh_memory(peak, result);
+  if (for_memory && result.trial.cost) weigh_memory(peak, result);
   if (result.trial.status != TrialStatus::passed) require_scratch_space();
   return result;
 }
@@ -55,18 +55,18 @@ StoredTrial TrialRunner::run(const std::filesystem::path &program, double time_t
 void TrialRunner::weigh_memory(double peak, StoredTrial &result) {
   constexpr double memory_noise = 0.003;
   Trial &trial = result.trial;
-  if (trial.status == TrialStatus::passed && *trial.time > search_.max_slowdown) {
+  if (trial.status == TrialStatus::passed && *trial.cost > search_.max_slowdown) {
     result.failure =
-        fmt::format("it takes {:.2f} times as long, and max_slowdown is {:.2f}", *trial.time, search_.max_slowdown);
+        fmt::format("it takes {:.2f} times as long, and max_slowdown is {:.2f}", *trial.cost, search_.max_slowdown);
     trial = {.status = TrialStatus::failed, .error = INFINITY};
     return;
   }
-  trial.time = peak / peak_memory(inputs_.baseline(0));
-  trial.time_noise = memory_noise;
+  trial.cost = peak / peak_memory(inputs_.baseline(0));
+  trial.cost_noise = memory_noise;
 }
 
 // Runs of the original alternate with the candidate's, since a machine's speed drifts.
-void TrialRunner::time(const std::filesystem::path &program, double first_time, double time_to_beat,
+void TrialRunner::time(const std::filesystem::path &program, double first_time, double cost_to_beat,
                        StoredTrial &result) {
   Trial &trial = result.trial;
   Baseline &timed = inputs_.baseline(0);
@@ -75,19 +75,19 @@ void TrialRunner::time(const std::filesystem::path &program, double first_time, 
     const std::vector<double> originals = latest_originals(times.size() == 1 ? 3 : times.size());
     const double noise = run_to_run_noise(latest_originals(30));
     const auto runs = static_cast<double>(times.size());
-    trial.time = undisturbed(times) / undisturbed(originals);
-    trial.time_noise = std::hypot(noise * std::sqrt(2 / runs), layout_noise);
+    trial.cost = undisturbed(times) / undisturbed(originals);
+    trial.cost_noise = std::hypot(noise * std::sqrt(2 / runs), layout_noise);
     if (trial.status != TrialStatus::passed) return;
 
     // One slow run may be the machine's doing, and would cost the search its best candidate.
-    const double behind = std::log(*trial.time / time_to_beat);
-    const bool lost = times.size() > 1 && behind > 2 * trial.time_noise;
-    const bool exact = times.size() > 2 && trial.time_noise < 2 * layout_noise;
+    const double behind = std::log(*trial.cost / cost_to_beat);
+    const bool lost = times.size() > 1 && behind > 2 * trial.cost_noise;
+    const bool exact = times.size() > 2 && trial.cost_noise < 2 * layout_noise;
     if (lost || exact || pairs_done_ + times.size() > most_pairs(timed.seconds())) return;
 
     if (const std::optional<double> original = time_once(timed.original())) original_times_.push_back(*original);
     const std::optional<double> again = time_once(program);
-    if (!again) return trial.time.reset();
+    if (!again) return trial.cost.reset();
     times.push_back(*again);
   }
 }
@@ -111,7 +111,7 @@ std::optional<StoredTrial> trial_without_a_run(const Built &built, const Built &
     return StoredTrial{.trial = {.status = TrialStatus::unbuildable, .error = INFINITY}, .failure = built.log};
   }
   if (built.fingerprint.empty() || built.fingerprint != original.fingerprint) return std::nullopt;
-  return StoredTrial{.trial = {.status = TrialStatus::passed, .time = 1, .time_noise = 0.001}};
+  return StoredTrial{.trial = {.status = TrialStatus::passed, .cost = 1, .cost_noise = 0.001}};
 }
 
 bool add_judgement(int input, const Judgement &judgement, StoredTrial &result) {

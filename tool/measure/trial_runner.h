@@ -12,10 +12,10 @@ public:
   /// With `just_ran`, the original's first runs were made for this one candidate, and stand for one pair.
   TrialRunner(const SearchConfig &search, InputSet &inputs, const Timer &timer, bool just_ran = false);
 
-  StoredTrial run(const std::filesystem::path &program, double time_to_beat);
+  StoredTrial run(const std::filesystem::path &program, double cost_to_beat);
 
 private:
-  void time(const std::filesystem::path &program, double first_time, double time_to_beat, StoredTrial &result);
+  void time(const std::filesystem::path &program, double first_time, double cost_to_beat, StoredTrial &result);
   void weigh_memory(double peak, StoredTrial &result);
   std::optional<double> time_once(const std::filesystem::path &program);
   [[nodiscard]] std::vector<double> latest_originals(std::size_t count) const;

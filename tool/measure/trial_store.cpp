@@ -121,8 +121,8 @@ std::optional<StoredTrial> TrialStore::find(const std::string &key) const {
   const auto status = static_cast<TrialStatus>(std::ranges::find(status_names, row.text(0)) - status_names.begin());
   return StoredTrial{.trial = {.status = status,
                                .error = row.number(1).value_or(0),
-                               .time = row.number(2),
-                               .time_noise = row.number(3).value_or(0)},
+                               .cost = row.number(2),
+                               .cost_noise = row.number(3).value_or(0)},
                      .failure = row.text(4),
                      .comparisons = parse_comparisons(row.text(5)),
                      .fingerprint = row.text(6)};
@@ -131,7 +131,7 @@ std::optional<StoredTrial> TrialStore::find(const std::string &key) const {
 void TrialStore::save(const std::string &key, const StoredTrial &trial) {
   const std::string status(status_names.at(static_cast<std::size_t>(trial.trial.status)));
   const Statement insert(*this, "INSERT OR REPLACE INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                         {key, status, trial.trial.error, trial.trial.time, trial.trial.time_noise, trial.failure,
+                         {key, status, trial.trial.error, trial.trial.cost, trial.trial.cost_noise, trial.failure,
                           to_json(trial.comparisons), trial.fingerprint});
 }
 

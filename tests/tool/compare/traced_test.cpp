@@ -11,10 +11,10 @@ class Traced : public Results {
 protected:
   Reference traced(const std::string &usual, const std::map<Falsified, std::string> &falsified, const Check &check) {
     const std::vector runs{run(usual), run(usual)};
-    std::vector<FalsifiedRun> probes;
-    probes.reserve(falsified.size());
-    for (const auto &[what, text] : falsified) probes.push_back({what, runs[0], run(text)});
-    return {std::vector{check}, runs, {}, probes};
+    std::vector<FalsifiedRun> falsified_runs;
+    falsified_runs.reserve(falsified.size());
+    for (const auto &[what, text] : falsified) falsified_runs.push_back({what, runs[0], run(text)});
+    return {std::vector{check}, runs, {}, falsified_runs};
   }
 
   Reference with_clocks(const std::string &usual, const std::string &lagging, const std::string &racing) {

@@ -1,7 +1,8 @@
 // VTK's XML files, in each way that they store an array.
 #include "tests/tool/compare/results.h"
 
-#include <boost/beast/core/detail/base64.hpp>
+#include <boost/archive/iterators/base64_from_binary.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/format.h>
 #include <zlib.h>
 
@@ -29,9 +30,9 @@ struct VtkWriter {
 
   [[nodiscard]] std::string encoded(const std::string &data) const {
     if (storage == Storage::appended_raw) return data;
-    std::string text(boost::beast::detail::base64::encoded_size(data.size()), '\0');
-    boost::beast::detail::base64::encode(text.data(), data.data(), data.size());
-    return text;
+    namespace iterators = boost::archive::iterators;
+    using Digits = iterators::base64_from_binary<iterators::transform_width<const char *, 6, 8>>;
+    return std::string(Digits(data.data()), Digits(data.data() + data.size())).append((3 - (data.size() % 3)) % 3, '=');
   }
 
   [[nodiscard]] std::string packed(const std::string &data) const {

@@ -13,8 +13,9 @@ protected:
   const Scratch state;
 
   void SetUp() override {
-    const Captured probe = script("unshare --net --pid --fork --mount-proc ip link set lo up");
-    if (!probe.exit.succeeded()) GTEST_SKIP() << "a test cluster needs root, to make its namespaces: " << probe.output;
+    const Captured attempt = script("unshare --net --pid --fork --mount-proc ip link set lo up");
+    if (!attempt.exit.succeeded())
+      GTEST_SKIP() << "a test cluster needs root, to make its namespaces: " << attempt.output;
   }
 
   /// What the script prints. In it, `await CONDITION...` waits, and $STATE is the cluster's folder.
@@ -325,7 +326,7 @@ TEST_F(Commands, WithoutLocksTheStoreStillAdmitsOneSearchAndSurvivesAKill) {
   EXPECT_THAT(run.output, testing::ContainsRegex("has claimed.*second: 2.*has claimed.*with locks: 2.*"
                                                  "on elsewhere.*delete it.*other host: 2.*resumed: 0"));
   EXPECT_EQ(shell(count_passes), "3\n");
-  EXPECT_THAT(shell("ls -A mixtune-out"), AllOf(Not(HasSubstr("in-use")), Not(HasSubstr("probe"))));
+  EXPECT_THAT(shell("ls -A mixtune-out"), AllOf(Not(HasSubstr("in-use")), Not(HasSubstr("attempt"))));
 }
 
 TEST_F(Commands, WithoutSlurmItsExecutorSaysSo) {

@@ -77,8 +77,8 @@ LinkTarget target_of(const Step &link, const std::map<fs::path, Files> &contents
   return target;
 }
 
-/// Configuration steps compile little programs to probe the compiler.
-bool is_probe(const fs::path &source) {
+/// Configuration steps compile little programs to test the compiler.
+bool is_compiler_test(const fs::path &source) {
   return !fs::exists(source) || source.filename().native().find("CompilerId") != std::string::npos ||
          source.filename().native().find("CompilerABI") != std::string::npos;
 }
@@ -88,7 +88,8 @@ const Step *find_wrapped_link(const std::vector<Step> &steps, const fs::path &sc
   std::map<fs::path, const Step *> links;
   for (const Step &step : steps)
     if (step.arguments.links && !step.makes_library() && fs::is_regular_file(step.output()) &&
-        std::ranges::none_of(step.arguments.sources, [&](const auto &source) { return is_probe(step.locate(source)); }))
+        std::ranges::none_of(step.arguments.sources,
+                             [&](const auto &source) { return is_compiler_test(step.locate(source)); }))
       links[step.output()] = &step;
   for (const auto &[output, step] : links)
     if (output.filename() == script.filename()) return step;
@@ -140,7 +141,7 @@ void sort_compilations(const std::vector<Step> &steps, const Step *link, BuildSt
     for (const Step &step : steps)
       for (const std::string &source : step.arguments.sources) {
         const fs::path product = step.arguments.links ? step.locate(source) : step.output(source);
-        if (owner_of(step, product, link, ours, others) != owner || is_probe(step.locate(source))) continue;
+        if (owner_of(step, product, link, ours, others) != owner || is_compiler_test(step.locate(source))) continue;
         Arguments arguments = step.arguments;
         const Arguments wrapper = wrapper_arguments(step.compiler, step.directory);
         arguments.flags.insert(arguments.flags.end(), wrapper.flags.begin(), wrapper.flags.end());

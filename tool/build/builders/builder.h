@@ -50,8 +50,8 @@ public:
   /// Built once. Throws Error with status 3 if it does not build.
   virtual const Built &original() = 0;
 
-  /// The program lasts until the slot is used again. Builds in different slots may run at once, after original().
-  virtual Built build(int slot, const Edits &edits) = 0;
+  /// The program lasts until the lane is used again. Builds in different lanes may run at once, after original().
+  virtual Built build(int lane, const Edits &edits) = 0;
 
   /// Makes a clean copy, lets `change` edit it, given the copy of Config::root, and builds it with nothing reused.
   /// The program lasts until the next such build.

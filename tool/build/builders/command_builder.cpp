@@ -66,14 +66,14 @@ public:
     return original_;
   }
 
-  Built build(int slot, const Edits &edits) override {
+  Built build(int lane, const Edits &edits) override {
     std::unique_lock lock(mutex_);
     const std::vector<Dependencies> &reads = dependencies();
-    const bool fresh = !slots_.contains(slot);
-    Edits &current = slots_[slot];
+    const bool fresh = !lanes_.contains(lane);
+    Edits &current = lanes_[lane];
     lock.unlock();
 
-    const fs::path tree = scratch_ / fmt::format("slot-{}", slot);
+    const fs::path tree = scratch_ / fmt::format("lane-{}", lane);
     const fs::path root = mirrored(tree, config_.root);
     if (fresh) copy_tree(config_, tree);
     const std::set<std::string> written = switch_edits(root, recipe_.root, current, edits);
@@ -251,7 +251,7 @@ private:
   std::mutex mutex_;
   std::vector<Dependencies> dependencies_;
   std::vector<Dependencies> precompiled_reads_; ///< For each of the precompiled headers.
-  std::map<int, Edits> slots_;
+  std::map<int, Edits> lanes_;
 };
 
 } // namespace

@@ -5,7 +5,7 @@
 
 namespace mixtune {
 
-/// Each slot is a whole copy of the tree, so a program finds its own shared libraries there.
+/// Each lane is a whole copy of the tree, so a program finds its own shared libraries there.
 std::unique_ptr<Builder> make_command_builder(const Config &config, const std::filesystem::path &scratch);
 
 } // namespace mixtune

@@ -32,10 +32,10 @@ const Built &InputBuilds::original() {
   return built;
 }
 
-Built InputBuilds::build(int slot, const Edits &edits) {
-  return remember(main_->build(slot, edits), [slot, edits](Builder &builder) {
+Built InputBuilds::build(int lane, const Edits &edits) {
+  return remember(main_->build(lane, edits), [lane, edits](Builder &builder) {
     builder.original();
-    return builder.build(slot, edits);
+    return builder.build(lane, edits);
   });
 }
 

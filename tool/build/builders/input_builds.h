@@ -17,7 +17,7 @@ public:
   Outside outside() override;
   std::string identity() override { return main_->identity(); }
   const Built &original() override;
-  Built build(int slot, const Edits &edits) override;
+  Built build(int lane, const Edits &edits) override;
   Built build_clean(const std::function<void(const std::filesystem::path &)> &change) override;
   void link_also(const std::vector<std::string> &flags) override;
   Recipe clean_recipe() override { return main_->clean_recipe(); }

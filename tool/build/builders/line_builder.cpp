@@ -90,11 +90,11 @@ public:
     return original_;
   }
 
-  Built build(int slot, const Edits &edits) override {
+  Built build(int lane, const Edits &edits) override {
     std::unique_lock lock(mutex_);
-    Slot &state = slots_[slot];
+    Lane &state = lanes_[lane];
     lock.unlock();
-    if (state.tree.empty()) state.tree = make_tree(fmt::format("slot-{}", slot));
+    if (state.tree.empty()) state.tree = make_tree(fmt::format("lane-{}", lane));
     switch_edits(mirrored(state.tree, config_.root), mirrored(scratch_ / "original/tree", config_.root), state.edits,
                  edits);
     state.edits = edits;
@@ -123,7 +123,7 @@ public:
   }
 
 private:
-  struct Slot {
+  struct Lane {
     fs::path tree;
     Edits edits;
   };
@@ -154,7 +154,7 @@ private:
     if (fs::exists(object)) return std::nullopt;
     CompileCommand command = recipe_.commands[source];
     command.directory = mirrored(tree, config_.folder);
-    // Another slot may be making the same object, so it only gets its name once it is whole.
+    // Another lane may be making the same object, so it only gets its name once it is whole.
     const fs::path partial = tree.parent_path() / fmt::format("{}.o", source);
     free_jobs_.acquire();
     const std::shared_ptr<void> job(nullptr, [&](void *) { free_jobs_.release(); });
@@ -191,7 +191,7 @@ private:
   std::vector<Dependencies> dependencies_;
   Built original_;
   std::mutex mutex_;
-  std::map<int, Slot> slots_;
+  std::map<int, Lane> lanes_;
   std::counting_semaphore<> free_jobs_;
 };
 

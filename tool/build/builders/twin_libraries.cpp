@@ -26,13 +26,13 @@ std::set<std::string> missing_symbols(const Recipe &recipe, const fs::path &fold
   std::string text;
   std::string calls;
   for (const std::string &symbol : symbols) {
-    text += fmt::format("void probe_{0}(void) __asm__(\"{0}\");\n", symbol);
-    calls += fmt::format("probe_{}();\n", symbol);
+    text += fmt::format("void twin_{0}(void) __asm__(\"{0}\");\n", symbol);
+    calls += fmt::format("twin_{}();\n", symbol);
   }
-  write_file(folder / "probe.c", fmt::format("{}int main(void) {{\n{}return 0;\n}}\n", text, calls));
+  write_file(folder / "twins.c", fmt::format("{}int main(void) {{\n{}return 0;\n}}\n", text, calls));
   CompileCommand link{.directory = recipe.link.directory.empty() ? folder.string() : recipe.link.directory,
                       .arguments = recipe.linker};
-  link.arguments.insert(link.arguments.end(), {"-w", folder / "probe.c", "-o", folder / "probe"});
+  link.arguments.insert(link.arguments.end(), {"-w", folder / "twins.c", "-o", folder / "twins"});
   link.arguments.insert(link.arguments.end(), recipe.link.arguments.begin(), recipe.link.arguments.end());
   const Captured linked = run_compiler(link, flags);
   if (linked.exit.succeeded()) return {};

@@ -44,14 +44,14 @@ std::vector<fs::path> outputs_of(const CompilerStep &step) {
 
 bool preprocesses(const Execution &execution) {
   const Scratch empty;
-  write_file(empty.path() / "probe.c", "#define JOIN(a, b) a##b\nint JOIN(mix, tune_probe);\n");
+  write_file(empty.path() / "joined.c", "#define JOIN(a, b) a##b\nint JOIN(mix, tune_joined);\n");
   const std::string &name = execution.arguments.front();
   const std::string program = name.find('/') == std::string::npos ? name : (execution.directory / name).string();
-  const Captured run = capture({.arguments = {program, "-E", "probe.c"},
+  const Captured run = capture({.arguments = {program, "-E", "joined.c"},
                                 .directory = empty.path(),
                                 .limits = {.seconds = 60},
                                 .confined = Confined::watched});
-  return run.exit.succeeded() && run.output.find("mixtune_probe") != std::string::npos;
+  return run.exit.succeeded() && run.output.find("mixtune_joined") != std::string::npos;
 }
 
 /// Tells compilers by what they did. It reads commands as gcc would, since nothing may be asked of a stranger.

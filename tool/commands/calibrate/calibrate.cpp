@@ -15,7 +15,7 @@
 namespace mixtune {
 namespace {
 
-constexpr std::string_view probe_source =
+constexpr std::string_view calibration_source =
 #include "calibration.inc"
     ;
 
@@ -25,10 +25,10 @@ constexpr std::array<int, 6> working_sets{16 << 10, 256 << 10, 2 << 20, 8 << 20,
 /// Nanoseconds, by the name of what was timed.
 using Timings = std::map<std::string, double>;
 
-Timings run_probe(const std::string &compiler, bool vectorized) {
+Timings run_calibration(const std::string &compiler, bool vectorized) {
   const Scratch scratch;
-  write_file(scratch.path() / "probe.c", probe_source);
-  const std::string program = scratch.path() / "probe";
+  write_file(scratch.path() / "calibration.c", calibration_source);
+  const std::string program = scratch.path() / "calibration";
   std::vector<std::string> build{compiler,         "-xc", program + ".c", "-O3",  "-march=native", "-fno-math-errno",
                                  "-funroll-loops", "-lm", "-o",           program};
   if (!vectorized) build.insert(build.end(), {"-fno-tree-vectorize", "-fno-tree-slp-vectorize"});
@@ -64,8 +64,8 @@ OperationCosts operation_costs(const Timings &timings) {
 }
 
 Hardware measure(const std::string &compiler) {
-  const Timings scalar = run_probe(compiler, false);
-  const Timings vector = run_probe(compiler, true);
+  const Timings scalar = run_calibration(compiler, false);
+  const Timings vector = run_calibration(compiler, true);
   Hardware hardware{.name = "calibrated",
                     .gigahertz = 1 / scalar.at("cycle"),
                     .scalar = operation_costs(scalar),

@@ -52,7 +52,7 @@ InputGuard::InputGuard(const Config &config, int input, Demands demands, const s
       baseline_(config, Runner(config, config.inputs[input], scratch), wide, 0, std::move(own_build), marked) {
   if (demands_.outputs.empty()) return;
   try {
-    stored_.emplace(config.checks, demands_.outputs, command_runner(config), baseline_.probes());
+    stored_.emplace(config.checks, demands_.outputs, command_runner(config), baseline_.falsified_runs());
   } catch (const Error &error) {
     throw Error(Status::usage,
                 fmt::format("the stored output of input {} does not fit today's checks: {}", input, error.what()),

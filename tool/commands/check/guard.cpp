@@ -23,8 +23,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int wide_slot = 0;
-constexpr int narrow_slot = 1;
+constexpr int wide_lane = 0;
+constexpr int narrow_lane = 1;
 constexpr int max_blame_builds = 40;
 
 /// A change to the science also changes the wide build, so a stored output says nothing about which variable to widen.
@@ -82,8 +82,8 @@ private:
     return demands;
   }
 
-  Built build(int slot, const Edits &edits) {
-    return edits.empty() ? project_.builder().original() : project_.builder().build(slot, edits);
+  Built build(int lane, const Edits &edits) {
+    return edits.empty() ? project_.builder().original() : project_.builder().build(lane, edits);
   }
 
   std::pair<fs::path, fs::path> build_both() {
@@ -98,8 +98,8 @@ private:
       throw vacuous(options_.vector.empty() ? "the program has no float that can be widened"
                                             : "the vector changes no format");
     project_.builder().original();
-    const Built wide = build(wide_slot, wide_edits);
-    const Built narrow = build(narrow_slot, narrow_edits);
+    const Built wide = build(wide_lane, wide_edits);
+    const Built narrow = build(narrow_lane, narrow_edits);
     for (const Built *built : {&wide, &narrow})
       if (built->fails_tests)
         throw Error(
@@ -129,7 +129,7 @@ private:
     for (const Part &part : find_measuring_parts(model_, project_.sources(), bounded_labels(config_.checks))) {
       const Vector wider = with_wide_part(model_, versions_, part);
       if (findings_.failures() > 0 || std::exchange(vector, wider) == wider) continue;
-      const Built built = build(narrow_slot, project_.edits(vector));
+      const Built built = build(narrow_lane, project_.edits(vector));
       if (!built.succeeded())
         throw Error(Status::original_failed, "the program does not build with wide instruments:" + excerpt(built.log));
       for (InputGuard &input : inputs_)
@@ -149,7 +149,7 @@ private:
     const std::optional<MergedSwitch> merged = find_merged_switch(model_, project_.sources());
     if (!merged) return;
     const std::string &header = model_.files[merged->header].path;
-    const Built built = build(narrow_slot, {{header, switched_off(project_.sources()[merged->header], merged->macro)}});
+    const Built built = build(narrow_lane, {{header, switched_off(project_.sources()[merged->header], merged->macro)}});
     if (!built.succeeded())
       throw Error(Status::original_failed,
                   fmt::format("the program does not build with {} defined:{}", merged->macro, excerpt(built.log)),
@@ -220,7 +220,7 @@ private:
   bool passes_with(const std::vector<int> &widened) {
     Vector vector = versions_.narrow;
     for (const int unit : widened) vector[unit] = versions_.wide[unit];
-    const Built built = build(narrow_slot, project_.edits(vector));
+    const Built built = build(narrow_lane, project_.edits(vector));
     return built.succeeded() && std::ranges::none_of(inputs_, [&](InputGuard &input) {
              return std::ranges::any_of(input.judge(built.program), fails_for_precision);
            });

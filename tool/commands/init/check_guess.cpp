@@ -21,8 +21,9 @@ constexpr std::string_view formula = "# Each number must keep |new - old| <= abs
 /// Throws Error unless the original passes the checks, whatever its clocks say.
 void try_out(const std::string &tables, const FirstRuns &runs) {
   const Config config = parse_config("[build]\nsources = [\"a.c\"]\n" + tables, "mixtune.toml");
-  const Reference reference(config.checks, runs.usual, {}, runs.probes);
-  for (const Comparison &comparison : reference.compare(runs.probes.empty() ? runs.usual[1] : runs.probes[0].falsified))
+  const Reference reference(config.checks, runs.usual, {}, runs.falsified_runs);
+  for (const Comparison &comparison :
+       reference.compare(runs.falsified_runs.empty() ? runs.usual[1] : runs.falsified_runs[0].falsified))
     if (!comparison.passed) throw Error(Status::original_failed, "the original itself varies: " + comparison.reason);
 }
 
@@ -70,7 +71,7 @@ std::string time_table(const FirstRuns &runs) {
 std::vector<std::string> written_sources(const Check &given, const FirstRuns &runs) {
   const std::set<std::string> files = unchecked_files({&given, 1}, runs.usual[0]);
   const std::set<std::string> later =
-      unchecked_files({&given, 1}, runs.probes.empty() ? runs.usual[1] : runs.probes[0].falsified);
+      unchecked_files({&given, 1}, runs.falsified_runs.empty() ? runs.usual[1] : runs.falsified_runs[0].falsified);
   std::vector<std::string> sources;
   for (const std::string &file : files)
     if (later.contains(file) && !is_waived({&given, 1}, file) && sources.size() < max_sources &&

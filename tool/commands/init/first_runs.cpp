@@ -41,9 +41,9 @@ FirstRuns::FirstRuns(const Config &config)
 
   Limits limits = first_limits;
   limits.seconds = 2 + (5 * seconds);
-  Prober prober(runner_, program, usual[0], limits, exit_status);
-  prober.falsify_clocks();
-  probes = prober.probes();
+  Falsifier falsifier(runner_, program, usual[0], limits, exit_status);
+  falsifier.falsify_clocks();
+  falsified_runs = falsifier.falsified_runs();
   const auto run_in_full = [&](Variables more) {
     const Run run = runner_.run(program, limits, with_full_digits(runner_, program, "files", std::move(more)));
     return run.exit.ending == Ending::exited ? std::optional(runner_.keep(run).files) : std::nullopt;

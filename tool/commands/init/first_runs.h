@@ -13,7 +13,7 @@ public:
   explicit FirstRuns(const Config &config);
 
   std::vector<RunFiles> usual; ///< Two.
-  std::vector<FalsifiedRun> probes;
+  std::vector<FalsifiedRun> falsified_runs;
   std::optional<RunFiles> with_all_digits;
   std::optional<RunFiles> rounded_upwards; ///< With all digits too.
   double seconds = 0;                      ///< Of the first.

@@ -70,12 +70,12 @@ void add(Series &series, const Token &number, long double rounded, const Check &
 } // namespace
 
 ResultSummary summarise(CheckSource &source, const FirstRuns &runs) {
-  const Variation variation = find_variation(source, runs.usual, runs.probes);
+  const Variation variation = find_variation(source, runs.usual, runs.falsified_runs);
   const std::unique_ptr<Stream> stream = source.open(runs.usual[0]);
   Companion rounded(source, runs.rounded_upwards ? &*runs.rounded_upwards : nullptr);
   Companion full(source, runs.with_all_digits && source.is_text() ? &*runs.with_all_digits : nullptr);
-  const auto race = std::ranges::find(runs.probes, Falsified::racing_clock, &FalsifiedRun::what);
-  Companion racing(source, race == runs.probes.end() || !source.is_text() ? nullptr : &race->falsified);
+  const auto race = std::ranges::find(runs.falsified_runs, Falsified::racing_clock, &FalsifiedRun::what);
+  Companion racing(source, race == runs.falsified_runs.end() || !source.is_text() ? nullptr : &race->falsified);
   ResultSummary summary;
   std::map<std::string, std::size_t> positions;
   std::string line;

@@ -122,16 +122,16 @@ std::string phase_name(Phase phase) {
 }
 
 void add_trials(const SearchResult &result, SearchEvaluator &evaluator, Outcome &outcome) {
-  for (const auto &[vector, trial, phase, predicted_time] : result.trials) {
+  for (const auto &[vector, trial, phase, predicted_cost] : result.trials) {
     const TrialNotes &notes = evaluator.notes()[vector];
     TrialSummary &summary = outcome.trials.emplace_back(TrialSummary{.vector = vector,
                                                                      .phase = phase_name(phase),
                                                                      .at_seconds = notes.at_seconds,
                                                                      .passed = trial.status == TrialStatus::passed,
                                                                      .failure = notes.failure,
-                                                                     .predicted = 1 / predicted_time});
+                                                                     .predicted = 1 / predicted_cost});
     if (summary.passed || trial.status == TrialStatus::inaccurate) summary.excess = trial.error;
-    if (trial.time) summary.speedup = 1 / *trial.time;
+    if (trial.cost) summary.speedup = 1 / *trial.cost;
   }
 }
 

@@ -97,7 +97,7 @@ private:
   /// Returns whether to search again, since an input joined the search or a finalist proved unsafe.
   bool confirm_finalists(const Problem &problem) {
     const SearchResult &result = conclusion_.search;
-    const auto time_of = [&](int trial) { return result.trials[trial].trial.time.value_or(1); };
+    const auto time_of = [&](int trial) { return result.trials[trial].trial.cost.value_or(1); };
     project_.set_wide_reasons(find_wide_reasons(problem, result));
     std::set<int> failed_inputs;
     bool any_unsafe = false;

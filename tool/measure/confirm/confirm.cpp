@@ -51,7 +51,7 @@ void check_inputs(InputSet &inputs, Confirmation &confirmation) {
   }
 }
 
-/// The control. It takes the first of the search's slots, which is free by now, and so only has to undo a candidate.
+/// The control. It takes the first of the search's lanes, which is free by now, and so only has to undo a candidate.
 fs::path build_original_again(Workspace &workspace) {
   const Built built = workspace.builder().build(0, {});
   if (!built.succeeded())

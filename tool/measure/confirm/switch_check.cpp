@@ -22,12 +22,12 @@ std::string find_changed_result(Baseline &baseline, const std::filesystem::path 
   return {};
 }
 
-Built build_switched_off(Project &project, int slot, Edits edits) {
+Built build_switched_off(Project &project, int lane, Edits edits) {
   if (const std::optional<MergedSwitch> merged = find_merged_switch(project.model(), project.sources()))
     edits.try_emplace(project.model().files[merged->header].path, project.sources()[merged->header]);
   for (auto &[path, text] : edits)
     if (is_switch_header(path)) text = switched_off(text, project.switch_macro());
-  return edits.empty() ? project.builder().original() : project.builder().build(slot, edits);
+  return edits.empty() ? project.builder().original() : project.builder().build(lane, edits);
 }
 
 } // namespace

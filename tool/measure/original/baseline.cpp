@@ -88,7 +88,7 @@ Baseline::Baseline(const Config &config, Runner runner, fs::path original, int r
              .memory = std::min(limits_.memory, (512 * mebibyte) + (3 * memory)),
              .output = output_floor + (4 * largest_output_)};
   trace(marked);
-  reference_.emplace(config.checks, files, command_runner(config), probes_);
+  reference_.emplace(config.checks, files, command_runner(config), falsified_runs_);
   look_for_hidden_results();
 }
 
@@ -102,13 +102,13 @@ void Baseline::look_for_hidden_results() {
 }
 
 void Baseline::trace(const std::vector<MarkedProgram> &marked) {
-  Prober prober(runner_, built_for_input(original_).program, runs_[0].files, limits_, input().exit_status);
-  prober.falsify_clocks();
+  Falsifier falsifier(runner_, built_for_input(original_).program, runs_[0].files, limits_, input().exit_status);
+  falsifier.falsify_clocks();
   for (const MarkedProgram &each : marked)
     if (const Built built = built_for_input(each.program); built.succeeded())
-      prober.run_marked({each.what, built.program, built_for_input(each.unmarked).program});
-  probes_ = prober.probes();
-  warnings_ = prober.warnings();
+      falsifier.run_marked({each.what, built.program, built_for_input(each.unmarked).program});
+  falsified_runs_ = falsifier.falsified_runs();
+  warnings_ = falsifier.warnings();
 }
 
 std::vector<Advice> Baseline::warnings() const {

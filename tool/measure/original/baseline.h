@@ -70,7 +70,7 @@ public:
   [[nodiscard]] const Input &input() const { return runner_.input(); }
   [[nodiscard]] const Reference &reference() const { return *reference_; }
 
-  [[nodiscard]] const std::vector<FalsifiedRun> &probes() const { return probes_; }
+  [[nodiscard]] const std::vector<FalsifiedRun> &falsified_runs() const { return falsified_runs_; }
 
   /// The reference's, and what could not be traced.
   [[nodiscard]] std::vector<Advice> warnings() const;
@@ -95,7 +95,7 @@ private:
   std::filesystem::path original_;
   OwnBuild own_build_;
   std::vector<Run> runs_;
-  std::vector<FalsifiedRun> probes_;
+  std::vector<FalsifiedRun> falsified_runs_;
   std::vector<Advice> warnings_;
   std::optional<Reference> reference_;
   HiddenResults hidden_;

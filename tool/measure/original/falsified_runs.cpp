@@ -5,16 +5,16 @@
 
 namespace mixtune {
 
-bool Prober::ended_as_usual(const Run &run) const {
+bool Falsifier::ended_as_usual(const Run &run) const {
   return run.exit.ending == Ending::exited && run.exit.code == exit_status_;
 }
 
-Run Prober::run_with_clock(const std::string &mode) {
+Run Falsifier::run_with_clock(const std::string &mode) {
   write_file(clock_notes(runner_), "");
   return runner_.run(program_, limits_, with_false_clock(runner_, program_, mode));
 }
 
-void Prober::falsify_clocks() {
+void Falsifier::falsify_clocks() {
   const Run lagging = run_with_clock("lagging");
   const std::string notes = read_file(clock_notes(runner_));
   if (notes.empty() || !ended_as_usual(lagging)) {
@@ -22,14 +22,14 @@ void Prober::falsify_clocks() {
                                                       : "with a slower clock it " + describe(lagging.exit)));
     return;
   }
-  probes_.push_back({Falsified::lagging_clock, usual_, runner_.keep(lagging).files});
+  falsified_runs_.push_back({Falsified::lagging_clock, usual_, runner_.keep(lagging).files});
   if (notes.find('R') == std::string::npos) return;
   // A program may well stop at a limit on wall time, so a failure here means nothing.
   if (const Run racing = run_with_clock("racing"); ended_as_usual(racing))
-    probes_.push_back({Falsified::racing_clock, usual_, runner_.keep(racing).files});
+    falsified_runs_.push_back({Falsified::racing_clock, usual_, runner_.keep(racing).files});
 }
 
-void Prober::run_marked(const MarkedProgram &marked) {
+void Falsifier::run_marked(const MarkedProgram &marked) {
   RunFiles usual = usual_;
   if (marked.unmarked != program_) {
     const Run unmarked = runner_.run(marked.unmarked, limits_);
@@ -37,7 +37,7 @@ void Prober::run_marked(const MarkedProgram &marked) {
     usual = runner_.keep(unmarked).files;
   }
   if (const Run run = runner_.run(marked.program, limits_); ended_as_usual(run))
-    probes_.push_back({marked.what, usual, runner_.keep(run).files});
+    falsified_runs_.push_back({marked.what, usual, runner_.keep(run).files});
 }
 
 } // namespace mixtune

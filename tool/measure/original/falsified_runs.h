@@ -6,10 +6,10 @@
 
 namespace mixtune {
 
-class Prober {
+class Falsifier {
 public:
   /// `usual` is a run of `program` with nothing falsified. The files of all runs last as long as `runner`.
-  Prober(Runner &runner, std::filesystem::path program, RunFiles usual, const Limits &limits, int exit_status)
+  Falsifier(Runner &runner, std::filesystem::path program, RunFiles usual, const Limits &limits, int exit_status)
       : runner_(runner), program_(std::move(program)), usual_(std::move(usual)), limits_(limits),
         exit_status_(exit_status) {}
 
@@ -17,7 +17,7 @@ public:
   void falsify_clocks();
   void run_marked(const MarkedProgram &marked);
 
-  [[nodiscard]] const std::vector<FalsifiedRun> &probes() const { return probes_; }
+  [[nodiscard]] const std::vector<FalsifiedRun> &falsified_runs() const { return falsified_runs_; }
 
   /// What could not be traced, and why.
   [[nodiscard]] const std::vector<Advice> &warnings() const { return warnings_; }
@@ -31,7 +31,7 @@ private:
   RunFiles usual_;
   Limits limits_;
   int exit_status_;
-  std::vector<FalsifiedRun> probes_;
+  std::vector<FalsifiedRun> falsified_runs_;
   std::vector<Advice> warnings_;
 };
 

@@ -33,7 +33,7 @@ public:
 
   void run(const Attempts &attempts, const Finished &finished) override {
     Task task = new_task();
-    task.time_to_beat = attempts.time_to_beat;
+    task.cost_to_beat = attempts.cost_to_beat;
     std::vector<std::string> keys;
     for (const Attempt &candidate : attempts.candidates) {
       task.edits = candidate.edits;

@@ -19,9 +19,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConfigOptions, file, text, sources, flags, re
                                    compiler, formats, budget, objective, max_slowdown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JoinedInputs, held_out, neighbours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, directory, options, joined, link_flags, marked_edits, source_hashes,
-                                   input_identities, edits, time_to_beat, patch, patch_folder, earlier_tries,
+                                   input_identities, edits, cost_to_beat, patch, patch_folder, earlier_tries,
                                    wide_edits)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, status, error, time, time_noise)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, status, error, cost, cost_noise)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredTrial, trial, failure, comparisons, fingerprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, input, holdout, comparison)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Judgement, comparisons, failure)

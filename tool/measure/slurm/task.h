@@ -19,7 +19,7 @@ struct Task {
 
   /// Of a trial.
   Edits edits;
-  double time_to_beat = 1;
+  double cost_to_beat = 1;
 
   /// Of a confirmation.
   std::string patch;

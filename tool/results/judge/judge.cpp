@@ -59,12 +59,12 @@ void reject(Comparison &comparison, std::string reason) {
   comparison.reason = std::move(reason);
 }
 
-Judge::Judge(const Check &check, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes,
+Judge::Judge(const Check &check, std::span<const RunFiles> runs, std::span<const FalsifiedRun> falsified_runs,
              CommandRunner runner)
     : source_(check, runs[0]), original_(runs[0]), runner_(std::move(runner)) {
   refuse_misspelt_source(source_, original_);
   if (check.ensemble) return;
-  if (check.command.empty() && !is_bound_alone()) survey_ = survey(source_, runs, probes);
+  if (check.command.empty() && !is_bound_alone()) survey_ = survey(source_, runs, falsified_runs);
   if (!check.command.empty() || check.at_most) require_pass(runs.back());
 }
 

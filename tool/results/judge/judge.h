@@ -7,7 +7,8 @@ namespace mixtune {
 
 class Judge {
 public:
-  Judge(const Check &check, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes, CommandRunner runner);
+  Judge(const Check &check, std::span<const RunFiles> runs, std::span<const FalsifiedRun> falsified_runs,
+        CommandRunner runner);
 
   /// A result that cannot be read fails. One run tells an ensemble check nothing, so that compares no number here.
   [[nodiscard]] Comparison compare(const RunFiles &run) const;

@@ -27,7 +27,7 @@ std::vector<ResultFile> texts_of(const std::string &source, const Judge &judge, 
 }
 
 std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const RunFiles &original,
-                                           std::span<const FalsifiedRun> probes) {
+                                           std::span<const FalsifiedRun> falsified_runs) {
   std::vector<std::string> sources{"stdout", "stderr"};
   for (const Judge &judge : judges)
     if (const Check &check = judge.source().check;
@@ -41,9 +41,9 @@ std::vector<NonFiniteWatch> choose_watches(std::span<const Judge> judges, const 
     NonFiniteWatch watch{source, reader != judges.end() ? static_cast<std::size_t>(reader - judges.begin()) : 0};
     const std::vector<ResultFile> files = texts_of(source, judges[watch.check], original);
     if (!std::ranges::all_of(files, is_readable)) continue;
-    if (!probes.empty() && probes[0].what == Falsified::lagging_clock) {
-      const std::vector<ResultFile> usual = texts_of(source, judges[watch.check], probes[0].usual);
-      const std::vector<ResultFile> lagging = texts_of(source, judges[watch.check], probes[0].falsified);
+    if (!falsified_runs.empty() && falsified_runs[0].what == Falsified::lagging_clock) {
+      const std::vector<ResultFile> usual = texts_of(source, judges[watch.check], falsified_runs[0].usual);
+      const std::vector<ResultFile> lagging = texts_of(source, judges[watch.check], falsified_runs[0].falsified);
       for (std::size_t i = 0; i < usual.size() && i < lagging.size(); ++i)
         if (is_readable(usual[i]) && is_readable(lagging[i]) && !same_bytes(usual[i], lagging[i]))
           watch.timed.merge(find_timed_places(usual[i], lagging[i]));
@@ -72,7 +72,7 @@ bool reads_printed(const Judge &judge) { return judge.reads_numbers() && judge.s
 struct Reference::State {
   std::vector<Check> checks;
   std::vector<RunFiles> runs;
-  std::vector<FalsifiedRun> probes;
+  std::vector<FalsifiedRun> falsified_runs;
   RunFiles expected;                ///< The original's run of the kind that is to be judged.
   std::vector<Judge> judges;        ///< One for each check, and then those of the files that no check names.
   int lender = 0;                   ///< The check whose tolerance those files have.
@@ -84,15 +84,15 @@ struct Reference::State {
 Reference::Reference(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
 Reference::Reference(std::span<const Check> checks, std::span<const RunFiles> runs, const CommandRunner &runner,
-                     std::span<const FalsifiedRun> probes) {
+                     std::span<const FalsifiedRun> falsified_runs) {
   if (checks.empty()) throw Error(Status::usage, "there is no check", {}, "give --rel, or add a [[check]]");
   State state{.checks = {checks.begin(), checks.end()},
               .runs = {runs.begin(), runs.end()},
-              .probes = {probes.begin(), probes.end()},
+              .falsified_runs = {falsified_runs.begin(), falsified_runs.end()},
               .expected = runs[0]};
-  for (const Check &check : checks) state.judges.emplace_back(check, runs, probes, runner);
-  state.watches = choose_watches(state.judges, runs[0], probes);
-  UnnamedFiles unnamed = find_unnamed_files(checks, runs, probes);
+  for (const Check &check : checks) state.judges.emplace_back(check, runs, falsified_runs, runner);
+  state.watches = choose_watches(state.judges, runs[0], falsified_runs);
+  UnnamedFiles unnamed = find_unnamed_files(checks, runs, falsified_runs);
   std::ranges::move(unnamed.judges, std::back_inserter(state.judges));
   state.lender = unnamed.lender;
   state.opaque = std::move(unnamed.opaque);
@@ -163,7 +163,7 @@ UnseenChange Reference::unseen_change(const RunFiles &run, bool nothing_moved) c
     if (!keeps_bytes(file.source, state_->expected, run)) return file;
   const std::vector<Check> &checks = state_->checks;
   if (!nothing_moved || is_waived(checks, "stderr") || std::ranges::count(checks, "stderr", &Check::source) > 0 ||
-      !changes_standard_error(state_->runs, state_->probes, state_->expected, run))
+      !changes_standard_error(state_->runs, state_->falsified_runs, state_->expected, run))
     return {};
   return {"stderr", "they change none of the numbers that are compared", how_to_check(checks[0], "stderr")};
 }

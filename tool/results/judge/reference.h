@@ -45,7 +45,7 @@ public:
   /// last as long as this object. Throws Error (original_failed) if a check is left with nothing to compare, or if the
   /// original itself fails one.
   Reference(std::span<const Check> checks, std::span<const RunFiles> runs, const CommandRunner &runner,
-            std::span<const FalsifiedRun> probes = {});
+            std::span<const FalsifiedRun> falsified_runs = {});
 
   /// One comparison for each check, which includes the files that borrow its tolerance. A result that is missing,
   /// unreadable or past a limit fails; so does a new NaN or infinity anywhere in standard output or error. May be

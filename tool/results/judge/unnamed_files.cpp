@@ -35,15 +35,15 @@ Check implied_check(const Check &lender, const std::string &source) {
 
 /// Numbered files share a glob, unless it would also fit a file that is checked or waived.
 std::vector<std::string> unnamed_sources(std::span<const Check> checks, std::span<const RunFiles> runs,
-                                         std::span<const FalsifiedRun> probes) {
+                                         std::span<const FalsifiedRun> falsified_runs) {
   std::set<std::string> files = unchecked_files(checks, runs[0]);
   std::erase_if(files, [&](const std::string &file) { return is_waived(checks, file); });
   // A name with a time stamp differs in the next run or under a false clock, and is then found by the glob of its
   // series.
   std::set<std::string> namesakes;
   for (const RunFiles &run : runs) namesakes.insert(run.written.begin(), run.written.end());
-  for (const FalsifiedRun &probe : probes)
-    namesakes.insert(probe.falsified.written.begin(), probe.falsified.written.end());
+  for (const FalsifiedRun &pair : falsified_runs)
+    namesakes.insert(pair.falsified.written.begin(), pair.falsified.written.end());
   std::vector<std::string> sources;
   while (!files.empty()) {
     std::string &source = sources.emplace_back(series_of(*files.begin(), namesakes));
@@ -57,9 +57,9 @@ std::vector<std::string> unnamed_sources(std::span<const Check> checks, std::spa
 
 /// Launchers and libraries write there as they please, so it counts only if it has real numbers that repeat.
 std::optional<Judge> judge_of_standard_error(const Check &lender, std::span<const RunFiles> runs,
-                                             std::span<const FalsifiedRun> probes) {
+                                             std::span<const FalsifiedRun> falsified_runs) {
   try {
-    const Judge judge(implied_check(lender, "stderr"), runs, probes, {});
+    const Judge judge(implied_check(lender, "stderr"), runs, falsified_runs, {});
     return judge.findings().reals > 0 ? std::optional(judge) : std::nullopt;
   } catch (const Error &) {
     return std::nullopt;
@@ -69,14 +69,14 @@ std::optional<Judge> judge_of_standard_error(const Check &lender, std::span<cons
 } // namespace
 
 UnnamedFiles find_unnamed_files(std::span<const Check> checks, std::span<const RunFiles> runs,
-                                std::span<const FalsifiedRun> probes) {
+                                std::span<const FalsifiedRun> falsified_runs) {
   const std::optional<int> lender = lending_check(checks);
   UnnamedFiles files{.lender = lender.value_or(0)};
-  for (const std::string &source : unnamed_sources(checks, runs, probes)) {
+  for (const std::string &source : unnamed_sources(checks, runs, falsified_runs)) {
     const std::string remedy = how_to_check(checks[0], source);
     try {
       if (lender)
-        files.judges.emplace_back(implied_check(checks[*lender], source), runs, probes, CommandRunner());
+        files.judges.emplace_back(implied_check(checks[*lender], source), runs, falsified_runs, CommandRunner());
       else
         files.opaque.push_back({source, "no check has a tolerance for it", remedy});
     } catch (const Error &error) {
@@ -86,7 +86,7 @@ UnnamedFiles find_unnamed_files(std::span<const Check> checks, std::span<const R
     }
   }
   if (lender && !is_waived(checks, "stderr") && std::ranges::count(checks, "stderr", &Check::source) == 0)
-    if (std::optional<Judge> judge = judge_of_standard_error(checks[*lender], runs, probes))
+    if (std::optional<Judge> judge = judge_of_standard_error(checks[*lender], runs, falsified_runs))
       files.judges.push_back(std::move(*judge));
   return files;
 }
@@ -107,10 +107,10 @@ bool keeps_bytes(const std::string &source, const RunFiles &original, const RunF
                             });
 }
 
-bool changes_standard_error(std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes,
+bool changes_standard_error(std::span<const RunFiles> runs, std::span<const FalsifiedRun> falsified_runs,
                             const RunFiles &expected, const RunFiles &run) {
   try {
-    Judge exact({.source = "stderr", .rel = 0, .decimal = '.', .implied = true}, runs, probes, {});
+    Judge exact({.source = "stderr", .rel = 0, .decimal = '.', .implied = true}, runs, falsified_runs, {});
     exact.expect(expected);
     return exact.compare(expected).passed && !exact.compare(run).passed;
   } catch (const Error &) {

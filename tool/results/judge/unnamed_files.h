@@ -13,7 +13,7 @@ struct UnnamedFiles {
 
 /// Leaves out the files that the user has waived.
 UnnamedFiles find_unnamed_files(std::span<const Check> checks, std::span<const RunFiles> runs,
-                                std::span<const FalsifiedRun> probes);
+                                std::span<const FalsifiedRun> falsified_runs);
 
 /// Counts what such a judge found as more numbers of the lender's comparison.
 void add_borrower(Comparison &lender, Comparison borrower);
@@ -22,7 +22,7 @@ void add_borrower(Comparison &lender, Comparison borrower);
 bool keeps_bytes(const std::string &source, const RunFiles &original, const RunFiles &run);
 
 /// Whether a number on standard error that is no time differs between `expected` and `run`.
-bool changes_standard_error(std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes,
+bool changes_standard_error(std::span<const RunFiles> runs, std::span<const FalsifiedRun> falsified_runs,
                             const RunFiles &expected, const RunFiles &run);
 
 } // namespace mixtune

@@ -3,10 +3,13 @@
 #include "tool/results/reader/output.h"
 
 #include <array>
-#include <boost/beast/core/detail/base64.hpp>
+#include <boost/archive/iterators/binary_from_base64.hpp>
+#include <boost/archive/iterators/transform_width.hpp>
 #include <fmt/format.h>
 
 #define ZLIB_CONST
+#include <algorithm>
+#include <cctype>
 #include <zlib.h>
 
 namespace mixtune {
@@ -14,6 +17,11 @@ namespace mixtune {
 namespace {
 
 constexpr std::size_t vtk_block_bytes = std::size_t{1} << 16;
+
+using Base64Bytes =
+    boost::archive::iterators::transform_width<boost::archive::iterators::binary_from_base64<const char *>, 8, 6>;
+
+bool is_base64_digit(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '+' || c == '/'; }
 
 } // namespace
 
@@ -37,11 +45,10 @@ void VtkBytes::decode_block() {
     if (c > ' ' || c < 0) undecoded_ += c;
   std::size_t done = 0;
   while (undecoded_.size() - done >= 4) {
-    const std::size_t kept = ready_.size();
     const std::size_t length = (undecoded_.size() - done) / 4 * 4;
-    ready_.resize(kept + length);
-    const auto [written, read] = boost::beast::detail::base64::decode(&ready_[kept], &undecoded_[done], length);
-    ready_.resize(kept + written);
+    const char *digits = &undecoded_[done];
+    const std::size_t read = std::find_if_not(digits, digits + length, is_base64_digit) - digits;
+    std::copy_n(Base64Bytes(digits), read * 6 / 8, std::back_inserter(ready_));
     if (read < length && undecoded_[done + read] != '=') range_ = ranges_.size();
     if (read < length && (undecoded_[done + read] != '=' || read == 0)) break;
     done += (read + 3) / 4 * 4;

@@ -24,9 +24,10 @@ bool is_traced(const Check &check) { return check.pattern.empty() && check.sourc
 
 class Surveyor {
 public:
-  Surveyor(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes)
+  Surveyor(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> falsified_runs)
       : source_(source), original_(runs[0]),
-        variation_(find_variation(source, runs, is_traced(source.check) ? probes : std::span<const FalsifiedRun>())),
+        variation_(
+            find_variation(source, runs, is_traced(source.check) ? falsified_runs : std::span<const FalsifiedRun>())),
         labels_(source.check.quantities), named_(source.check.quantities.size()) {}
 
   Survey run() && {
@@ -163,8 +164,8 @@ private:
 
 } // namespace
 
-Survey survey(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes) {
-  return Surveyor(source, runs, probes).run();
+Survey survey(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> falsified_runs) {
+  return Surveyor(source, runs, falsified_runs).run();
 }
 
 } // namespace mixtune

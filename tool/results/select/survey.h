@@ -16,6 +16,6 @@ struct Survey {
 };
 
 /// Throws Error (original_failed) if nothing is left to compare, and (usage) for a quantity that names no number.
-Survey survey(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes);
+Survey survey(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> falsified_runs);
 
 } // namespace mixtune

@@ -99,43 +99,44 @@ void add_change(Variation &variation, Falsified what, const Change &change) {
 
 } // namespace
 
-Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes) {
+Variation find_variation(CheckSource &source, std::span<const RunFiles> runs,
+                         std::span<const FalsifiedRun> falsified_runs) {
   std::vector<RunFiles> others;
   for (const RunFiles &run : runs.subspan(1))
     if (!source.has_same_bytes(runs[0], run)) others.push_back(run);
   std::vector<FalsifiedRun> useful;
-  std::ranges::copy_if(probes, std::back_inserter(useful), [&](const FalsifiedRun &probe) {
-    const std::vector<ResultFile> files = source.files(probe.falsified);
-    return files.size() == source.files(runs[0]).size() && files.size() == source.files(probe.usual).size() &&
-           std::ranges::all_of(files, is_readable) && !source.has_same_bytes(probe.usual, probe.falsified);
+  std::ranges::copy_if(falsified_runs, std::back_inserter(useful), [&](const FalsifiedRun &pair) {
+    const std::vector<ResultFile> files = source.files(pair.falsified);
+    return files.size() == source.files(runs[0]).size() && files.size() == source.files(pair.usual).size() &&
+           std::ranges::all_of(files, is_readable) && !source.has_same_bytes(pair.usual, pair.falsified);
   });
 
-  // Loose lines decide the numbers' positions, so all is done again without a probe that turns out to be of no use.
+  // Loose lines decide the numbers' positions, so all is done again without a falsified run that turns out to be of no
+  // use.
   for (std::string untraced;;) {
     Variation variation{.untraced = untraced};
-    auto probe = useful.end();
+    auto pair = useful.end();
     try {
       source.rules.loose_lines.clear();
       if (NumberSet changed; source.is_whole_text()) {
         for (const RunFiles &run : others) find_loose_lines(source, runs[0], run, Loosening::words, changed);
-        for (probe = useful.begin(); probe != useful.end(); ++probe)
-          find_loose_lines(source, probe->usual, probe->falsified,
-                           probe->what == Falsified::racing_clock ? Loosening::changed_only : Loosening::reals,
-                           changed);
+        for (pair = useful.begin(); pair != useful.end(); ++pair)
+          find_loose_lines(source, pair->usual, pair->falsified,
+                           pair->what == Falsified::racing_clock ? Loosening::changed_only : Loosening::reals, changed);
       }
       for (const RunFiles &run : others)
         compare_runs(source, runs[0], runs[0], run, [&](const Change &change) {
           variation.differs.insert(change.index);
           if (!change.is_noise) variation.varies.insert(change.index);
         });
-      for (probe = useful.begin(); probe != useful.end(); ++probe)
-        compare_runs(source, runs[0], probe->usual, probe->falsified,
-                     [&](const Change &change) { add_change(variation, probe->what, change); });
+      for (pair = useful.begin(); pair != useful.end(); ++pair)
+        compare_runs(source, runs[0], pair->usual, pair->falsified,
+                     [&](const Change &change) { add_change(variation, pair->what, change); });
       return variation;
     } catch (const Error &error) {
-      if (probe == useful.end() || error.status() != Status::original_failed) throw;
-      if (probe->what == Falsified::lagging_clock) untraced = "a slower clock changes the layout of " + error.place();
-      useful.erase(probe);
+      if (pair == useful.end() || error.status() != Status::original_failed) throw;
+      if (pair->what == Falsified::lagging_clock) untraced = "a slower clock changes the layout of " + error.place();
+      useful.erase(pair);
     }
   }
 }

@@ -23,7 +23,8 @@ struct Variation {
 };
 
 /// Adds the lines whose words vary to the source's rules. Throws Error (original_failed) if `runs` do not line up. A
-/// probe that does not line up with them is passed over.
-Variation find_variation(CheckSource &source, std::span<const RunFiles> runs, std::span<const FalsifiedRun> probes);
+/// falsified run that does not line up with them is passed over.
+Variation find_variation(CheckSource &source, std::span<const RunFiles> runs,
+                         std::span<const FalsifiedRun> falsified_runs);
 
 } // namespace mixtune
