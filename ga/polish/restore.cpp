@@ -50,10 +50,10 @@ std::vector<std::vector<int>> sharing_text(const Model &model) {
   for (const Site &site : model.sites) {
     if (!std::holds_alternative<UnitId>(site.subject)) continue;
     const int unit = leader(model, std::get<UnitId>(site.subject));
-    if (site.alias != none) sets[site.alias].push_back(unit);
-    if (site.kind != SiteKind::split || !std::holds_alternative<UnitId>(site.other)) continue;
-    declarations[site.specifiers].push_back(unit);
-    declarations[site.specifiers].push_back(leader(model, std::get<UnitId>(site.other)));
+    if (site.alias() != none) sets[site.alias()].push_back(unit);
+    if (!site.is<site::Comma>() || !std::holds_alternative<UnitId>(site.other)) continue;
+    declarations[site.as<site::Comma>()->specifiers].push_back(unit);
+    declarations[site.as<site::Comma>()->specifiers].push_back(leader(model, std::get<UnitId>(site.other)));
   }
   for (auto &[specifiers, units] : declarations) sets.push_back(std::move(units));
   return sets;

@@ -27,8 +27,8 @@ public:
       : model_(model), evaluator_(evaluator), is_affordable_(is_affordable), vector_(std::move(vector)),
         size_(evaluator.patch_size(vector_)), aliases_(model.units.size()), makes_copies_(model.units.size()) {
     for (const Site &site : model.sites)
-      if (const auto unit = id_in<UnitId>(site.subject); unit != none && site.kind == SiteKind::spelling)
-        aliases_[leader(model, unit)].insert(site.alias);
+      if (const auto unit = id_in<UnitId>(site.subject); unit != none && shows_format(site.form))
+        aliases_[leader(model, unit)].insert(site.alias());
     const std::vector<int> roots = find_roots(model);
     for (const NodeId id : model.nodes.ids())
       if (const UnitId unit = model.nodes[id].unit, compute = model.nodes[roots[id]].compute;
@@ -137,7 +137,7 @@ void keep_cold_literals(const Model &model, const Weights &weights, Vector &vect
   // Where a typedef has changed, keeping `Real(0.5)` wide would take an edit.
   std::vector<bool> typed(model.nodes.size());
   for (const Site &site : model.sites)
-    if (const auto node = id_in<NodeId>(site.subject); node != none && site.alias != none) typed[node] = true;
+    if (const auto node = id_in<NodeId>(site.subject); node != none && site.alias() != none) typed[node] = true;
 
   std::vector<bool> stays_wide(model.nodes.size());
   std::set<int> edited;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "passes/analyze/memory_facts.h"
-#include "passes/model/json.h"
+#include "passes/model/stored/json.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
@@ -154,9 +154,8 @@ struct CopyOffer {
   struct Buffer {
     Extent extent; ///< Without its units.
     SlotId parameter;
-    /// From copy_back_statements(). Without them it can have no copy, and its extent only serves to find overlaps.
-    std::optional<std::vector<std::string>> copy_back;
-    SlotId copy; ///< Set once linking has accepted a copy of it.
+    bool stores_known; ///< If not, it can have no copy, and its extent only serves to find overlaps.
+    SlotId copy;       ///< Set once linking has accepted a copy of it.
   };
   /// Numbers that the function reaches without a proved extent.
   struct Neighbour {
@@ -229,6 +228,7 @@ struct Facts {
   bool names_marker = false; ///< A string such as "_FillValue" stands elsewhere than in the call that it is for.
   std::optional<Range> main_brace;
   List<Alias> aliases;
+  List<StoredRecord> stored_records;
   Body outside;
   SlotId clock; ///< The count that every clock reads.
 };

@@ -5,7 +5,7 @@
 #include "passes/analyze/link/link.h"
 #include "passes/analyze/nvcc.h"
 #include "passes/llvm_versions.h"
-#include "passes/model/verify.h"
+#include "passes/model/stored/verify.h"
 #include "support/error.h"
 
 #include <clang/AST/ASTConsumer.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "passes/analyze/host_compiler.h"
-#include "passes/model/json.h"
+#include "passes/model/stored/json.h"
 
 #include <clang/AST/ASTContext.h>
 #include <llvm/Support/VirtualFileSystem.h>

@@ -85,11 +85,10 @@ struct CountFlow {
 /// An allocation may be larger than its buffer needs. Any other size must be exact.
 enum class Purpose : std::uint8_t { allocation, access };
 
-/// What must go around a size that changes, so that it stays a multiple of an alignment.
+/// A size that must stay a multiple of an alignment.
 struct RoundUp {
   std::optional<Range> size; ///< Nothing if its text cannot be edited.
-  std::string before;
-  std::string after;
+  site::AlignedSize form;
 };
 
 /// `size` is a number of bytes of `buffer`. The buffer is pinned unless sizeofs of its element make up the size.

@@ -2,8 +2,9 @@
 // file that it is read from.
 #pragma once
 
-#include "passes/model/site.h"
+#include "passes/model/spelling.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -58,6 +59,38 @@ struct RoleEntry {
   int position = 0;
 };
 
+/// What a function of numbers does, as far as its cost and its rounding go.
+enum class MathWork : std::uint8_t {
+  cheap,
+  sqrt,
+  multiply,
+  costly,
+  through_pointers, ///< It writes results through pointers, and so runs in the format of what those point at.
+  last_digit,       ///< It steps by the last digit of its format, which must therefore stay.
+};
+
+/// Functions that take numbers and give a number, and so run in the format of their statement.
+struct MathFamily {
+  std::vector<Spelling> names; ///< Each of the stems may stand in place of `{}`.
+  std::vector<std::string> stems;
+  MathWork work = MathWork::costly;
+};
+
+/// How a library passes buffers between processes, each with a datatype that describes it.
+struct Messaging {
+  std::string prefix; ///< Of all its functions.
+  /// Two calls can meet if their names, in lower case, hold one of these words. The first that fits counts.
+  std::vector<std::string> collectives;
+  std::vector<std::string> point_to_point; ///< Calls with any of these words can meet each other.
+  std::string datatype;                    ///< The name of that type.
+  Spelling numbers;                        ///< The datatypes of the two formats.
+  std::vector<std::string> bytes;          ///< The datatypes that count bytes.
+  std::vector<std::string> no_buffer;
+  std::string operation;               ///< The name of the type of a reduction.
+  std::vector<std::string> reductions; ///< Those that suit any format.
+  std::string own_reduction;           ///< The function that makes one from the program's code.
+};
+
 struct Library {
   std::string name;
   std::vector<std::string> headers;
@@ -66,6 +99,8 @@ struct Library {
   std::vector<Spelling> handles; ///< Structs that belong to one format, though they show no numbers.
   std::vector<Spelling> constants;
   std::vector<RoutineFamily> routines;
+  std::vector<MathFamily> math;
+  std::optional<Messaging> messages;
   std::vector<RoleEntry> roles;
   std::vector<std::string> markers; ///< The names of the attributes that hold markers.
 };

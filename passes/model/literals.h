@@ -9,7 +9,8 @@ namespace mixtune {
 /// cast shows that wide arithmetic is meant.
 inline bool is_wide_literal(const Model &model, const Site &site) {
   const auto id = id_in<NodeId>(site.subject);
-  if (id == none || site.kind != SiteKind::spelling || site.alias != none || site.original != Format::fp64)
+  if (id == none || !shows_format(site.form) || is_lazy(site.form) || site.alias() != none ||
+      site.original != Format::fp64)
     return false;
   const Node &node = model.nodes[id];
   if (node.op != Op::constant || node.spelling != none || node.loop != none || node.parent == none) return false;

@@ -142,6 +142,7 @@ struct Loop {
 struct Declaration {
   Range text;
   int name_end = 0;
+  bool suits_template = false; ///< It would build and mean the same with a parameter in place of `double`.
 };
 
 /// Callers come before their callees in Model::functions, recursion aside.
@@ -190,14 +191,34 @@ struct RoutineCall {
   bool linked = true;         ///< False if its header defines it.
 };
 
+/// Elements of a buffer that a function certainly stores.
+struct StoredElements {
+  /// A loop `for (counter = first; counter < bound; counter += step)`, which goes down to `bound` if the step is
+  /// negative. Without a counter, it is only the test that `bound` is above zero.
+  struct Level {
+    std::string counter;
+    std::string first;
+    std::string bound;
+    long long step = 1;
+
+    bool operator==(const Level &) const = default;
+  };
+
+  std::vector<Level> levels; ///< From the outside in. Their texts are C expressions, as `index` is.
+  std::string index;
+
+  bool operator==(const StoredElements &) const = default;
+};
+
 /// A pointer parameter, and the elements from `first` up to `end` that its function is proved to keep within.
 struct Extent {
   std::string name;
   std::string first; ///< Both are C expressions in the function's parameters.
   std::string end;
   bool written = false;
-  UnitId source; ///< What callers pass.
-  UnitId copy;   ///< `none` if no copy is offered.
+  UnitId source;                      ///< What callers pass.
+  UnitId copy;                        ///< `none` if no copy is offered.
+  std::vector<StoredElements> stores; ///< Empty if it is not written, and in a model of format 3.
 };
 
 /// A function that can work on narrow copies of buffers that stay wide. It has two instances. Calls are given `worker`,
@@ -255,6 +276,7 @@ struct Model {
   std::vector<RoutineCall> routine_calls;
   std::vector<WorkingCopy> working_copies;
   List<Alias> aliases;
+  List<StoredRecord> stored_records;
   std::vector<Site> sites;
   std::vector<Mark> marks;
   std::vector<Probe> probes;

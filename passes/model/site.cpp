@@ -1,43 +1,43 @@
 #include "passes/model/site.h"
 
-#include <algorithm>
-#include <array>
-#include <cctype>
-
 namespace mixtune {
 namespace {
 
-bool is_in_word(const std::string &text, std::size_t at) {
-  return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
-}
-
-/// Replaces `from` where it ends a word and, unless it is a suffix, starts one.
-void replace_word(std::string &text, std::string_view from, const std::string &to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; ++at)
-    if (!is_in_word(text, at + from.size()) && (from.starts_with('_') || !is_in_word(text, at - 1)))
-      text.replace(at, from.size(), to);
-}
+template <class... Forms> bool is_any(const SiteForm &form) { return (std::holds_alternative<Forms>(form) || ...); }
 
 } // namespace
 
-std::string helper_name(Helper helper, Format memory) {
-  constexpr std::array names{"fread", "fwrite", "read", "write"};
-  return fmt::format("mixtune_{}_{}", names.at(static_cast<std::size_t>(helper)), to_string(memory));
+bool shows_format(const SiteForm &form) {
+  using namespace site;
+  if (const auto *call = std::get_if<FileCall>(&form)) return call->record == none;
+  return is_any<Type, Name, Literal, NamedConstant, GenericConstant, IntegerArgument, ScanConversion, FixedSize,
+                MergedConversion, MergedCopy>(form);
 }
 
-std::string guarded(std::string name, const std::string &definition) {
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
-  return fmt::format("#ifndef {0}\n#define {0}\n{1}#endif\n", name, definition);
+bool is_lazy(const SiteForm &form) {
+  return std::visit(
+      [](const auto &each) {
+        if constexpr (requires { each.lazy; }) return each.lazy;
+        return false;
+      },
+      form);
 }
 
-std::string Spelling::in(Format format) const {
-  if (format == Format::fp64) return fp64;
-  std::string text = fp32;
-  if (!is_packed(format)) return text;
-  const std::string suffix = "_" + std::string(to_string(format));
-  replace_word(text, "_fp32", suffix);
-  replace_word(text, traits(Format::fp32).type, std::string(traits(format).type));
-  return text;
+void make_lazy(SiteForm &form) {
+  std::visit(
+      [](auto &each) {
+        if constexpr (requires { each.lazy; }) each.lazy = true;
+      },
+      form);
+}
+
+std::optional<Range> definitions_place(const SiteForm &form) {
+  return std::visit(
+      [](const auto &each) -> std::optional<Range> {
+        if constexpr (requires { each.definitions; }) return each.definitions;
+        return std::nullopt;
+      },
+      form);
 }
 
 } // namespace mixtune

@@ -1,26 +1,15 @@
-// Edit sites: the ranges of source text that depend on formats, and what they become.
+// Edit sites: the ranges of source text that depend on formats. A site says what its text is, and passes/rewrite
+// decides what becomes of it.
 #pragma once
 
-#include "passes/model/format.h"
-#include "passes/model/ids.h"
+#include "passes/model/range.h"
+#include "passes/model/spelling.h"
+#include "passes/model/stored_record.h"
 
-#include <string>
+#include <optional>
 #include <variant>
-#include <vector>
 
 namespace mixtune {
-
-/// Bytes [begin, end) of one of the model's files.
-struct Range {
-  FileId file;
-  int begin = 0;
-  int end = 0;
-
-  [[nodiscard]] bool contains(const Range &inner) const {
-    return file == inner.file && begin <= inner.begin && inner.end <= end;
-  }
-  auto operator<=>(const Range &) const = default;
-};
 
 /// Whose format a site shows, if anyone's. `Storage` is a unit; the analyzer has slots until it has made the units.
 template <class Storage> using BasicSubject = std::variant<std::monostate, Storage, NodeId, AliasId>;
@@ -32,63 +21,178 @@ template <class Wanted, class Storage> Wanted id_in(const BasicSubject<Storage> 
   return id == nullptr ? Wanted() : *id;
 }
 
-/// The calls on binary files that a patch can replace by a converting helper.
+enum class Language : std::uint8_t { c, cplusplus };
+
+/// The calls on binary files that a patch can replace by a converting helper. The last two are a stream's.
 enum class Helper : std::uint8_t { fread, fwrite, read, write };
 
-/// Such as mixtune_fread_fp32, for a buffer that has the format `memory`.
-std::string helper_name(Helper helper, Format memory);
+/// The operator of a compound assignment.
+enum class Arithmetic : std::uint8_t { add, subtract, multiply, divide };
 
-/// The definition of `name` inside an #ifndef, for a header and a source file that both need it.
-std::string guarded(std::string name, const std::string &definition);
-
-/// One piece of text in each format.
-struct Spelling {
-  std::string fp32;
-  std::string fp64;
-
-  /// A type's text in a 16-bit format is derived from that in fp32.
-  [[nodiscard]] std::string in(Format format) const;
-  [[nodiscard]] bool is_type() const { return in(Format::fp16) != fp32; }
+/// When an operand needs a cast.
+enum class CastNeed : std::uint8_t {
+  exact,     ///< Its format is not the subject's.
+  narrowing, ///< The subject is narrower: C++ braces.
+  operand,   ///< The operation would not otherwise run in the subject's format.
 };
 
-/// The text of a converted copy.
-constexpr std::string_view counts_target = "target";
-constexpr std::string_view counts_source = "source";
+// The forms of a site. Where one is `lazy`, narrowing alone is not worth an edit: it is a constant that is only stored.
+namespace site {
 
-enum class SiteKind : std::uint8_t {
-  spelling,       ///< The range becomes `text` in the subject's format: a type, a literal, a function's name.
-  lazy_spelling,  ///< The same, but narrowing alone is not worth an edit: a constant that is only stored.
-  deduced,        ///< `auto` is spelled out when the subject's format is not that of `other`, its initialiser.
-  exact_cast,     ///< The range, whose value is `other`, is cast when its format is not the subject's.
-  narrowing_cast, ///< The same, but only when the subject is narrower: C++ braces.
-  operand_cast,   ///< The same, but only when the operation would not otherwise run in the subject's format.
-  split,          ///< A comma between declarators ends the declaration when the subject differs from `other`.
-  callee,         ///< The end of a called function's name; `callee` says which copy the call needs.
-  helper,         ///< `helper` is defined here when the subject has changed.
-  replacement,    ///< The range becomes `text` when the subject has changed. Several subjects may ask for one edit.
-  converted_copy, ///< The name of memcpy, when its target `subject` and its source `other` differ; `text` says whose
-                  ///< bytes it counts.
-  unpack,         ///< The range, a load, is converted when its unit has 16 bits.
-  pack,           ///< The same for the range, whose value is `other`, that a store writes.
-  update,         ///< The same for a compound assignment; `text` is its verb.
+struct Type {
+  Spelling text;
+  AliasId alias; ///< The typedef or type macro that the range names.
+  bool lazy = false;
+  bool exact = false; ///< It gives a constant its type, and that has the same value in fp32.
 };
+
+/// Of a function, a macro or a library's constant, which has a twin.
+struct Name {
+  Spelling text;
+};
+
+struct Literal {
+  std::string digits;   ///< Without a suffix.
+  bool integer = false; ///< An argument of an overloaded function, which would promote the call to double.
+  bool lazy = false;
+};
+
+/// Such as M_PI, which takes a cast.
+struct NamedConstant {
+  Language language = Language::c;
+  bool lazy = false;
+};
+
+/// A constant in a template whose instantiations differ in format.
+struct GenericConstant {
+  std::string parameter; ///< The template's name for that format.
+  bool lazy = false;
+};
+
+/// Any other integer that would promote the call of an overloaded function to double.
+struct IntegerArgument {
+  Language language = Language::c;
+};
+
+/// The `lf` of a format for scanf.
+struct ScanConversion {
+  std::string letter;
+};
+
+/// An `auto`. The site's `other` is its initialiser.
+struct Deduced {};
+
+/// An expression whose value is the site's `other`.
+struct Operand {
+  CastNeed need = CastNeed::exact;
+  Language language = Language::c;
+  bool complex = false;
+  bool loose = false; ///< It needs parentheses under a cast.
+};
+
+/// From the comma after the declarator of `other` up to that of the subject.
+struct Comma {
+  Range specifiers; ///< The text before the first declarator.
+};
+
+/// The end of a called function's name.
+struct Callee {
+  InstanceId instance;
+};
+
+/// The name in a call on a binary file. For a stream, the place before the stream.
+struct FileCall {
+  Helper helper = Helper::fread;
+  StoredRecordId record; ///< `none` for plain numbers.
+  Range member;          ///< For a stream: `.read(`.
+  bool arrow = false;    ///< That is `->read(`.
+  Range definitions;     ///< Where the helper can be defined.
+};
+
+/// The name of memcpy. The subject is its target, and `other` its source.
+struct ByteCopy {
+  bool counts_source = false; ///< Its size measures the source.
+  Range definitions;
+};
+
+/// A sizeof of numbers that must keep its value.
+struct FixedSize {
+  bool of_array = false;
+};
+
+/// The same for a struct.
+struct FixedRecordSize {
+  StoredRecordId record;
+  Range definitions;
+};
+
+/// A size that must stay a multiple of an alignment.
+struct AlignedSize {
+  std::string alignment; ///< One term of the program's own text.
+  bool loose = false;    ///< The size binds more loosely than a sum.
+};
+
+/// A number that becomes the size of a workspace.
+struct WorkspaceSize {
+  Range definitions;
+};
+
+/// The end of a routine's prototype, where that of its twin can go.
+struct Prototype {
+  Spelling declaration;
+};
+
+/// A load from a unit that can have 16 bits.
+struct Load {};
+
+/// The value, which is the site's `other`, that is stored to one.
+struct Store {};
+
+/// A compound assignment to one.
+struct Update {
+  Arithmetic arithmetic = Arithmetic::add;
+  Range symbol;
+};
+
+/// A part of a conversion that a merged patch has put around a 16-bit number.
+struct MergedConversion {
+  std::string unconverted; ///< What stands in its place when the number is wider.
+};
+
+/// The place before a merged patch's call that makes a working copy.
+struct MergedCopy {};
+
+} // namespace site
+
+using SiteForm = std::variant<site::Type, site::Name, site::Literal, site::NamedConstant, site::GenericConstant,
+                              site::IntegerArgument, site::ScanConversion, site::Deduced, site::Operand, site::Comma,
+                              site::Callee, site::FileCall, site::ByteCopy, site::FixedSize, site::FixedRecordSize,
+                              site::AlignedSize, site::WorkspaceSize, site::Prototype, site::Load, site::Store,
+                              site::Update, site::MergedConversion, site::MergedCopy>;
+
+/// Whether the text itself shows one format, so that all whom it serves must agree on that.
+bool shows_format(const SiteForm &form);
+
+bool is_lazy(const SiteForm &form);
+
+/// Has no effect on a form that is no constant's.
+void make_lazy(SiteForm &form);
+
+/// Where the definitions go that its edit needs, if it needs any.
+std::optional<Range> definitions_place(const SiteForm &form);
 
 template <class Storage> struct BasicSite {
-  SiteKind kind = SiteKind::spelling;
   Range range;
   BasicSubject<Storage> subject;
   BasicSubject<Storage> other;
   Format original = Format::fp64; ///< The format that the text has now.
-  Spelling text;
-  AliasId alias;       ///< The typedef or type macro that the range names.
-  InstanceId instance; ///< Set inside a function that is cloned: the copy that this site edits.
-  InstanceId callee;
-  Range specifiers;         ///< For a split: the text before the first declarator. For an update: the operator.
-  bool parentheses = false; ///< For a cast: the operand binds more loosely than a cast does.
-  bool exact = false;       ///< For a constant: it has the same value in fp32.
-  std::optional<Helper> helper;
-  /// For a replacement: the definitions that its text needs. They go where `specifiers` is, as a converted copy's does.
-  std::vector<std::string> definitions;
+  InstanceId instance;            ///< Set inside a function that is cloned: the copy that this site edits.
+  SiteForm form;
+
+  template <class... Forms> [[nodiscard]] bool is() const { return (std::holds_alternative<Forms>(form) || ...); }
+  template <class Form> [[nodiscard]] const Form *as() const { return std::get_if<Form>(&form); }
+
+  [[nodiscard]] AliasId alias() const { return is<site::Type>() ? as<site::Type>()->alias : none; }
 };
 
 using Site = BasicSite<UnitId>;

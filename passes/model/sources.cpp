@@ -1,6 +1,6 @@
 #include "passes/model/sources.h"
 
-#include "passes/model/verify.h"
+#include "passes/model/stored/verify.h"
 #include "support/error.h"
 #include "support/files.h"
 

@@ -8,59 +8,29 @@
 namespace mixtune {
 namespace {
 
-constexpr std::size_t context = 3;
-
-struct Line {
-  char mark;
-  std::string text;
-};
-
-/// The lines of both texts, with each run of changes ordered as removals and then additions. None if they are equal.
-std::vector<Line> align(std::string_view before, std::string_view after) {
+std::string hunks(std::string_view before, std::string_view after) {
   [[maybe_unused]] static const int initialised = git_libgit2_init();
   git_diff_options options;
   git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
   options.flags = GIT_DIFF_FORCE_TEXT | GIT_DIFF_MINIMAL;
-  options.context_lines = static_cast<std::uint32_t>(before.size());
-  const auto add = [](const git_diff_delta *, const git_diff_hunk *, const git_diff_line *line, void *lines) {
-    if (line->origin == ' ' || line->origin == '-' || line->origin == '+')
-      static_cast<std::vector<Line> *>(lines)->push_back({line->origin, {line->content, line->content_len}});
+  // libgit2's own header would quote a line of the source.
+  const auto add_hunk = [](const git_diff_delta *, const git_diff_hunk *hunk, void *text) {
+    *static_cast<std::string *>(text) +=
+        fmt::format("@@ -{},{} +{},{} @@\n", hunk->old_start, hunk->old_lines, hunk->new_start, hunk->new_lines);
     return 0;
   };
-  std::vector<Line> lines;
+  const auto add_line = [](const git_diff_delta *, const git_diff_hunk *, const git_diff_line *line, void *text) {
+    // The other kinds of line say that a file has no last newline.
+    if (line->origin == ' ' || line->origin == '-' || line->origin == '+')
+      *static_cast<std::string *>(text) += line->origin;
+    static_cast<std::string *>(text)->append(line->content, line->content_len);
+    return 0;
+  };
+  std::string text;
   if (git_diff_buffers(before.data(), before.size(), nullptr, after.data(), after.size(), nullptr, &options, nullptr,
-                       nullptr, nullptr, add, &lines) != 0)
+                       nullptr, add_hunk, add_line, &text) != 0)
     throw Error(Status::usage, std::string("cannot make the patch: ") + git_error_last()->message);
-  return lines;
-}
-
-std::string hunks(const std::vector<Line> &lines) {
-  std::vector<bool> shown(lines.size());
-  for (std::size_t i = 0; i < lines.size(); ++i)
-    if (lines[i].mark != ' ')
-      for (std::size_t j = i - std::min(i, context); j < std::min(lines.size(), i + context + 1); ++j) shown[j] = true;
-
-  std::string patch;
-  int old_line = 1;
-  int new_line = 1;
-  for (std::size_t i = 0; i < lines.size();) {
-    const int old_start = old_line;
-    const int new_start = new_line;
-    const bool show = shown[i];
-    std::string body;
-    for (; i < lines.size() && shown[i] == show; ++i) {
-      old_line += lines[i].mark != '+' ? 1 : 0;
-      new_line += lines[i].mark != '-' ? 1 : 0;
-      if (!show) continue;
-      body += lines[i].mark;
-      body += lines[i].text;
-      if (!lines[i].text.ends_with('\n')) body += "\n\\ No newline at end of file\n";
-    }
-    if (show)
-      patch += fmt::format("@@ -{},{} +{},{} @@\n{}", old_line == old_start ? old_start - 1 : old_start,
-                           old_line - old_start, new_start, new_line - new_start, body);
-  }
-  return patch;
+  return text;
 }
 
 /// A path as git writes it: quoted if it has special characters, and ended by a tab if it has spaces.
@@ -92,7 +62,7 @@ std::string make_patch(std::span<const std::string> sources, std::span<const Cha
   for (const ChangedFile &change : changes) {
     const bool is_new = change.file == none;
     patch += fmt::format("--- {}\n+++ {}\n{}", old_name(change, git_prefix), header_path("b/" + change.path),
-                         hunks(align(is_new ? std::string_view() : sources[change.file], change.text)));
+                         hunks(is_new ? std::string_view("") : sources[change.file], change.text));
   }
   return patch;
 }

@@ -13,9 +13,6 @@ struct ChangedFile {
   std::string path;
   std::string text;
   std::vector<KeptText> kept;
-
-  /// Adds text of the patch's own.
-  void insert(std::size_t offset, const std::string &added);
 };
 
 /// How a patch is written, beyond what it does.

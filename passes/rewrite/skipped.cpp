@@ -1,6 +1,7 @@
 // Finds changed names in the #if branches that the build skips.
+#include "passes/rewrite/plan/aliases.h"
 #include "passes/rewrite/rewrite.h"
-#include "passes/rewrite/sites.h"
+#include "passes/rewrite/source_text.h"
 #include "passes/rewrite/words.h"
 
 #include <algorithm>
@@ -19,9 +20,9 @@ Names changed_names(const Model &model, std::span<const std::string> sources, co
     if (named && formats.units[variable.unit] != model.units[variable.unit].original)
       names.emplace(variable.name, variable.function);
   }
-  const std::vector<Format> aliases = alias_formats(model, sources, formats);
-  for (std::size_t a = 0; a < aliases.size(); ++a)
-    if (aliases[a] != model.aliases[a].original) names.emplace(model.aliases[a].name, none);
+  const AliasFormats aliases(model, formats, ConfiguredTypes(model, sources));
+  for (const AliasId alias : model.aliases.ids())
+    if (aliases.of(alias) != model.aliases[alias].original) names.emplace(model.aliases[alias].name, none);
   return names;
 }
 

@@ -37,4 +37,14 @@ std::string_view word_before(std::string_view text, std::size_t end) {
   return text.substr(begin, end - begin);
 }
 
+std::vector<std::string_view> split_runs(std::string_view text) {
+  std::vector<std::string_view> runs;
+  while (!text.empty()) {
+    const auto differs = [&](char c) { return is_word_character(c) != is_word_character(text.front()); };
+    runs.push_back(text.substr(0, std::ranges::find_if(text, differs) - text.begin()));
+    text.remove_prefix(runs.back().size());
+  }
+  return runs;
+}
+
 } // namespace mixtune

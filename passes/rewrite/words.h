@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace mixtune {
 
@@ -22,5 +23,8 @@ std::string replace_words(std::string text, std::string_view word, std::string_v
 
 /// The word that ends at `end`, which is empty if there is none.
 std::string_view word_before(std::string_view text, std::size_t end);
+
+/// Alternating runs of word characters and of others.
+std::vector<std::string_view> split_runs(std::string_view text);
 
 } // namespace mixtune

@@ -1,7 +1,7 @@
 // Parses a program before and after a patch, and finds the differences that the patch did not declare.
 #pragma once
 
-#include "passes/model/json.h"
+#include "passes/model/stored/json.h"
 #include "passes/validate/declared/declared_patch.h"
 
 namespace mixtune::validate {

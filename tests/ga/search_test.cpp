@@ -190,7 +190,8 @@ TEST(Search, NarrowsColdCodeOnlyWhereItSharesAnAliasWithHotCode) {
   users.push_back(sketch.total(users[1], 10));
   const int stranger = sketch.total(sketch.array(), 10);
   sketch.model.aliases.emplace_back();
-  for (const int unit : users) sketch.model.sites.push_back({.subject = UnitId(unit), .alias = AliasId(0)});
+  for (const int unit : users)
+    sketch.model.sites.push_back({.subject = UnitId(unit), .form = site::Type{.alias = AliasId(0)}});
   SyntheticEvaluator evaluator(sketch);
   evaluator.patch_lines = [&](const Vector &vector) {
     return (vector[users.back()] == Format::fp32 ? 1 : 9) + (vector[stranger] == Format::fp32 ? 1 : 0);

@@ -1,6 +1,6 @@
 // The model as data: what is verified, what a changed file gives, and the chains of ties.
-#include "passes/model/verify.h"
-#include "passes/rewrite/edit.h"
+#include "passes/model/stored/verify.h"
+#include "passes/rewrite/render/text_edit.h"
 #include "support/error.h"
 #include "tests/passes/marked_source.h"
 
@@ -57,7 +57,7 @@ TEST(Verify, NamesTheRecordThatIsWrong) {
 
 TEST(Edits, ThoseThatOverlapAreAnError) {
   const FileId file(0);
-  const Edit outer{{file, 0, 6}, "float"};
+  const TextEdit outer{{file, 0, 6}, "float"};
   EXPECT_EQ(apply_edits("double x;", {file, 0, 9}, {outer, outer}), "float x;");
   EXPECT_THAT([&] { apply_edits("double x;", {file, 0, 9}, {outer, {{file, 3, 8}, "y"}}); },
               ThrowsMessage<Error>(HasSubstr("overlap on line 1")));

@@ -1,6 +1,6 @@
 // Patches with a switch, and patches to projects that have one of their own. property_test.cpp runs the former.
-#include "passes/rewrite/configured_types.h"
-#include "passes/rewrite/switch.h"
+#include "passes/rewrite/merged_switch.h"
+#include "passes/rewrite/plan/configured_types.h"
 #include "support/error.h"
 #include "tests/passes/marked_source.h"
 

@@ -1,5 +1,5 @@
 // The validator, on patches that are written out as `[[old=>new]]`, so that no pin of the analyzer stands in its way.
-#include "passes/rewrite/edit.h"
+#include "passes/rewrite/render/text_edit.h"
 #include "tests/passes/marked_source.h"
 #include "tests/passes/patch_faults.h"
 
@@ -11,7 +11,7 @@ using testing::StartsWith;
 
 ChangedFile marked_change(const TestProgram &program, const std::string &path, const std::string &marked) {
   const FileId file(std::ranges::find(program.model.files, path, &SourceFile::path) - program.model.files.begin());
-  std::vector<Edit> edits;
+  std::vector<TextEdit> edits;
   for (std::size_t open = 0; (open = marked.find("[[", open)) != std::string::npos; ++open) {
     const std::string mark = marked.substr(open, marked.find("]]", open) + 2 - open);
     const auto begin = static_cast<int>(side(marked.substr(0, open), false).size());

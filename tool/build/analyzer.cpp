@@ -1,6 +1,6 @@
 #include "tool/build/analyzer.h"
 
-#include "passes/model/json.h"
+#include "passes/model/stored/json.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/paths.h"

@@ -1,6 +1,6 @@
 #include "tool/build/packed_support.h"
 
-#include "passes/rewrite/added_header.h"
+#include "passes/rewrite/render/patched_files.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/words.h"

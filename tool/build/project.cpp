@@ -1,10 +1,10 @@
 #include "tool/build/project.h"
 
-#include "passes/model/json.h"
 #include "passes/model/sources.h"
-#include "passes/rewrite/configured_types.h"
+#include "passes/model/stored/json.h"
+#include "passes/rewrite/merged_switch.h"
+#include "passes/rewrite/plan/configured_types.h"
 #include "passes/rewrite/probing/marks.h"
-#include "passes/rewrite/switch.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/paths.h"

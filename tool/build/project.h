@@ -1,7 +1,7 @@
 // The user's program as every command needs it: its model, its text, and a way to build it.
 #pragma once
 
-#include "passes/rewrite/remarks.h"
+#include "passes/rewrite/plan/remarks.h"
 #include "passes/rewrite/rewrite.h"
 #include "tool/build/builders/twin_libraries.h"
 #include "tool/build/workspace.h"

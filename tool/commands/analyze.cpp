@@ -1,7 +1,7 @@
 #include "tool/commands/analyze.h"
 
 #include "passes/dataflow/groups.h"
-#include "passes/model/json.h"
+#include "passes/model/stored/json.h"
 #include "support/text.h"
 #include "tool/build/project.h"
 #include "tool/commands/why.h"

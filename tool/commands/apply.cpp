@@ -43,7 +43,7 @@ std::string why_no_edits(const Model &model, Format wanted) {
 }
 
 Vector read_vector(Project &project, const std::string &file) {
-  const std::vector<Choice> choices = read_choices(file);
+  const std::vector<ChosenFormat> choices = read_choices(file);
   for (const OverriddenPin &pin : overridden_pins(project.model(), choices, false)) {
     fmt::print(stderr, "{}", pin.warning);
     project.lift_pin(pin.unit);

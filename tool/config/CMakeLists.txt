@@ -1,6 +1,6 @@
 # The descriptions of libraries that ship are compiled in.
 set(libraries "")
-foreach(name blas lapack fftw hdf5 netcdf pnetcdf cublas cusolver cufft)
+foreach(name libm mpi blas lapack fftw hdf5 netcdf pnetcdf cublas cusolver cufft)
   file(READ libraries/${name}.toml text)
   string(APPEND libraries "parse_library(R\"toml(${text})toml\", \"${name}.toml\"),\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS libraries/${name}.toml)

@@ -101,15 +101,49 @@ RoutineFamily read_family(const toml::table &values, const std::string &file) {
   return family;
 }
 
+MathFamily read_math(const toml::table &values, const std::string &file) {
+  const Table table(values, file, {"names", "stems", "work"});
+  const std::optional<int> work =
+      table.one_of("work", {"cheap", "sqrt", "multiply", "costly", "through_pointers", "last_digit"});
+  MathFamily family{read_pairs(table, "names"), table.words("stems"),
+                    work ? static_cast<MathWork>(*work) : MathWork::costly};
+  if (family.names.empty()) throw table.error("names", "name a function for float, and its twin for double");
+  for (const Spelling &name : family.names) require_stems(table, {name.fp32, name.fp64}, family.stems);
+  return family;
+}
+
+Messaging read_messaging(const toml::table &values, const std::string &file) {
+  const Table table(values, file,
+                    {"prefix", "collectives", "point_to_point", "datatype", "numbers", "bytes", "no_buffer",
+                     "operation", "reductions", "own_reduction"});
+  const auto name = [&](const char *key) {
+    const std::string text = table.text(key).value_or("");
+    if (!is_name(text)) throw table.error(key, "be a name");
+    return text;
+  };
+  const std::vector<Spelling> numbers = read_pairs(table, "numbers");
+  if (numbers.size() != 1) throw table.error("numbers", "hold one pair: the datatypes of float and of double");
+  return {name("prefix"),
+          table.words("collectives"),
+          table.words("point_to_point"),
+          name("datatype"),
+          numbers.front(),
+          table.words("bytes"),
+          table.words("no_buffer"),
+          name("operation"),
+          table.words("reductions"),
+          name("own_reduction")};
+}
+
 } // namespace
 
 Library parse_library(std::string_view text, const std::string &file) {
   const toml::table values = parse_toml(text, file, "docs/libraries.md shows how to describe a library");
   if (const Table unchecked(values, file); unchecked.integer("format", 1, INT_MAX) != library_format)
     throw unchecked.error("format", fmt::format("be {}, which is the format that this mixtune reads", library_format));
-  const Table table(
-      values, file,
-      {"format", "name", "headers", "link", "types", "handles", "constants", "routines", "roles", "markers"});
+  const Table table(values, file,
+                    {"format", "name", "headers", "link", "types", "handles", "constants", "routines", "math",
+                     "messages", "roles", "markers"});
   Library library{.name = table.text("name").value_or(""),
                   .headers = table.words("headers"),
                   .link = read_pairs(table, "link", is_link_flag),
@@ -119,7 +153,10 @@ Library parse_library(std::string_view text, const std::string &file) {
                   .markers = table.words("markers")};
   if (library.name.empty()) throw table.error("name", "give the library's name");
   for (const toml::table *family : table.tables("routines")) library.routines.push_back(read_family(*family, file));
-  if (library.routines.empty()) throw table.error("routines", "list at least one routine, under [[routines]]");
+  for (const toml::table *family : table.tables("math")) library.math.push_back(read_math(*family, file));
+  if (const toml::table *messages = table.table("messages")) library.messages = read_messaging(*messages, file);
+  if (library.routines.empty() && library.math.empty() && !library.messages)
+    throw table.error("routines", "list at least one routine, under [[routines]]");
   for (const toml::table *roles : table.tables("roles"))
     std::ranges::move(read_role_entries(*roles, file), std::back_inserter(library.roles));
   return library;

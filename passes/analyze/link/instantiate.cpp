@@ -38,7 +38,7 @@ Body worker_body(const FunctionFacts &function) {
 /// Another build may define the function, with the same typedefs, so their uses are left alone.
 void follow_aliases(Body &body) {
   for (SiteFact &site : body.sites)
-    if (site.alias != none) site.subject = site.alias;
+    if (site.alias() != none) site.subject = site.alias();
 }
 
 /// One text can be two functions, as where a macro makes it static in some files. They must agree on every format.
@@ -89,8 +89,9 @@ public:
       for (const PendingCall &call : pending_[function])
         connect(call, {.instance = program_.functions[program_.function_of[function]].instances.front()});
     for (auto &[call, site] : callee_names_) {
-      site.callee = program_.calls[call].callee;
-      if (!program_.functions[program_.instances[site.callee].function].declarations.empty())
+      const InstanceId callee = program_.calls[call].callee;
+      site.form = site::Callee{callee};
+      if (!program_.functions[program_.instances[callee].function].declarations.empty())
         program_.body.sites.push_back(std::move(site));
     }
     return std::move(program_);
@@ -346,7 +347,7 @@ private:
   void renumber_site(SiteFact &site, const Placement &at) const {
     for (SubjectFact *subject : {&site.subject, &site.other})
       if (auto *node = std::get_if<NodeId>(subject)) shift(*node, program_.body.operations.size());
-    if (site.kind != SiteKind::helper) site.instance = program_.owner_of_text(site.range, at.instance);
+    site.instance = program_.owner_of_text(site.range, at.instance);
   }
 
   void renumber_code(Body &body, const Placement &at) {
@@ -371,9 +372,8 @@ private:
       const CallId id = program_.calls.add({.caller = at.instance, .loop = call.loop, .place = call.place});
       for (const Link &link : call.links) program_.call_of[link.proxy] = id;
       if (call.name_end)
-        callee_names_.emplace_back(id, SiteFact{.kind = SiteKind::callee,
-                                                .range = *call.name_end,
-                                                .instance = program_.owner_of_text(*call.name_end, at.instance)});
+        callee_names_.emplace_back(
+            id, SiteFact{.range = *call.name_end, .instance = program_.owner_of_text(*call.name_end, at.instance)});
       pending_[call.callee].push_back({id, std::move(call.links), call.only_numbers});
       program_.call_computes.push_back(place(call.compute, at));
     }

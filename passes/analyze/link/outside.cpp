@@ -70,12 +70,12 @@ void pin_symbols(Facts &facts) {
 void keep_text(Facts &facts, Body &body, FileId file, const SeenOutside &use) {
   const Pin pin{use.reason, {}, use.kind};
   std::erase_if(body.sites, [&](const SiteFact &site) {
-    const bool has_twin_there = site.alias != none && facts.aliases[site.alias].end.file == file;
-    if (site.range.file != file && !has_twin_there) return false;
+    const bool has_twin_there = site.alias() != none && facts.aliases[site.alias()].end.file == file;
+    const bool defines_there = definitions_place(site.form).value_or(site.range).file == file;
+    if (site.range.file != file && !has_twin_there && !defines_there) return false;
     if (const auto alias = id_in<AliasId>(site.subject); alias != none) facts.aliases[alias].changeable = false;
     const auto constant = id_in<NodeId>(site.subject);
-    if (constant != none && (site.kind == SiteKind::spelling || site.kind == SiteKind::lazy_spelling))
-      return body.operations[constant].node.rigid = true;
+    if (constant != none && shows_format(site.form)) return body.operations[constant].node.rigid = true;
     for (const SubjectFact &subject : {site.subject, site.other}) {
       const auto node = id_in<NodeId>(subject);
       if (const SlotId slot = node == none ? id_in<SlotId>(subject) : body.operations[node].slot; slot != none)

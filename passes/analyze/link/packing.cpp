@@ -30,7 +30,8 @@ Packing find_packing(const Facts &facts, const Program &program) {
       packing.possible.erase(program.find(operation.slot));
   }
   for (const SiteFact &site : body.sites) {
-    const bool follows = site.kind == SiteKind::helper || (site.kind == SiteKind::spelling && !site.text.is_type());
+    const auto *type = site.as<site::Type>();
+    const bool follows = shows_format(site.form) && (type == nullptr || !type->text.has_packed_forms());
     if (const auto slot = id_in<SlotId>(site.subject); follows && slot != none)
       packing.possible.erase(program.find(slot));
   }

@@ -11,7 +11,8 @@ namespace {
 /// A later translation unit may find that a file is included repeatedly.
 void freeze_files(const Facts &facts, Body &body) {
   std::erase_if(body.sites, [&](const SiteFact &site) {
-    if (facts.files[site.range.file].editable) return false;
+    const FileId defines = definitions_place(site.form).value_or(site.range).file;
+    if (facts.files[site.range.file].editable && facts.files[defines].editable) return false;
     const auto freeze = [&](SlotId slot) {
       if (slot != none) body.pins.push_back({slot, {"it is used in a file that is included repeatedly"}});
     };
@@ -33,8 +34,7 @@ void tie_shared_text(const Facts &facts, Program &program) {
   freeze_files(facts, program.body);
   using Text = std::pair<Range, InstanceId>;
   const auto is_text = [](const SiteFact &site) {
-    return site.kind == SiteKind::spelling || site.kind == SiteKind::lazy_spelling || site.kind == SiteKind::split ||
-           site.kind == SiteKind::deduced;
+    return shows_format(site.form) || site.is<site::Comma, site::Deduced>();
   };
   std::vector<SiteFact> &sites = program.body.sites;
   std::map<Text, SlotId> slots;

@@ -28,6 +28,7 @@ public:
     const Packing packing = find_packing(facts_, program_);
     model_.files = facts_.files;
     model_.aliases = facts_.aliases;
+    model_.stored_records = facts_.stored_records;
     model_.functions = std::move(program_.functions);
     model_.calls = std::move(program_.calls);
     for (const CallId call : model_.calls.ids()) model_.calls[call].compute = unit(program_.call_computes[call]);
@@ -186,10 +187,9 @@ private:
     for (const TransferFact &transfer : program_.body.transfers)
       model_.transfers.push_back({unit(transfer.slot), transfer.instance, transfer.loop});
     for (SiteFact &site : program_.body.sites)
-      model_.sites.push_back({site.kind, site.range, export_subject(site.subject, site.original),
-                              export_subject(site.other, site.original), site.original, std::move(site.text),
-                              site.alias, site.instance, site.callee, site.specifiers, site.parentheses, site.exact,
-                              site.helper, std::move(site.definitions)});
+      model_.sites.push_back({site.range, export_subject(site.subject, site.original),
+                              export_subject(site.other, site.original), site.original, site.instance,
+                              std::move(site.form)});
   }
 
   void export_routines() {
@@ -206,12 +206,6 @@ private:
         Extent &extent = function.extents.emplace_back(buffer.extent);
         extent.source = unit(buffer.parameter);
         extent.copy = unit(buffer.copy);
-        if (extent.copy == none || !buffer.copy_back) continue;
-        for (const std::string &statement : *buffer.copy_back)
-          model_.sites.push_back({.kind = SiteKind::replacement,
-                                  .range = function.body,
-                                  .subject = extent.copy,
-                                  .text = {statement, statement}});
       }
     }
   }
@@ -232,8 +226,9 @@ private:
     for (Node &node : model_.nodes) repack(node.unit, node.original);
     for (Site &site : model_.sites) repack(id_in<UnitId>(site.subject), site.original);
     std::erase_if(model_.sites, [&](const Site &site) {
-      const UnitId unit = site.kind >= SiteKind::unpack ? model_.nodes[std::get<NodeId>(site.subject)].unit : none;
-      return site.kind >= SiteKind::unpack && (unit == none || !model_.units[unit].packable);
+      if (!site.is<site::Load, site::Store, site::Update>()) return false;
+      const UnitId unit = model_.nodes[std::get<NodeId>(site.subject)].unit;
+      return unit == none || !model_.units[unit].packable;
     });
   }
 

@@ -66,7 +66,7 @@ private:
       return {};
     std::vector<SlotId> parameters;
     for (const CopyOffer::Buffer &buffer : function.offer->buffers)
-      if (buffer.copy_back && is_pinned(buffer.parameter) && !facts_.slots[buffer.parameter].leaked &&
+      if (buffer.stores_known && is_pinned(buffer.parameter) && !facts_.slots[buffer.parameter].leaked &&
           std::ranges::none_of(function.offer->neighbours, [&](const auto &each) { return may_overlap(buffer, each); }))
         parameters.push_back(buffer.parameter);
     return parameters;

@@ -55,30 +55,16 @@ struct DynamicSharedMemory {
   auto operator<=>(const DynamicSharedMemory &) const = default;
 };
 
-enum class Exchange : std::uint8_t {
-  point_to_point,
-  reduce_scatter,
-  allreduce,
-  reduce,
-  allgather,
-  gather,
-  scatter,
-  alltoall,
-  bcast,
-  scan
-};
-enum class Reduction : std::uint8_t { none, sum, product, minimum, maximum, unknown };
-
 /// The buffers that could meet in one kind of MPI call.
 struct Messages {
-  Exchange exchange;
-  Reduction reduction;
+  std::string exchange;
+  std::string reduction;
   Format format;
   auto operator<=>(const Messages &) const = default;
 };
 /// Those of them that travel as MPI_BYTE.
 struct ByteMessages {
-  Exchange exchange;
+  std::string exchange;
   auto operator<=>(const ByteMessages &) const = default;
 };
 /// The buffers that are reduced by an operation which a variable holds.

@@ -33,6 +33,20 @@ Libraries::Libraries(std::span<const Library> libraries, std::set<std::string> e
         for (const std::string &stem : entry.stems)
           if (const std::string name = with_stem(pattern, stem); !excluded_.contains(name))
             roles_[name].push_back({&library, entry.role, entry.position});
+  for (const Library &library : libraries)
+    for (const MathFamily &family : library.math)
+      for (const Spelling &pattern : family.names)
+        for (const std::string &stem : family.stems.empty() ? std::vector<std::string>(1) : family.stems) {
+          const MathFunction function{{with_stem(pattern.fp32, stem), with_stem(pattern.fp64, stem)}, family.work};
+          math_.try_emplace(function.names.fp64, function);
+          math_.try_emplace(function.names.fp32, function);
+        }
+  for (const Library &library : llvm::reverse(libraries)) messaging_ = library.messages.value_or(messaging_);
+}
+
+const MathFunction *Libraries::math(llvm::StringRef name) const {
+  const auto found = math_.find(name);
+  return found == math_.end() ? nullptr : &found->second;
 }
 
 std::span<const RoleOf> Libraries::roles(llvm::StringRef routine) const {

@@ -23,6 +23,11 @@ struct Routine : Twins {
   std::string stem;
 };
 
+struct MathFunction {
+  Spelling names;
+  MathWork work;
+};
+
 /// What one argument of a routine means.
 struct RoleOf {
   const Library *library;
@@ -36,6 +41,10 @@ public:
   Libraries(std::span<const Library> libraries, std::set<std::string> excluded);
 
   const std::optional<Routine> &routine(llvm::StringRef name);
+  /// By either of its names. Null if there is none.
+  [[nodiscard]] const MathFunction *math(llvm::StringRef name) const;
+  /// That of the first library that passes messages. A program is taken to use only one.
+  [[nodiscard]] const Messaging &messaging() const { return messaging_; }
   /// Empty for most routines.
   [[nodiscard]] std::span<const RoleOf> roles(llvm::StringRef routine) const;
   [[nodiscard]] bool is_marker(llvm::StringRef attribute) const;
@@ -51,6 +60,8 @@ private:
   std::set<std::string> excluded_;
   llvm::StringMap<std::optional<Routine>> routines_;
   llvm::StringMap<std::vector<RoleOf>> roles_;
+  llvm::StringMap<MathFunction> math_;
+  Messaging messaging_;
 };
 
 } // namespace mixtune::analyze

@@ -61,4 +61,8 @@ private:
 
 void traverse(ASTContext &ast, SourceText &text, Visitor &visitor) { Traversal(text, visitor).TraverseAST(ast); }
 
+void traverse(const Decl *decl, SourceText &text, Visitor &visitor) {
+  Traversal(text, visitor).TraverseDecl(const_cast<Decl *>(decl));
+}
+
 } // namespace mixtune::analyze

@@ -24,4 +24,7 @@ public:
 /// Covers both templates and their instantiations.
 void traverse(clang::ASTContext &ast, SourceText &text, Visitor &visitor);
 
+/// Covers one declaration, with all its parts.
+void traverse(const clang::Decl *decl, SourceText &text, Visitor &visitor);
+
 } // namespace mixtune::analyze

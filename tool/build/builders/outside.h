@@ -2,7 +2,7 @@
 // languages or from elsewhere, and the callers of a shared library.
 #pragma once
 
-#include "passes/model/json.h"
+#include "passes/model/stored/json.h"
 #include "tool/build/builders/build_log.h"
 
 namespace mixtune {

@@ -1,7 +1,7 @@
 #include "tool/commands/check/guard.h"
 
 #include "passes/dataflow/hazards/instruments.h"
-#include "passes/rewrite/switch.h"
+#include "passes/rewrite/merged_switch.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/words.h"
@@ -34,7 +34,7 @@ bool fails_for_precision(const GuardCase &each) {
 
 bool passes_or_is_undecided(const GuardCase &each) { return each.comparison.passed || each.comparison.undecided; }
 
-Versions versions_of_vector(Project &project, std::span<const Choice> choices) {
+Versions versions_of_vector(Project &project, std::span<const ChosenFormat> choices) {
   for (const OverriddenPin &pin : overridden_pins(project.model(), choices, true)) {
     fmt::print(stderr, "{}", pin.warning);
     project.lift_pin(pin.unit);
@@ -44,7 +44,7 @@ Versions versions_of_vector(Project &project, std::span<const Choice> choices) {
 
 class Guard {
 public:
-  Guard(const GuardOptions &options, const Config &config, std::span<const Choice> choices)
+  Guard(const GuardOptions &options, const Config &config, std::span<const ChosenFormat> choices)
       : options_(options), config_(config),
         folder_(options.record.empty() ? fs::proximate(config.folder / "mixtune-record") : fs::path(options.record)),
         record_(options.update ? std::nullopt : read_record(folder_)), demands_(find_all_demands()),
@@ -280,7 +280,8 @@ GuardResult guard(const GuardOptions &options) {
   const Config config = load_config(options.project);
   require_checks(config);
   for (const Check &check : config.checks) require_readable(check);
-  const std::vector<Choice> choices = options.vector.empty() ? std::vector<Choice>() : read_choices(options.vector);
+  const std::vector<ChosenFormat> choices =
+      options.vector.empty() ? std::vector<ChosenFormat>() : read_choices(options.vector);
   const GuardFindings findings = Guard(options, config, choices).run();
   write_output(options.junit, to_junit(findings));
   write_output(options.sarif, to_sarif(findings));

@@ -1,9 +1,9 @@
 #include "tool/commands/check/merged_patches.h"
 
 #include "passes/model/resolve.h"
-#include "passes/rewrite/added_header.h"
-#include "passes/rewrite/edit.h"
-#include "passes/rewrite/switch.h"
+#include "passes/rewrite/merged_switch.h"
+#include "passes/rewrite/render/patched_files.h"
+#include "passes/rewrite/source_text.h"
 #include "support/error.h"
 #include "tool/commands/check/versions.h"
 #include "tool/report/stored/merged_ids.h"
@@ -19,8 +19,8 @@ namespace fs = std::filesystem;
 
 /// How one vector fits today's source.
 struct VectorFit {
-  std::vector<Choice> choices;
-  std::vector<Choice> unknown;
+  std::vector<ChosenFormat> choices;
+  std::vector<ChosenFormat> unknown;
   bool any_merged = false;
   bool any_unmerged = false;
 };
@@ -35,7 +35,7 @@ std::vector<fs::path> usual_vector_files(const Config &config, const fs::path &o
 }
 
 /// Several programs may be tuned in one folder.
-bool is_of_another_program(const Choice &choice, const Project &project) {
+bool is_of_another_program(const ChosenFormat &choice, const Project &project) {
   const std::string file = choice.id.substr(0, choice.id.find("::"));
   std::error_code no_path;
   return std::ranges::count(project.model().files, file, &SourceFile::path) == 0 &&
@@ -75,7 +75,7 @@ public:
     VectorFit fit{.choices = read_choices(file)};
     const Model unpinned = without_liftable_pins(model_);
     const MergedIds ids(unpinned, fit.choices);
-    for (const Choice &choice : fit.choices) {
+    for (const ChosenFormat &choice : fit.choices) {
       // A widening has moved its variables towards the wide program.
       if (choice.format > choice.original && choice.format == Format::fp64) continue;
       const std::optional<std::vector<int>> variables = ids.find(choice);
@@ -97,7 +97,7 @@ public:
   }
 
 private:
-  bool add_if_merged(const Choice &choice, UnitId id) {
+  bool add_if_merged(const ChosenFormat &choice, UnitId id) {
     const Unit &unit = model_.units[id];
     if (is_compute(unit)) {
       if (choice.format != Format::fp32 || unwritten_.contains(id)) return false;

@@ -62,9 +62,9 @@ std::vector<int> Versions::units() const {
   return units;
 }
 
-Versions find_versions(const Model &model, std::span<const Choice> choices) {
-  std::vector<Choice> originals(choices.begin(), choices.end());
-  for (Choice &choice : originals) choice.format = choice.original;
+Versions find_versions(const Model &model, std::span<const ChosenFormat> choices) {
+  std::vector<ChosenFormat> originals(choices.begin(), choices.end());
+  for (ChosenFormat &choice : originals) choice.format = choice.original;
   Vector narrow = to_vector(model, choices);
   return complete_versions(model, {to_vector(model, originals), std::move(narrow)});
 }

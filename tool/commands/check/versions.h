@@ -17,7 +17,7 @@ struct Versions {
 };
 
 /// Works before the patch is merged and after. Throws Error (usage) as to_vector() does.
-Versions find_versions(const Model &model, std::span<const Choice> choices);
+Versions find_versions(const Model &model, std::span<const ChosenFormat> choices);
 
 /// Widens the statements and casts that a merged patch has written out, given the formats that a vector lists.
 Versions complete_versions(const Model &model, Versions versions);

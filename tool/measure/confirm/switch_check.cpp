@@ -1,6 +1,6 @@
 #include "tool/measure/confirm/switch_check.h"
 
-#include "passes/rewrite/switch.h"
+#include "passes/rewrite/merged_switch.h"
 #include "support/words.h"
 
 #include <algorithm>

@@ -16,9 +16,9 @@ std::string_view scope_of(std::string_view id) { return id.substr(0, id.rfind(":
 std::string_view name_of(std::string_view id) { return id.substr(scope_of(id).size()); }
 
 /// A renamed variable keeps its scope and its ties, and a moved one its name. Neither is listed under its new id.
-std::string suggest(const Model &model, std::span<const Choice> choices, const Choice &unknown) {
+std::string suggest(const Model &model, std::span<const ChosenFormat> choices, const ChosenFormat &unknown) {
   std::set<std::string_view> listed;
-  for (const Choice &choice : choices) listed.insert(choice.id);
+  for (const ChosenFormat &choice : choices) listed.insert(choice.id);
   std::set<int> listed_units;
   for (const Variable &variable : model.variables)
     if (listed.contains(variable.id)) listed_units.insert(variable.unit);
@@ -39,13 +39,13 @@ std::string suggest(const Model &model, std::span<const Choice> choices, const C
              : fmt::format("; did you mean '{}'?", nearest_name(unknown.id, by_likeness.begin()->second));
 }
 
-std::string describe_pin(const Model &model, const Choice &choice, const Unit &unit) {
+std::string describe_pin(const Model &model, const ChosenFormat &choice, const Unit &unit) {
   const std::string where = describe(model, unit.pin->place);
   return fmt::format("'{}' is pinned to {}: {}{}", choice.id, to_string(unit.original), unit.pin->reason,
                      where.empty() ? "" : " (" + where + ")");
 }
 
-void refuse_misfit(const Model &model, const Choice &choice, const Unit &unit) {
+void refuse_misfit(const Model &model, const ChosenFormat &choice, const Unit &unit) {
   if (!is_compute(unit) && (choice.format == Format::follow || choice.original == Format::follow))
     throw Error(Status::usage, fmt::format(R"('{}' is a variable, and only a statement can "follow")", choice.id),
                 choice.place);
@@ -60,16 +60,16 @@ void refuse_misfit(const Model &model, const Choice &choice, const Unit &unit) {
 
 } // namespace
 
-Error unknown_id(const Model &model, std::span<const Choice> choices, const Choice &unknown) {
+Error unknown_id(const Model &model, std::span<const ChosenFormat> choices, const ChosenFormat &unknown) {
   return {
       Status::usage, fmt::format("unknown id '{}'{}", unknown.id, suggest(model, choices, unknown)), unknown.place,
       "correct the id if the variable was renamed, or delete the line if it is gone; 'mixtune analyze' lists the ids"};
 }
 
-std::vector<std::vector<int>> find_variables(const Model &model, std::span<const Choice> choices) {
+std::vector<std::vector<int>> find_variables(const Model &model, std::span<const ChosenFormat> choices) {
   const MergedIds ids(model, choices);
   std::vector<std::vector<int>> variables;
-  for (const Choice &choice : choices) {
+  for (const ChosenFormat &choice : choices) {
     std::optional<std::vector<int>> found = ids.find(choice);
     if (!found) throw unknown_id(model, choices, choice);
     variables.push_back(std::move(*found));
@@ -77,7 +77,7 @@ std::vector<std::vector<int>> find_variables(const Model &model, std::span<const
   return variables;
 }
 
-std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const Choice> choices, bool both_ways) {
+std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const ChosenFormat> choices, bool both_ways) {
   const auto variables = find_variables(without_liftable_pins(model), choices);
 
   std::vector<OverriddenPin> overridden;
@@ -94,16 +94,16 @@ std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const C
   return overridden;
 }
 
-Vector to_vector(const Model &model, std::span<const Choice> choices) {
+Vector to_vector(const Model &model, std::span<const ChosenFormat> choices) {
   const std::vector<std::vector<int>> variables = find_variables(model, choices);
   Vector vector = original_vector(model);
-  std::map<int, const Choice *> set_by;
+  std::map<int, const ChosenFormat *> set_by;
   for (std::size_t i = 0; i < choices.size(); ++i) {
-    const Choice &choice = choices[i];
+    const ChosenFormat &choice = choices[i];
     for (const int variable : variables[i]) {
       const int unit = model.variables[variable].unit;
       refuse_misfit(model, choice, model.units[unit]);
-      const Choice &first = *set_by.emplace(unit, &choice).first->second;
+      const ChosenFormat &first = *set_by.emplace(unit, &choice).first->second;
       if (first.format != choice.format)
         throw Error(Status::usage,
                     fmt::format("'{}' is to be {}, but it is tied to '{}', which is to be {} ({})", choice.id,

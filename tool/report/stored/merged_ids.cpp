@@ -27,7 +27,7 @@ Model without_liftable_pins(const Model &model) {
   return unpinned;
 }
 
-MergedIds::MergedIds(const Model &model, std::span<const Choice> choices)
+MergedIds::MergedIds(const Model &model, std::span<const ChosenFormat> choices)
     : model_(model), ids_(ids_before_copying(model)) {
   static const RE2 working_copy("_copy_*$");
   for (int v = 0; v < std::ssize(ids_); ++v) {
@@ -43,7 +43,7 @@ MergedIds::MergedIds(const Model &model, std::span<const Choice> choices)
   for (const Function &function : model.functions)
     if (!functions.emplace(function.place, function.name).second) templates_.insert("::" + function.name + "::");
   std::set<int> changed;
-  for (const Choice &choice : choices)
+  for (const ChosenFormat &choice : choices)
     for (const int v : by_id_[choice.id])
       if (const int unit = model.variables[v].unit; model.units[unit].original != choice.original) changed.insert(unit);
   for (const Variable &variable : model.variables)
@@ -51,7 +51,7 @@ MergedIds::MergedIds(const Model &model, std::span<const Choice> choices)
 }
 
 /// Casts of the same names are told apart by their order, so one that the patch added may have taken the id.
-int MergedIds::past_added_casts(int variable, const Choice &choice) const {
+int MergedIds::past_added_casts(int variable, const ChosenFormat &choice) const {
   const Variable &first = model_.variables[variable];
   if (first.kind != VariableKind::cast) return variable;
   for (int v = variable; v < std::ssize(ids_) && model_.variables[v].place.file == first.place.file; ++v)
@@ -61,7 +61,7 @@ int MergedIds::past_added_casts(int variable, const Choice &choice) const {
   return variable;
 }
 
-std::optional<std::vector<int>> MergedIds::find(const Choice &choice) const {
+std::optional<std::vector<int>> MergedIds::find(const ChosenFormat &choice) const {
   if (const auto copy = working_copies_.find(choice.id);
       copy != working_copies_.end() && model_.units[model_.variables[copy->second].unit].original != choice.original)
     return std::vector{copy->second};

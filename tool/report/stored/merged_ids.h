@@ -17,14 +17,14 @@ Model without_liftable_pins(const Model &model);
 
 class MergedIds {
 public:
-  MergedIds(const Model &model, std::span<const Choice> choices);
+  MergedIds(const Model &model, std::span<const ChosenFormat> choices);
 
   /// The variables that a line stands for in today's source, which may be none. Empty if its id is unknown.
-  [[nodiscard]] std::optional<std::vector<int>> find(const Choice &choice) const;
+  [[nodiscard]] std::optional<std::vector<int>> find(const ChosenFormat &choice) const;
 
 private:
   [[nodiscard]] bool is_copy(int variable) const { return ids_[variable] != model_.variables[variable].id; }
-  [[nodiscard]] int past_added_casts(int variable, const Choice &choice) const;
+  [[nodiscard]] int past_added_casts(int variable, const ChosenFormat &choice) const;
 
   const Model &model_;
   std::vector<std::string> ids_;

@@ -27,7 +27,7 @@ Format read_format(const Table &line, std::string_view key) {
   return *format;
 }
 
-Choice read_choice(const Table &variables, std::string_view id, const std::string &file) {
+ChosenFormat read_choice(const Table &variables, std::string_view id, const std::string &file) {
   const toml::table *values = variables.node(id)->as_table();
   if (values == nullptr)
     throw variables.error(id, "have its original and its chosen format", std::string(line_example));
@@ -41,7 +41,7 @@ Choice read_choice(const Table &variables, std::string_view id, const std::strin
 std::string to_precision_file(const Model &model, const Vector &vector,
                               const std::map<std::string, std::string> &reasons, const MergedFormats &merged) {
   std::vector<int> variables;
-  std::vector<Choice> choices;
+  std::vector<ChosenFormat> choices;
   for (std::size_t u = 0; u < model.units.size(); ++u) {
     const Unit &unit = model.units[u];
     const Format before = merged.before.empty() ? unit.original : merged.before[u];
@@ -88,7 +88,7 @@ std::vector<std::string> read_wide_reasons(const Model &model, const std::filesy
   return reasons;
 }
 
-std::vector<Choice> read_choices(const std::filesystem::path &path) {
+std::vector<ChosenFormat> read_choices(const std::filesystem::path &path) {
   const std::string file = path.string();
   toml::table document = parse_toml(read_file(path), file, std::string(line_example));
   if (!document.contains("format"))
@@ -100,9 +100,9 @@ std::vector<Choice> read_choices(const std::filesystem::path &path) {
   const toml::table *values = Table(document, file, {"format", "variables", "reasons"}).table("variables");
   if (values == nullptr) return {};
   const Table variables(*values, file);
-  std::multimap<toml::source_index, Choice> by_line;
+  std::multimap<toml::source_index, ChosenFormat> by_line;
   for (const auto &[id, node] : *values) by_line.emplace(node.source().begin.line, read_choice(variables, id, file));
-  std::vector<Choice> choices;
+  std::vector<ChosenFormat> choices;
   for (auto &[line, choice] : by_line) choices.push_back(std::move(choice));
   return choices;
 }

@@ -11,7 +11,7 @@
 namespace mixtune {
 
 /// One line of the file.
-struct Choice {
+struct ChosenFormat {
   std::string id;
   Format original = Format::fp64;
   Format format = Format::fp64;
@@ -29,17 +29,17 @@ std::string to_precision_file(const Model &model, const Vector &vector,
 std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path);
 
 /// The file's lines, in its order. Throws Error (usage).
-std::vector<Choice> read_choices(const std::filesystem::path &path);
+std::vector<ChosenFormat> read_choices(const std::filesystem::path &path);
 
 /// The vector that gives each listed variable, and all that are tied to it, its chosen format. Throws Error (usage)
 /// for an unknown id, a pinned variable, or tied variables with different formats.
-Vector to_vector(const Model &model, std::span<const Choice> choices);
+Vector to_vector(const Model &model, std::span<const ChosenFormat> choices);
 
 /// The refusal of a line whose id the model lacks, with the likeliest new id.
-Error unknown_id(const Model &model, std::span<const Choice> choices, const Choice &unknown);
+Error unknown_id(const Model &model, std::span<const ChosenFormat> choices, const ChosenFormat &unknown);
 
 /// For each line, the variables that it stands for in today's source. Throws Error (usage) for an unknown id.
-std::vector<std::vector<int>> find_variables(const Model &model, std::span<const Choice> choices);
+std::vector<std::vector<int>> find_variables(const Model &model, std::span<const ChosenFormat> choices);
 
 /// A precaution or an interface that a vector overrides.
 struct OverriddenPin {
@@ -49,7 +49,7 @@ struct OverriddenPin {
 
 /// The pins that can be lifted, and that keep a listed variable from its chosen format. With `both_ways`, also those
 /// that keep it from its original one, as they do once the patch is merged. Throws Error (usage) for an unknown id.
-std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const Choice> choices, bool both_ways);
+std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const ChosenFormat> choices, bool both_ways);
 
 /// to_vector() of read_choices().
 Vector read_precision_file(const Model &model, const std::filesystem::path &path);

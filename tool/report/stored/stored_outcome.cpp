@@ -1,7 +1,7 @@
 // The file is CBOR rather than JSON, which could not hold a source or a patch that is not UTF-8.
 #include "tool/report/stored/stored_outcome.h"
 
-#include "passes/model/json.h"
+#include "passes/model/stored/json.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/nesting.h"

@@ -64,7 +64,7 @@ private:
       if (fact.role == NumberRole::read || fact.role == NumberRole::written) add_outside(fact.slot);
     // These convert numbers or structs for a file.
     for (const SiteFact &site : program_.body.sites)
-      if (site.kind == SiteKind::helper || !site.definitions.empty()) add_outside(id_in<SlotId>(site.subject));
+      if (site.is<site::FileCall, site::FixedRecordSize>()) add_outside(id_in<SlotId>(site.subject));
     exact_uses_ = outside_;
   }
 

@@ -36,7 +36,7 @@ void tie_byte_copies(const Facts &facts, Program &program) {
   // Instances that share their text must all convert, or none.
   std::map<std::pair<Range, InstanceId>, const SiteFact *> first_at;
   for (const SiteFact &site : program.body.sites) {
-    if (site.kind != SiteKind::converted_copy) continue;
+    if (!site.is<site::ByteCopy>()) continue;
     const SiteFact *first = first_at.try_emplace({site.range, site.instance}, &site).first->second;
     program.tie(std::get<SlotId>(site.subject), std::get<SlotId>(first->subject), TieReason::shared_text);
     program.tie(std::get<SlotId>(site.other), std::get<SlotId>(first->other), TieReason::shared_text);

@@ -90,12 +90,8 @@ private:
                               "round that size up to the alignment in the call"});
         continue;
       }
-      for (const auto &[at, added] : {std::pair(text.size->begin, text.before), std::pair(text.size->end, text.after)})
-        program_.body.sites.push_back({.kind = SiteKind::replacement,
-                                       .range = {text.size->file, at, at},
-                                       .subject = format,
-                                       .original = slot.format,
-                                       .text = {added, added}});
+      program_.body.sites.push_back(
+          {.range = *text.size, .subject = format, .original = slot.format, .form = text.form});
     }
   }
 

@@ -8,25 +8,12 @@
 namespace mixtune::analyze {
 namespace {
 
-constexpr const char *round_up_name = "mixtune_safe_size";
-constexpr const char *round_up_definition = R"(/* A float may have rounded a size down, if it is over 2^24. */
-static double mixtune_safe_size(double size) { return size < 16777216.0 ? size : size * 1.000001; }
-)";
-
-/// Passes the operand of a conversion through the helper whenever `holder` has narrowed.
+/// Has the operand of a conversion rounded up whenever `holder` has narrowed.
 void enclose_size(Program &program, const Node &conversion, const Enclosable &operand, SlotId holder) {
-  const auto [file, begin, end] = operand.text;
-  const auto insert = [&](int at, const std::string &text) {
-    program.body.sites.push_back({.kind = SiteKind::replacement,
-                                  .range = {file, at, at},
-                                  .subject = holder,
-                                  .text = {text, text},
-                                  .instance = program.owner_of_text(operand.text, conversion.instance),
-                                  .specifiers = operand.definitions,
-                                  .definitions = {guarded(round_up_name, round_up_definition)}});
-  };
-  insert(begin, fmt::format("{}(", round_up_name));
-  insert(end, ")");
+  program.body.sites.push_back({.range = operand.text,
+                                .subject = holder,
+                                .instance = program.owner_of_text(operand.text, conversion.instance),
+                                .form = site::WorkspaceSize{operand.definitions}});
 }
 
 } // namespace

@@ -6,7 +6,6 @@
 #include "passes/model/resolve.h"
 #include "support/files.h"
 
-#include <fmt/format.h>
 #include <set>
 
 namespace mixtune::analyze {
@@ -14,22 +13,20 @@ namespace {
 
 using namespace clang;
 
-std::optional<SiteFact> cast_site(Scope &scope, SiteKind kind, NodeId operand) {
+std::optional<SiteFact> cast_site(Scope &scope, CastNeed need, NodeId operand) {
   const Expr *expr = scope.origins[operand].expr;
   const std::optional<Located> text = scope.unit.text.range(expr->getSourceRange());
-  if (!text || text->shared || !scope.owns_text() || (kind == SiteKind::operand_cast && text->argument))
-    return std::nullopt;
+  if (!text || text->shared || !scope.owns_text() || (need == CastNeed::operand && text->argument)) return std::nullopt;
   const Node &parent = scope.node(scope.node(operand).parent);
   const bool tight =
       isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr, CallExpr, ParenExpr, UnaryOperator, CStyleCastExpr>(
           expr->IgnoreImplicit());
-  return SiteFact{.kind = kind,
-                  .range = text->range,
+  return SiteFact{.range = text->range,
                   .subject = parent.op == Op::sink ? SubjectFact() : SubjectFact(scope.node(operand).parent),
                   .other = operand,
                   .original = parent.op == Op::sink ? scalar_format(expr->getType()) : parent.original,
-                  .text = cast_text(scope, expr->IgnoreParenImpCasts()->getType()),
-                  .parentheses = scope.unit.ast.getLangOpts().CPlusPlus || !tight};
+                  .form = site::Operand{need, scope.language(),
+                                        expr->IgnoreParenImpCasts()->getType()->isAnyComplexType(), !tight}};
 }
 
 bool has_op(Scope &scope, NodeId node, std::initializer_list<Op> ops) {
@@ -46,15 +43,6 @@ void gather_names(const Stmt *part, std::set<std::string> &names) {
 }
 
 } // namespace
-
-Spelling cast_text(const Scope &scope, QualType operand) {
-  const bool complex = !operand.isNull() && operand->isAnyComplexType();
-  const auto cast_to = [&](const char *type) {
-    return fmt::format(fmt::runtime(scope.unit.ast.getLangOpts().CPlusPlus ? "static_cast<{}{}>" : "({}{})"), type,
-                       complex ? " _Complex" : "");
-  };
-  return {cast_to("float"), cast_to("double")};
-}
 
 std::string hashed_name(StringRef prefix, const Expr *expr) {
   std::set<std::string> names;
@@ -95,8 +83,7 @@ void match_operands(Scope &scope, NodeId node, Fit fit) {
         !is_number(scope.origins[operand].expr->IgnoreParenImpCasts()->getType()) && scope.node(operand).op != Op::load;
     // Constants take the format of an operation by themselves, and braces may round them.
     if ((follows && !reads) || (fit == Fit::braces && constant) || (integer && !reads)) continue;
-    std::optional<SiteFact> site =
-        cast_site(scope, fit == Fit::exact ? SiteKind::exact_cast : SiteKind::narrowing_cast, operand);
+    std::optional<SiteFact> site = cast_site(scope, fit == Fit::exact ? CastNeed::exact : CastNeed::narrowing, operand);
     if (!site) return tie_tree(scope, node, none);
     sites.push_back(std::move(*site));
   }
@@ -116,7 +103,7 @@ void finish(Scope &scope, NodeId root, const Expr *statement) {
     const Node &node = scope.node(part);
     if ((node.op != Op::load && node.op != Op::fixed) || node.rigid || !is_arithmetic(scope.node(node.parent).op))
       continue;
-    std::optional<SiteFact> site = cast_site(scope, SiteKind::operand_cast, part);
+    std::optional<SiteFact> site = cast_site(scope, CastNeed::operand, part);
     if (!site) return;
     sites.push_back(std::move(*site));
   }

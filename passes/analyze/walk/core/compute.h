@@ -11,8 +11,6 @@ void match_operands(Scope &scope, NodeId node, Fit fit);
 void tie_tree(Scope &scope, NodeId node, SlotId slot);
 /// Closes a tree, and gives its statement a compute format if it has arithmetic.
 void finish(Scope &scope, NodeId root, const Expr *statement);
-/// The start of a cast, which keeps a complex operand complex.
-Spelling cast_text(const Scope &scope, QualType operand = {});
 /// `prefix`, and a hash of the variables that the expression names, which edits to formats leave alone.
 std::string hashed_name(llvm::StringRef prefix, const Expr *expr);
 

@@ -66,7 +66,7 @@ Hazard hazard_of(double number) {
   return seed || rounded == 1 ? Hazard::exact : Hazard::harmless;
 }
 
-NodeId add_constant(Scope &scope, const Expr *expr, const std::optional<Located> &text, Spelling spelling) {
+NodeId add_constant(Scope &scope, const Expr *expr, const std::optional<Located> &text, SiteForm form) {
   const Format format = scalar_format(expr->getType());
   const NodeId node = scope.add_node(Op::constant, format, expr);
   scope.origins[node].floating_literal = true;
@@ -75,18 +75,14 @@ NodeId add_constant(Scope &scope, const Expr *expr, const std::optional<Located>
   if (scope.text_use == TextUse::formats) {
     // T(0.5) suits every instantiation. One that has no such T still gets a site, so that it can object.
     scope.node(node).rigid = scope.type_parameter.empty() || text->shared || format != Format::fp64;
-    spelling = {fmt::format("{}({})", scope.type_parameter, text->text), text->text};
+    form = site::GenericConstant{scope.type_parameter};
   }
-  scope.add_site({.range = text->range, .subject = node, .original = format, .text = std::move(spelling)});
+  scope.add_site({.range = text->range, .subject = node, .original = format, .form = std::move(form)});
   return node;
 }
 
 NodeId named_constant(Scope &scope, const Expr *expr, const std::optional<Located> &name) {
-  const bool cplusplus = scope.unit.ast.getLangOpts().CPlusPlus;
-  const auto with = [&](const std::string &cast) {
-    return name ? fmt::format("{}{}{}{}", cast, cplusplus ? "(" : "", name->text, cplusplus ? ")" : "") : "";
-  };
-  return add_constant(scope, expr, name, {with(cast_text(scope).fp32), with(cast_text(scope).fp64)});
+  return add_constant(scope, expr, name, site::NamedConstant{scope.language()});
 }
 
 /// A constant whose format is written as a type: `Real(0.5)`, `numeric_limits<double>::max()`.
@@ -102,7 +98,7 @@ NodeId limit_constant(Scope &scope, const Expr *expr) {
   NodeId node;
   if (const std::optional<Located> name = limit_macro(scope, expr)) {
     const std::string ending = name->text.substr(name->text.find('_', name->text.starts_with("TUNED_") ? 6 : 0));
-    node = add_constant(scope, expr, name, {"FLT" + ending, "DBL" + ending});
+    node = add_constant(scope, expr, name, site::Name{{"FLT" + ending, "DBL" + ending}});
   }
   const auto *called = dyn_cast<CallExpr>(expr);
   const auto *method = called == nullptr ? nullptr : dyn_cast_or_null<CXXMethodDecl>(called->getDirectCallee());
@@ -139,7 +135,7 @@ NodeId literal_constant(Scope &scope, const Expr *expr) {
   const std::optional<Located> text = scope.unit.text.token(inner->getExprLoc());
   std::string digits = text ? text->text : "";
   if (text && scalar_format(inner->getType()) == Format::fp32) digits.pop_back();
-  return add_constant(scope, inner, text, {digits + "f", digits});
+  return add_constant(scope, inner, text, site::Literal{digits});
 }
 
 } // namespace
@@ -207,7 +203,7 @@ NodeId constant(Scope &scope, const Expr *expr) {
     const std::size_t first_site = scope.body().sites.size();
     node = literal_constant(scope, expr);
     for (SiteFact &site : llvm::drop_begin(scope.body().sites, first_site))
-      site.exact = known && number == static_cast<float>(number);
+      if (auto *type = std::get_if<site::Type>(&site.form)) type->exact = known && number == static_cast<float>(number);
   }
   if (node != none && known && std::isfinite(number)) scope.node(node).value = number;
   if (node != none && hazard != Hazard::harmless) {

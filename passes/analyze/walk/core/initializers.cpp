@@ -53,12 +53,11 @@ bool initialize_auto(Scope &scope, const VarDecl *variable, SlotId slot) {
       init->getType()->isAnyComplexType())
     return false;
   const NodeId root = store(scope, variable->getInit(), slot, Fit::deduced);
-  scope.add_site({.kind = SiteKind::deduced,
-                  .range = keyword->range,
+  scope.add_site({.range = keyword->range,
                   .subject = slot,
                   .other = scope.origins[root].operands.front(),
                   .original = scalar_format(variable->getType()),
-                  .text = {"float", "double"}});
+                  .form = site::Deduced{}});
   return true;
 }
 

@@ -17,6 +17,7 @@ struct Update {
   Op op;
 };
 
+/// In the order of Arithmetic.
 constexpr std::array<Update, 4> updates{{{BO_AddAssign, "add", Op::add},
                                          {BO_SubAssign, "subtract", Op::add},
                                          {BO_MulAssign, "multiply", Op::multiply},
@@ -54,7 +55,7 @@ void add_load_site(Scope &scope, NodeId load) {
     scope.operation(load).packs = true;
   } else if (const std::optional<Located> text = wrappable(scope, scope.origins[load].access)) {
     scope.operation(load).packs = true;
-    scope.add_site({.kind = SiteKind::unpack, .range = text->range, .subject = load});
+    scope.add_site({.range = text->range, .subject = load, .form = site::Load{}});
     note_role(scope, *text, scope.operation(load).slot, true);
   } else {
     scope.operation(load).packs = converts && parent.op == Op::store;
@@ -67,7 +68,8 @@ StringRef helper_verb(const CallExpr *call) {
 
 void replace_when_unpacked(Scope &scope, SourceRange tokens, SlotId slot, const std::string &text) {
   if (const std::optional<Located> written = scope.unit.text.range(tokens); written && slot != none)
-    scope.add_site({.range = written->range, .subject = slot, .original = Format::fp32, .text = {text, text}});
+    scope.add_site(
+        {.range = written->range, .subject = slot, .original = Format::fp32, .form = site::MergedConversion{text}});
   else
     scope.pin(slot, "its conversion is written in a macro", tokens.getBegin());
 }
@@ -117,7 +119,7 @@ void add_store_site(Scope &scope, NodeId store, const Expr *operand) {
   if (!text || text->argument) return;
   scope.operation(store).packs = true;
   scope.add_site(
-      {.kind = SiteKind::pack, .range = text->range, .subject = store, .other = scope.origins[store].operands.front()});
+      {.range = text->range, .subject = store, .other = scope.origins[store].operands.front(), .form = site::Store{}});
 }
 
 void add_update_site(Scope &scope, NodeId store, NodeId old, const CompoundAssignOperator *assignment) {
@@ -125,13 +127,12 @@ void add_update_site(Scope &scope, NodeId store, NodeId old, const CompoundAssig
   const std::optional<Located> left = wrappable(scope, assignment->getLHS());
   const std::optional<Located> symbol = scope.unit.text.token(assignment->getOperatorLoc());
   if (!whole || !left || !symbol || !whole->is_plain() || !symbol->is_plain()) return;
-  const std::string verb = std::ranges::find(updates, assignment->getOpcode(), &Update::symbol)->verb.str();
+  const auto arithmetic =
+      static_cast<Arithmetic>(std::ranges::find(updates, assignment->getOpcode(), &Update::symbol) - updates.begin());
   scope.operation(store).packs = scope.operation(old).packs = true;
-  scope.add_site({.kind = SiteKind::update,
-                  .range = whole->range,
+  scope.add_site({.range = whole->range,
                   .subject = store,
-                  .text = {verb, verb},
-                  .specifiers = {left->range.file, left->range.end, symbol->range.end}});
+                  .form = site::Update{arithmetic, {left->range.file, left->range.end, symbol->range.end}}});
 }
 
 void note_place(Scope &scope, const Expr *lvalue, SlotId slot) {

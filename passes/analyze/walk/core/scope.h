@@ -113,6 +113,9 @@ public:
   std::map<NodeId, Origin> origins;
 
   [[nodiscard]] bool is_template() const { return text_use != TextUse::one_function; }
+  [[nodiscard]] Language language() const {
+    return unit.ast.getLangOpts().CPlusPlus ? Language::cplusplus : Language::c;
+  }
   [[nodiscard]] MemoryFacts &memory() const { return body().memory; }
   [[nodiscard]] SlotKind kind(SlotId slot) const { return facts().slots[slot].kind; }
   [[nodiscard]] Facts &facts() const { return unit.index.facts; }

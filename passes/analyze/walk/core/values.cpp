@@ -157,9 +157,8 @@ void relax_constant(Scope &scope, NodeId node, std::size_t first_site) {
   });
   if (!plain) return;
   for (SiteFact &site : llvm::drop_begin(scope.body().sites, first_site))
-    if (site.kind == SiteKind::spelling && std::holds_alternative<NodeId>(site.subject) &&
-        scope.node(std::get<NodeId>(site.subject)).op == Op::constant)
-      site.kind = SiteKind::lazy_spelling;
+    if (std::holds_alternative<NodeId>(site.subject) && scope.node(std::get<NodeId>(site.subject)).op == Op::constant)
+      make_lazy(site.form);
 }
 
 } // namespace

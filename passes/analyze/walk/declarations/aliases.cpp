@@ -115,7 +115,7 @@ void keep_use(TranslationUnit &unit, const Leaf &leaf, const std::optional<Locat
     unit.index.facts.aliases[leaf.alias].changeable = false;
   } else if (unit.index.alias_uses.insert(use->range).second) {
     unit.index.facts.outside.sites.push_back(
-        {.range = use->range, .original = leaf.format, .text = leaf.text, .alias = leaf.alias});
+        {.range = use->range, .original = leaf.format, .form = site::Type{leaf.text, leaf.alias}});
   }
 }
 

@@ -222,12 +222,11 @@ void declare(Scope &scope, const DeclaratorDecl *decl, Declarator &previous, boo
       continues && specifiers && previous.specifiers ? gap_after(scope, previous.decl) : std::nullopt;
   if (gap && specifiers) {
     note_packed(scope, spelled, slot);
-    scope.add_site({.kind = SiteKind::split,
-                    .range = *gap,
+    scope.add_site({.range = *gap,
                     .subject = slot,
                     .other = previous.slot,
                     .original = scope.shape(decl->getType()).format,
-                    .specifiers = *specifiers});
+                    .form = site::Comma{*specifiers}});
   } else {
     bind(scope, spelled, slot, decl->getLocation());
     if (continues) scope.tie(slot, previous.slot, TieReason::shared_text);

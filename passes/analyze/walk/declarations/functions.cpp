@@ -8,6 +8,7 @@
 #include "passes/analyze/walk/core/values.h"
 #include "passes/analyze/walk/cuda/probes.h"
 #include "passes/analyze/walk/cxx/overloads.h"
+#include "passes/analyze/walk/cxx/template_form.h"
 #include "passes/analyze/walk/cxx/templates.h"
 #include "passes/analyze/walk/declarations/declarations.h"
 #include "passes/analyze/walk/declarations/spelling.h"
@@ -112,7 +113,7 @@ std::optional<Declaration> copyable_text(Scope &scope, const FunctionDecl *decl)
     if (!end || end->text != ";") return std::nullopt;
     text->range.end = end->range.end;
   }
-  return Declaration{text->range, name->range.end};
+  return Declaration{text->range, name->range.end, suits_template(scope, decl)};
 }
 
 void describe_function(Scope &scope, const FunctionDecl *decl, bool in_list) {

@@ -191,7 +191,7 @@ std::string respell(const Located &whole, std::vector<Leaf> leaves, Format forma
 void add_sites(Scope &scope, const Spelled &spelled, SubjectFact subject) {
   for (const Leaf &leaf : spelled.leaves)
     scope.add_site(
-        {.range = leaf.range, .subject = subject, .original = leaf.format, .text = leaf.text, .alias = leaf.alias});
+        {.range = leaf.range, .subject = subject, .original = leaf.format, .form = site::Type{leaf.text, leaf.alias}});
 }
 
 void bind(Scope &scope, const Spelled &spelled, SlotId slot, SourceLocation at) {
@@ -207,7 +207,8 @@ void bind(Scope &scope, const Spelled &spelled, SlotId slot, SourceLocation at) 
 bool respell_name(Scope &scope, const Expr *name, SubjectFact subject, Format original, Spelling text) {
   const std::optional<Located> token = scope.unit.text.token(name->getExprLoc());
   if (!token || scope.text_use == TextUse::formats) return false;
-  scope.add_site({.range = token->range, .subject = subject, .original = original, .text = std::move(text)});
+  scope.add_site(
+      {.range = token->range, .subject = subject, .original = original, .form = site::Name{std::move(text)}});
   return true;
 }
 

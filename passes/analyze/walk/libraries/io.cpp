@@ -36,7 +36,8 @@ bool bind_conversion(Scope &scope, const StringLiteral *format, std::size_t offs
                                 offset, ast.getSourceManager(), ast.getLangOpts(), ast.getTargetInfo())),
                             conversion.size());
   if (!written || written->text != conversion) return false;
-  scope.add_site({.range = written->range, .subject = slot, .original = original, .text = text});
+  scope.add_site(
+      {.range = written->range, .subject = slot, .original = original, .form = site::ScanConversion{letter}});
   return true;
 }
 
@@ -64,21 +65,23 @@ Result scan_call(Scope &scope, const CallSite &site) {
   return {};
 }
 
-/// The sites that turn `fread(` or `in.read(` into a call of the helper, in the format that the program does not have.
-std::vector<std::pair<Range, std::string>> helper_call(Scope &scope, const CallSite &site, const std::string &helper) {
+/// The site through which `fread(` or `in.read(` can become a call of a helper, without its subject.
+std::optional<SiteFact> file_call_site(Scope &scope, const CallSite &site, Helper helper, StoredRecordId record) {
   const auto *member = dyn_cast<MemberExpr>(site.name);
   const std::optional<Located> name = scope.unit.text.range(site.name->getSourceRange());
-  if (!name) return {};
-  if (member == nullptr) return {{name->range, helper}};
+  const std::optional<Range> place = definition_place(scope);
+  if (!name || !place || (record != none && place->file != name->range.file)) return std::nullopt;
+  site::FileCall call{.helper = helper, .record = record, .definitions = *place};
+  if (member == nullptr) return SiteFact{.range = name->range, .form = call};
   const std::optional<Located> dot = scope.unit.text.token(member->getOperatorLoc());
   const std::optional<Located> parenthesis = scope.unit.text.next_token(member->getMemberLoc());
   // The helper takes the stream by reference, which a temporary does not bind to.
   const Expr *stream = member->getBase()->IgnoreParenImpCasts();
   if (!dot || !parenthesis || !dot->is_plain() || isa<CallExpr>(stream) || (!member->isArrow() && !stream->isLValue()))
-    return {};
-  const FileId file = name->range.file;
-  return {{{file, name->range.begin, name->range.begin}, helper + (member->isArrow() ? "(*" : "(")},
-          {{file, dot->range.begin, parenthesis->range.end}, ", "}};
+    return std::nullopt;
+  call.member = {name->range.file, dot->range.begin, parenthesis->range.end};
+  call.arrow = member->isArrow();
+  return SiteFact{.range = name->range.at_begin(), .form = call};
 }
 
 /// The arguments that give the size of fread, fwrite, or the read or write of a stream.
@@ -102,19 +105,12 @@ std::pair<SlotId, Result> walk_transfer(Scope &scope, const CallSite &site) {
 }
 
 std::optional<Result> transfer_numbers(Scope &scope, const CallSite &site, Helper helper, Format original) {
-  const std::string name = helper_name(helper, original == Format::fp64 ? Format::fp32 : Format::fp64);
-  const std::optional<Range> place = definition_place(scope);
-  const std::vector<std::pair<Range, std::string>> edits = helper_call(scope, site, name);
-  if (!place || edits.empty()) return std::nullopt;
+  std::optional<SiteFact> call = file_call_site(scope, site, helper, none);
+  if (!call) return std::nullopt;
   const auto [slot, result] = walk_transfer(scope, site);
-  for (const auto &[range, text] : edits)
-    scope.add_site({.range = range, .subject = slot, .original = original, .text = {text, text}});
-  scope.add_site({.kind = SiteKind::helper,
-                  .range = *place,
-                  .subject = slot,
-                  .original = original,
-                  .text = {name, name},
-                  .helper = helper});
+  call->subject = slot;
+  call->original = original;
+  scope.add_site(std::move(*call));
   return result;
 }
 
@@ -129,19 +125,14 @@ std::optional<Result> transfer_records(Scope &scope, const CallSite &site, Helpe
     for (const Expr *argument : site.arguments) walk(scope, without_byte_casts(argument));
     return Result{};
   }
-  const std::optional<RecordHelper> made = record_helper(scope, type, helper);
-  const auto edits = made ? helper_call(scope, site, made->name) : std::vector<std::pair<Range, std::string>>();
-  if (edits.empty() || edits.front().first.file != made->place.file) return std::nullopt;
+  const StoredRecordId stored = stored_record(scope, type);
+  std::optional<SiteFact> call = stored == none ? std::nullopt : file_call_site(scope, site, helper, stored);
+  if (!call) return std::nullopt;
   for (const SlotId field : fields) {
     keep_unpacked(scope, field);
-    for (const auto &[range, text] : edits)
-      scope.add_site({.kind = SiteKind::replacement,
-                      .range = range,
-                      .subject = field,
-                      .original = scope.facts().slots[field].format,
-                      .text = {text, text},
-                      .specifiers = made->place,
-                      .definitions = made->definitions});
+    call->subject = field;
+    call->original = scope.facts().slots[field].format;
+    scope.add_site(*call);
   }
   return walk_transfer(scope, site).second;
 }

@@ -16,77 +16,72 @@ namespace {
 
 using namespace clang;
 
-std::optional<Op> math_op(StringRef name) {
-  const auto is_among = [&](StringRef names) { return llvm::is_contained(llvm::split(names, ' '), name); };
-  if (is_among("fabs abs fmin fmax fdim copysign floor ceil round trunc rint nearbyint min max creal cimag conj "
-               "cproj"))
-    return Op::cheap;
-  if (is_among("sqrt rsqrt")) return Op::sqrt;
-  if (is_among("fma")) return Op::multiply;
-  if (is_among("sinpi cospi rcbrt rhypot norm3d erfinv erfcinv normcdf sin cos tan asin acos atan atan2 sincos sinh "
-               "cosh tanh asinh acosh atanh exp exp2 exp10 expm1 log log2 log10 log1p logb pow cbrt hypot erf erfc "
-               "tgamma lgamma fmod remainder modf frexp ldexp scalbn nextafter cabs carg csqrt cexp clog cpow csin "
-               "ccos ctan casin cacos catan csinh ccosh ctanh casinh cacosh catanh"))
-    return Op::math;
-  return std::nullopt;
+Op op_of(MathWork work) {
+  switch (work) {
+  case MathWork::cheap: return Op::cheap;
+  case MathWork::sqrt: return Op::sqrt;
+  case MathWork::multiply: return Op::multiply;
+  default: return Op::math;
+  }
 }
 
-/// The name of the fp64 version, or nothing if the function is none of the library's math functions.
-StringRef math_name(Scope &scope, const FunctionDecl *function) {
+/// Null if the function is none of the libraries' math functions.
+const MathFunction *find_math(Scope &scope, const FunctionDecl *function) {
   StringRef name = plain_name(function);
-  const bool library = function->getBuiltinID() != 0 || !scope.unit.text.is_project(function);
-  const bool on_numbers =
-      function->getNumParams() > 0 && function->getParamDecl(0)->getType()->isArithmeticType() &&
-      (is_number(function->getReturnType()) || (function->getReturnType()->isVoidType() && name.starts_with("sincos")));
-  if (!library || !on_numbers || isa<CXXMethodDecl>(function) ||
-      !llvm::is_contained({"", "std", "Kokkos"}, top_namespace(function)))
-    return "";
   name.consume_front("__builtin_") || name.consume_front("__tg_");
-  if (math_op(name)) return name;
-  return name.consume_back("f") && math_op(name) ? name : "";
+  const MathFunction *math = scope.unit.text.libraries().math(name);
+  if (math == nullptr) return nullptr;
+  const bool library = function->getBuiltinID() != 0 || !scope.unit.text.is_project(function);
+  const bool on_numbers = function->getNumParams() > 0 && function->getParamDecl(0)->getType()->isArithmeticType() &&
+                          (is_number(function->getReturnType()) ||
+                           (function->getReturnType()->isVoidType() && math->work == MathWork::through_pointers));
+  return library && on_numbers && !isa<CXXMethodDecl>(function) &&
+                 llvm::is_contained({"", "std", "Kokkos"}, top_namespace(function))
+             ? math
+             : nullptr;
 }
 
 /// The math function that a body such as `return sqrtf(x);` stands for.
-StringRef wrapped_name(Scope &scope, const FunctionDecl *function) {
+const MathFunction *wrapped_math(Scope &scope, const FunctionDecl *function) {
   const auto *body = dyn_cast_or_null<CompoundStmt>(function->getBody());
   const auto *returned = body == nullptr || body->size() != 1 ? nullptr : dyn_cast<ReturnStmt>(body->body_front());
   const auto *called = returned == nullptr || returned->getRetValue() == nullptr
                            ? nullptr
                            : dyn_cast<CallExpr>(returned->getRetValue()->IgnoreParenImpCasts());
   if (called == nullptr || called->getDirectCallee() == nullptr || called->getNumArgs() != function->getNumParams())
-    return "";
+    return nullptr;
   for (const auto [argument, parameter] : llvm::zip(called->arguments(), function->parameters()))
     if (argument->getReferencedDeclOfCallee() != parameter ||
         scalar_format(parameter->getType()) != scalar_format(function->getReturnType()))
-      return "";
-  return math_name(scope, called->getDirectCallee());
+      return nullptr;
+  return find_math(scope, called->getDirectCallee());
 }
 
 /// A project's own overloads of one math function, for float and for double, behave as the standard ones do.
-StringRef overloaded_wrapper_name(Scope &scope, const FunctionDecl *function) {
+const MathFunction *overloaded_wrapper(Scope &scope, const FunctionDecl *function) {
   if (!is_number(function->getReturnType()) || isa<CXXMethodDecl>(function) || !scope.unit.text.is_project(function))
-    return "";
+    return nullptr;
   // Compilers warn when a file's own function loses its last caller, so calls to one of those keep their overload.
   const SourceManager &sources = scope.unit.ast.getSourceManager();
   if (!function->isExternallyVisible() && (!function->isInlined() || sources.isInMainFile(function->getLocation())))
-    return "";
-  const StringRef name = wrapped_name(scope, function);
+    return nullptr;
+  const MathFunction *math = wrapped_math(scope, function);
   const bool has_twin =
-      !name.empty() &&
+      math != nullptr &&
       llvm::any_of(function->getDeclContext()->getRedeclContext()->lookup(function->getDeclName()),
                    [&](const NamedDecl *found) {
                      const auto *twin = dyn_cast<FunctionDecl>(found);
                      return twin != nullptr && is_number(twin->getReturnType()) &&
                             twin->getReturnType().getCanonicalType() != function->getReturnType().getCanonicalType() &&
-                            wrapped_name(scope, twin) == name;
+                            wrapped_math(scope, twin) != nullptr && wrapped_math(scope, twin)->names == math->names;
                    });
-  return has_twin && function->getNumParams() == 1 ? name : "";
+  return has_twin && function->getNumParams() == 1 ? math : nullptr;
 }
 
-bool is_overloaded(const Expr *name, const FunctionDecl *function) {
+bool is_overloaded(const Expr *name, const FunctionDecl *function, const MathFunction &math) {
   const auto *reference = dyn_cast_or_null<DeclRefExpr>(name);
   // In CUDA, sqrtf has several candidates too: one for the host and one for the device.
-  const bool one_format = function->getASTContext().getLangOpts().CUDA && !math_op(plain_name(function));
+  const bool one_format = function->getASTContext().getLangOpts().CUDA && plain_name(function) != math.names.fp64;
   return reference != nullptr && !one_format &&
          (reference->hadMultipleCandidates() || plain_name(function).starts_with("__tg_"));
 }
@@ -113,44 +108,42 @@ bool is_taken(Scope &scope, StringRef name) {
   return false;
 }
 
-/// Adds the site that appends or drops the `f`. False if the text does not allow it.
-bool rename(Scope &scope, const Expr *name, StringRef wide, SubjectFact subject, Format original) {
+/// Adds the site that calls its twin. False if the text does not allow it.
+bool rename(Scope &scope, const Expr *name, const MathFunction &math, SubjectFact subject, Format original) {
   const LangOptions &language = scope.unit.ast.getLangOpts();
-  if (!(language.C99 || language.CPlusPlus || language.GNUMode) || llvm::is_contained({"abs", "min", "max"}, wide) ||
-      is_taken(scope, original == Format::fp64 ? wide.str() + "f" : wide.str()))
+  if (!(language.C99 || language.CPlusPlus || language.GNUMode) || math.names.fp32 == math.names.fp64 ||
+      is_taken(scope, original == Format::fp64 ? math.names.fp32 : math.names.fp64))
     return false;
-  return respell_name(scope, name, subject, original, {wide.str() + "f", wide.str()});
+  return respell_name(scope, name, subject, original, math.names);
 }
 
-/// modf and sincos write through pointers, so they run in the format of what those point at.
-Result writing_call(Scope &scope, const CallSite &site, StringRef name) {
+Result writing_call(Scope &scope, const CallSite &site, const MathFunction &math) {
   SlotId slot;
   for (const Expr *pointer : site.arguments.drop_front())
     slot = scope.tie(slot, storage(scope, pointer), TieReason::library_call);
   if (slot == none) return {};
-  const bool overloaded = is_overloaded(site.name, site.callee);
-  if (!overloaded && !rename(scope, site.name, name, slot, scope.facts().slots[slot].format))
+  const bool overloaded = is_overloaded(site.name, site.callee, math);
+  if (!overloaded && !rename(scope, site.name, math, slot, scope.facts().slots[slot].format))
     scope.pin(slot, "it is passed to a math function whose name cannot be edited", site.location());
   store(scope, site.arguments.front(), slot, overloaded ? Fit::exact : Fit::converts);
-  scope.node(scope.add_access(Op::library, slot, site.expr)).name = name;
-  return {.slot = name == "modf" ? slot : none};
+  scope.node(scope.add_access(Op::library, slot, site.expr)).name = math.names.fp64;
+  return {.slot = is_number(site.callee->getReturnType()) ? slot : none};
 }
 
 /// The next number after a double is lost in a float, and the next after a rounded one is not above the original.
-Result neighbour_call(Scope &scope, const CallSite &site) {
+Result neighbour_call(Scope &scope, const CallSite &site, const std::string &name) {
   for (const Expr *argument : site.arguments) {
     if (!is_number(argument->getType())) {
       walk(scope, argument);
       continue;
     }
     for (const NodeId part : scope.tree(store(scope, argument, none, Fit::exact)))
-      scope.pin(scope.operation(part).slot, "nextafter() steps by its last digit", site.location(),
-                PinKind::precaution);
+      scope.pin(scope.operation(part).slot, name + "() steps by its last digit", site.location(), PinKind::precaution);
   }
   const NodeId node = scope.add_node(Op::fixed, scalar_format(site.callee->getReturnType()), site.expr);
-  scope.node(node).name = "nextafter";
+  scope.node(node).name = name;
   scope.operation(node).hazard = Hazard::exact;
-  scope.operation(node).constant = "the result of nextafter()";
+  scope.operation(node).constant = "the result of " + name + "()";
   return {.node = node};
 }
 
@@ -158,16 +151,11 @@ Result neighbour_call(Scope &scope, const CallSite &site) {
 bool convert_integer(Scope &scope, const Expr *argument, NodeId node) {
   const std::optional<Located> text = scope.unit.text.range(argument->getSourceRange());
   if (!text || scope.is_template()) return false;
-  const auto add = [&](Range range, std::string narrow, std::string wide) {
-    scope.add_site({.range = range, .subject = node, .text = {std::move(narrow), std::move(wide)}});
-  };
-  const auto [file, begin, end] = text->range;
-  if (llvm::all_of(text->text, llvm::isDigit) && (text->text.size() == 1 || text->text[0] != '0')) {
-    add(text->range, text->text + ".0f", text->text);
-  } else {
-    add({file, begin, begin}, cast_text(scope).fp32 + "(", "");
-    add({file, end, end}, ")", "");
-  }
+  const bool is_decimal = llvm::all_of(text->text, llvm::isDigit) && (text->text.size() == 1 || text->text[0] != '0');
+  scope.add_site({.range = text->range,
+                  .subject = node,
+                  .form = is_decimal ? SiteForm(site::Literal{.digits = text->text, .integer = true})
+                                     : site::IntegerArgument{scope.language()}});
   return true;
 }
 
@@ -181,13 +169,14 @@ bool needs_one_format(const Scope &scope, const CallSite &site, StringRef name) 
 } // namespace
 
 std::optional<Result> math_call(Scope &scope, const CallSite &site) {
-  const StringRef wrapper = overloaded_wrapper_name(scope, site.callee);
-  const StringRef name = wrapper.empty() ? math_name(scope, site.callee) : wrapper;
-  if (name.empty() || site.name == nullptr) return std::nullopt;
-  if (name == "modf" || name == "sincos") return writing_call(scope, site, name);
-  if (name == "nextafter") return neighbour_call(scope, site);
+  const MathFunction *wrapped = overloaded_wrapper(scope, site.callee);
+  const MathFunction *math = wrapped != nullptr ? wrapped : find_math(scope, site.callee);
+  if (math == nullptr || site.name == nullptr) return std::nullopt;
+  const std::string &name = math->names.fp64;
+  if (math->work == MathWork::through_pointers) return writing_call(scope, site, *math);
+  if (math->work == MathWork::last_digit) return neighbour_call(scope, site, name);
 
-  const bool overloaded = !wrapper.empty() || is_overloaded(site.name, site.callee);
+  const bool overloaded = wrapped != nullptr || is_overloaded(site.name, site.callee, *math);
   const Format format = scalar_format(site.callee->getReturnType());
   std::vector<NodeId> operands;
   std::vector<const Expr *> integers;
@@ -202,24 +191,22 @@ std::optional<Result> math_call(Scope &scope, const CallSite &site) {
       walk(scope, argument);
   }
   if (operands.empty()) return Result{.node = scope.add_node(Op::fixed, format, site.expr)};
-  const NodeId node = scope.add_node(math_op(name).value_or(Op::math), format, site.expr, std::move(operands));
+  const NodeId node = scope.add_node(op_of(math->work), format, site.expr, std::move(operands));
   scope.node(node).name = name;
   const bool follows =
       overloaded ? llvm::all_of(integers, [&](const Expr *argument) { return convert_integer(scope, argument, node); })
-                 : rename(scope, site.name, name, node, format);
+                 : rename(scope, site.name, *math, node, format);
   scope.node(node).rigid = !follows;
   if (overloaded && needs_one_format(scope, site, name)) match_operands(scope, node, Fit::exact);
   return Result{.node = node};
 }
 
-bool wraps_math(Scope &scope, const FunctionDecl *function) {
-  return !overloaded_wrapper_name(scope, function).empty();
-}
+bool wraps_math(Scope &scope, const FunctionDecl *function) { return overloaded_wrapper(scope, function) != nullptr; }
 
 bool bind_math_name(Scope &scope, const FunctionDecl *target, const Expr *name, SlotId slot) {
-  const StringRef wide = math_name(scope, target);
-  if (wide.empty() || slot == none) return false;
-  return is_overloaded(name, target) || rename(scope, name, wide, slot, scope.facts().slots[slot].format);
+  const MathFunction *math = find_math(scope, target);
+  if (math == nullptr || slot == none) return false;
+  return is_overloaded(name, target, *math) || rename(scope, name, *math, slot, scope.facts().slots[slot].format);
 }
 
 } // namespace mixtune::analyze

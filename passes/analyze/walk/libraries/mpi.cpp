@@ -17,28 +17,21 @@ namespace mixtune::analyze {
 namespace {
 
 using namespace clang;
-using shared::Exchange;
-using shared::Reduction;
 
-/// Nothing for a call whose data may leave the program or be seen as bytes, such as MPI_File_write and MPI_Pack.
-std::optional<Exchange> exchange_of(StringRef name) {
-  const std::string lower = name.lower();
-  constexpr std::array<std::pair<StringRef, Exchange>, 13> parts{{{"reduce_scatter", Exchange::reduce_scatter},
-                                                                  {"allreduce", Exchange::allreduce},
-                                                                  {"reduce", Exchange::reduce},
-                                                                  {"allgather", Exchange::allgather},
-                                                                  {"gather", Exchange::gather},
-                                                                  {"scatter", Exchange::scatter},
-                                                                  {"alltoall", Exchange::alltoall},
-                                                                  {"bcast", Exchange::bcast},
-                                                                  {"scan", Exchange::scan},
-                                                                  {"send", Exchange::point_to_point},
-                                                                  {"recv", Exchange::point_to_point},
-                                                                  {"get_count", Exchange::point_to_point},
-                                                                  {"get_elements", Exchange::point_to_point}}};
-  for (const auto &[part, exchange] : parts)
-    if (StringRef(lower).contains(part)) return exchange;
-  return std::nullopt;
+/// The words of the library's description that say how a call's buffers meet those of others.
+using Exchange = std::string;
+using Reduction = std::string;
+
+const Exchange point_to_point = "point to point";
+const Reduction unknown_reduction = "unknown reduction";
+
+const Messaging &messaging(const Scope &scope) { return scope.unit.text.libraries().messaging(); }
+
+/// Nothing for a call whose data may leave the program or be seen as bytes.
+std::optional<Exchange> exchange_of(const Messaging &library, StringRef name) {
+  const auto is_in_name = [lower = name.lower()](const std::string &word) { return StringRef(lower).contains(word); };
+  if (const auto word = llvm::find_if(library.collectives, is_in_name); word != library.collectives.end()) return *word;
+  return llvm::any_of(library.point_to_point, is_in_name) ? std::optional(point_to_point) : std::nullopt;
 }
 
 /// The name of MPI's own macro that the expression is, also behind macros of the program.
@@ -48,12 +41,8 @@ StringRef mpi_macro(Scope &scope, const Expr *expr) {
 }
 
 Reduction reduction_of(Scope &scope, const Expr *operation) {
-  return llvm::StringSwitch<Reduction>(mpi_macro(scope, operation))
-      .Case("MPI_SUM", Reduction::sum)
-      .Case("MPI_PROD", Reduction::product)
-      .Case("MPI_MIN", Reduction::minimum)
-      .Case("MPI_MAX", Reduction::maximum)
-      .Default(Reduction::unknown);
+  const StringRef name = mpi_macro(scope, operation);
+  return llvm::is_contained(messaging(scope).reductions, name) ? name.str() : unknown_reduction;
 }
 
 SlotId variable_reductions(Scope &scope) {
@@ -64,17 +53,17 @@ SlotId variable_reductions(Scope &scope) {
 class MessageCall {
 public:
   MessageCall(Scope &scope, const CallSite &site, Exchange exchange)
-      : scope_(scope), site_(site), exchange_(exchange) {}
+      : scope_(scope), site_(site), exchange_(std::move(exchange)) {}
 
   void run() && {
     for (const auto [argument, parameter] : llvm::zip(site_.arguments, site_.callee->parameters()))
-      if (is_named(parameter->getType(), "MPI_Op")) reduction_ = reduction_of(scope_, argument);
+      if (is_named(parameter->getType(), messaging(scope_).operation)) reduction_ = reduction_of(scope_, argument);
     for (const auto [argument, parameter] : llvm::zip(site_.arguments, site_.callee->parameters())) {
       const QualType type = parameter->getType();
       if (type->isVoidPointerType()) {
         for (const Expr *other : std::exchange(counts_, {})) walk(scope_, other);
         buffers_.push_back(argument);
-      } else if (is_named(type, "MPI_Datatype")) {
+      } else if (is_named(type, messaging(scope_).datatype)) {
         describe(argument);
       } else {
         counts_.push_back(argument);
@@ -87,11 +76,11 @@ public:
 private:
   /// An operation in a variable may be any of the others.
   SlotId messages(Format format) {
-    const auto with = [&](Reduction reduction) {
+    const auto with = [&](const Reduction &reduction) {
       return scope_.shared_slot(shared::Messages{exchange_, reduction, format}, SlotKind::number, format);
     };
-    if (reduction_ != Reduction::unknown) return with(reduction_);
-    for (const Reduction other : {Reduction::sum, Reduction::product, Reduction::minimum, Reduction::maximum})
+    if (reduction_ != unknown_reduction) return with(reduction_);
+    for (const Reduction &other : messaging(scope_).reductions)
       scope_.tie(with(reduction_), with(other), TieReason::message);
     if (format == Format::fp64)
       scope_.tie(with(reduction_), variable_reductions(scope_), TieReason::message);
@@ -105,9 +94,7 @@ private:
   }
 
   void describe(const Expr *datatype) {
-    const bool as_bytes = llvm::is_contained(
-        {"MPI_BYTE", "MPI_CHAR", "MPI_SIGNED_CHAR", "MPI_UNSIGNED_CHAR", "MPI_INT8_T", "MPI_UINT8_T", "MPI_PACKED"},
-        mpi_macro(scope_, datatype));
+    const bool as_bytes = llvm::is_contained(messaging(scope_).bytes, mpi_macro(scope_, datatype));
     Counts size = counts(scope_, datatype);
     const bool one_count = counts_.size() == 1 && is_count(counts_.front()->getType());
     const std::vector<const Expr *> extent = one_count ? counts_ : std::vector{datatype};
@@ -120,7 +107,7 @@ private:
     // MPI_Get_count has a status in place of a buffer.
     if (buffers_.empty()) return count_received(size, as_bytes);
     for (const Expr *buffer : std::exchange(buffers_, {})) {
-      if (llvm::is_contained({"MPI_IN_PLACE", "NULL"}, mpi_macro(scope_, buffer))) continue;
+      if (llvm::is_contained(messaging(scope_).no_buffer, mpi_macro(scope_, buffer))) continue;
       const QualType type = without_byte_casts(buffer)->getType();
       const Shape shape = scope_.shape(type);
       if (!shape.has_slot() || element_type(type)->isPointerType()) {
@@ -162,14 +149,14 @@ private:
     observe(scope_, size, site_.location(), reason);
     if (as_bytes && has_numbers) scope_.pin(byte_messages(), reason, site_.location());
     // A collective is one call for all ranks, as a rule, but a send meets a receive that is written elsewhere.
-    if (has_numbers && (as_bytes ? exchange_ == Exchange::point_to_point : !factors(size).empty()))
+    if (has_numbers && (as_bytes ? exchange_ == point_to_point : !factors(size).empty()))
       for (const Format format : {Format::fp32, Format::fp64}) scope_.pin(messages(format), reason, site_.location());
   }
 
   Scope &scope_;
   const CallSite &site_;
   Exchange exchange_;
-  Reduction reduction_ = Reduction::none;
+  Reduction reduction_; ///< Empty if the call reduces nothing.
   std::vector<const Expr *> buffers_;
   std::vector<const Expr *> counts_;
 };
@@ -177,15 +164,16 @@ private:
 } // namespace
 
 std::optional<Counts> mpi_datatype(Scope &scope, const Expr *expr) {
-  if (!is_named(expr->getType(), "MPI_Datatype")) return std::nullopt;
+  if (!is_named(expr->getType(), messaging(scope).datatype)) return std::nullopt;
   const StringRef name = mpi_macro(scope, expr);
   if (name.empty()) return std::nullopt;
-  if (name != "MPI_DOUBLE" && name != "MPI_FLOAT") return count_of(none);
-  const Format format = name == "MPI_DOUBLE" ? Format::fp64 : Format::fp32;
+  const Spelling &numbers = messaging(scope).numbers;
+  if (name != numbers.fp64 && name != numbers.fp32) return count_of(none);
+  const Format format = name == numbers.fp64 ? Format::fp64 : Format::fp32;
   const SlotId slot = scope.fresh(Shape{format}, expr->getExprLoc());
   const std::optional<Located> text = scope.unit.text.range(expr->getSourceRange());
   if (text && isValidAsciiIdentifier(text->text))
-    scope.add_site({.range = text->range, .subject = slot, .original = format, .text = {"MPI_FLOAT", "MPI_DOUBLE"}});
+    scope.add_site({.range = text->range, .subject = slot, .original = format, .form = site::Name{numbers}});
   else
     scope.pin(slot, "its MPI datatype is written inside a macro", expr->getExprLoc());
   return add_measure(scope, element::Numbers{}, slot);
@@ -193,11 +181,11 @@ std::optional<Counts> mpi_datatype(Scope &scope, const Expr *expr) {
 
 std::optional<Counts> chosen_mpi_datatype(Scope &scope, const ConditionalOperator *choice) {
   const auto *test = dyn_cast<BinaryOperator>(choice->getCond()->IgnoreParenImpCasts());
-  if (!is_named(choice->getType(), "MPI_Datatype") || test == nullptr || !test->isEqualityOp() ||
+  if (!is_named(choice->getType(), messaging(scope).datatype) || test == nullptr || !test->isEqualityOp() ||
       !isa<UnaryExprOrTypeTraitExpr>(test->getLHS()->IgnoreParenImpCasts()))
     return std::nullopt;
   const std::set<StringRef> names{mpi_macro(scope, choice->getTrueExpr()), mpi_macro(scope, choice->getFalseExpr())};
-  if (names != std::set<StringRef>{"MPI_DOUBLE", "MPI_FLOAT"}) return std::nullopt;
+  if (names != std::set<StringRef>{messaging(scope).numbers.fp32, messaging(scope).numbers.fp64}) return std::nullopt;
   walk(scope, test->getRHS());
   Counts size = counts(scope, test->getLHS());
   if (is_measure(scope, size)) keep_unpacked(scope, scope.memory().measures.back().format);
@@ -205,11 +193,12 @@ std::optional<Counts> chosen_mpi_datatype(Scope &scope, const ConditionalOperato
 }
 
 std::optional<Result> mpi_call(Scope &scope, const CallSite &site) {
-  if (!site.function_name().starts_with("MPI_")) return std::nullopt;
-  if (site.function_name() == "MPI_Op_create")
+  const Messaging &library = messaging(scope);
+  if (!site.function_name().starts_with(library.prefix)) return std::nullopt;
+  if (site.function_name() == library.own_reduction)
     scope.pin(variable_reductions(scope), "it may be reduced by an MPI operation of the program's own",
               site.location());
-  const std::optional<Exchange> exchange = exchange_of(site.function_name());
+  const std::optional<Exchange> exchange = exchange_of(library, site.function_name());
   if (!exchange) return std::nullopt;
   MessageCall(scope, site, *exchange).run();
   return Result{};

@@ -94,11 +94,10 @@ std::optional<SiteFact> twin_prototype(Scope &scope, const FunctionDecl *decl, c
   if (spelled.problem != nullptr || !spelled.ties.empty() || !llvm::all_of(spelled.leaves, is_plain_leaf))
     return std::nullopt;
   spelled.leaves.push_back({name->range, routine.format, name->text});
-  const auto in = [&](Format format) { return "\n" + respell(*whole, spelled.leaves, format) + ";"; };
-  return SiteFact{.kind = SiteKind::replacement,
-                  .range = {end->range.file, end->range.end, end->range.end},
+  const auto in = [&](Format format) { return respell(*whole, spelled.leaves, format) + ";"; };
+  return SiteFact{.range = end->range.at_end(),
                   .original = routine.format,
-                  .text = {in(Format::fp32), in(Format::fp64)}};
+                  .form = site::Prototype{{in(Format::fp32), in(Format::fp64)}}};
 }
 
 class RoutineWalk {
@@ -181,7 +180,7 @@ private:
       scope_.add_site({.range = scope_.unit.text.range(argument->getSourceRange())->range,
                        .subject = slot_,
                        .original = constant->format,
-                       .text = constant->names});
+                       .form = site::Name{constant->names}});
     } else if (role(position) == ArgumentRole::bytes) {
       const bool allocates = site_.callee->getReturnType()->isPointerType();
       use_size(scope_, slot_, counts(scope_, argument), allocates ? Purpose::allocation : Purpose::access,
@@ -218,7 +217,8 @@ private:
     if (!name || scope_.text_use == TextUse::formats)
       return refuse(fmt::format("it is passed to {}(), whose name cannot be edited here", site_.function_name().str()),
                     "call it by its own name, outside any template");
-    scope_.add_site({.range = name->range, .subject = slot_, .original = routine_.format, .text = name->text});
+    scope_.add_site(
+        {.range = name->range, .subject = slot_, .original = routine_.format, .form = site::Name{name->text}});
     if (!declare_twin())
       refuse(fmt::format("{}() has no matching {}() in scope", site_.function_name().str(), routine_.other()),
              routine_.library->headers.empty() ? "" : fmt::format("include <{}>", routine_.library->headers.front()));

@@ -3,8 +3,6 @@
 #include "passes/analyze/walk/core/statements.h"
 #include "passes/analyze/walk/memory/variable_uses.h"
 
-#include <fmt/format.h>
-
 namespace mixtune::analyze {
 namespace {
 
@@ -106,9 +104,7 @@ std::optional<RoundUp> round_up_to(Scope &scope, const Expr *alignment, const Ex
   const bool is_loose = isa<AbstractConditionalOperator>(size->IgnoreImpCasts()) || size->getBeginLoc().isMacroID() ||
                         (binary != nullptr && !binary->isMultiplicativeOp() && !binary->isAdditiveOp());
   const bool is_term = isa<IntegerLiteral, DeclRefExpr, ParenExpr>(alignment->IgnoreImpCasts());
-  return RoundUp{bytes->range, is_loose ? "((" : "(",
-                 fmt::format("{0} + {1} - 1) & ~({1} - 1ULL)", is_loose ? ")" : "",
-                             is_term ? step->text : "(" + step->text + ")")};
+  return RoundUp{bytes->range, {is_term ? step->text : "(" + step->text + ")", is_loose}};
 }
 
 } // namespace mixtune::analyze

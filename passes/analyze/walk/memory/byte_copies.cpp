@@ -53,14 +53,11 @@ std::optional<Result> byte_copy_call(Scope &scope, const CallSite &site) {
   }
   use_size(scope, of_source ? source : target, size, Purpose::access, site.location());
   scope.memory().copies.push_back({target, source, size, scope.place(site.location())});
-  const std::string counted(of_source ? counts_source : counts_target);
-  scope.add_site({.kind = SiteKind::converted_copy,
-                  .range = name->range,
+  scope.add_site({.range = name->range,
                   .subject = target,
                   .other = source,
                   .original = format,
-                  .text = {counted, counted},
-                  .specifiers = *place});
+                  .form = site::ByteCopy{of_source, *place}});
   const NodeId read = scope.add_access(Op::load, source, site.expr);
   for (const NodeId node : {read, scope.add_access(Op::store, target, site.expr, {read})})
     scope.node(node).memory = scope.node(node).rigid = scope.operation(node).packs = true;

@@ -5,17 +5,11 @@
 
 namespace mixtune::analyze {
 
-/// The edit that gives `text` the size of the struct's twin. Nothing if it can have none here.
+/// `none` if the struct can have no twin that this function could use.
+StoredRecordId stored_record(Scope &scope, QualType record);
+
+/// The site that gives `text` the size of the struct's twin. Nothing if it can have none here.
 std::optional<SiteFact> record_size_site(Scope &scope, QualType record, const Located &text);
-
-/// A helper that stands in for a call on a file.
-struct RecordHelper {
-  std::string name;
-  std::vector<std::string> definitions;
-  Range place;
-};
-
-std::optional<RecordHelper> record_helper(Scope &scope, QualType record, Helper helper);
 
 /// Whether a merged patch brought the function along to notice new fields. It never runs, and suits any formats.
 bool is_fields_guard(const FunctionDecl *decl);

@@ -20,14 +20,10 @@ using namespace clang;
 std::optional<SiteFact> value_keeping_site(Scope &scope, const UnaryExprOrTypeTraitExpr *size, SlotId operand) {
   const std::optional<Located> text = scope.unit.text.range(size->getSourceRange());
   if (!text || !text->is_plain() || !scope.owns_text()) return std::nullopt;
-  const Format original = scope.facts().slots[operand].format;
-  const Spelling type{"float", "double"};
-  const std::string kept =
-      size->getTypeOfArgument().getNonReferenceType()->isRealFloatingType()
-          ? fmt::format("sizeof({})", type.in(original))
-          : fmt::format("({} / sizeof({}) * sizeof({}))", text->text,
-                        type.in(original == Format::fp64 ? Format::fp32 : Format::fp64), type.in(original));
-  return SiteFact{.range = text->range, .subject = operand, .original = original, .text = {kept, kept}};
+  return SiteFact{.range = text->range,
+                  .subject = operand,
+                  .original = scope.facts().slots[operand].format,
+                  .form = site::FixedSize{!size->getTypeOfArgument().getNonReferenceType()->isRealFloatingType()}};
 }
 
 } // namespace

@@ -5,7 +5,7 @@
 namespace mixtune::analyze {
 namespace {
 
-/// The loops around one store, written out again without their work.
+/// The loops around one store, without their work.
 class StoreNest {
 public:
   StoreNest(const Access &store, const WorkingCopy &function)
@@ -16,12 +16,12 @@ public:
     }
     for (const std::string &parameter : function.parameters) names_.push_back("(long long)" + parameter);
     for (const CountedLoop &loop : store.loops) add(loop);
-    text_ += fmt::format("{0}[{1}] = {{0}}[{1}];", function.parameters[store.parameter], store.index.as_text(names_));
+    elements_.index = store.index.as_text(names_);
   }
 
-  [[nodiscard]] const std::string &text() const { return text_; }
+  [[nodiscard]] const StoredElements &elements() const { return elements_; }
 
-  /// Whether the store reaches every element that the text names.
+  /// Whether the store reaches every one of those elements.
   [[nodiscard]] bool is_exact() const {
     return store_.certain && llvm::all_of(store_.loops, [&](const CountedLoop &loop) {
              return loop.low.is_known() && loop.high.is_known() && !(loop.can_leave && used_.contains(loop.counter));
@@ -42,11 +42,10 @@ private:
     if (!used_.contains(loop.counter)) return add_entry_test(loop.high - loop.low);
     std::string counter = fmt::format("at{}", counters_++);
     while (llvm::is_contained(function_.parameters, counter)) counter += '_';
-    const std::string step =
-        loop.stride == 1 ? (loop.ascends ? "++" : "--") : fmt::format(" {}= {}", loop.ascends ? '+' : '-', loop.stride);
-    text_ += fmt::format("for (long long {0} = {1}; {0} {2} {3}; {0}{4})\n", counter,
-                         (loop.ascends ? loop.low : loop.high).as_text(names_),
-                         loop.ascends ? "<" : ">=", (loop.ascends ? loop.high + 1 : loop.low).as_text(names_), step);
+    elements_.levels.push_back({.counter = counter,
+                                .first = (loop.ascends ? loop.low : loop.high).as_text(names_),
+                                .bound = (loop.ascends ? loop.high + 1 : loop.low).as_text(names_),
+                                .step = loop.ascends ? loop.stride : -loop.stride});
     names_.resize(loop.counter + 1);
     names_.back() = counter;
   }
@@ -58,7 +57,7 @@ private:
         (llvm::all_of(room.symbols(), is_parameter) &&
          llvm::is_contained(function_.conditions, room.as_condition(function_.parameters))))
       return;
-    text_ += fmt::format("if ({} > 0)\n", (room + 1).as_text(names_));
+    elements_.levels.push_back({.bound = (room + 1).as_text(names_)});
     has_test_ = true;
   }
 
@@ -66,26 +65,27 @@ private:
   const WorkingCopy &function_;
   std::set<Polynomial::Symbol> used_; ///< The symbols that decide which elements are stored.
   std::vector<std::string> names_;    ///< By symbol.
-  std::string text_;
+  StoredElements elements_;
   int counters_ = 0;
   bool has_test_ = false;
 };
 
 } // namespace
 
-std::optional<std::vector<std::string>> copy_back_statements(const Accesses &accesses, unsigned parameter,
-                                                             const ProvedExtent &extent, const WorkingCopy &function) {
-  std::vector<std::string> exact;
-  std::vector<std::string> possible;
+std::optional<std::vector<StoredElements>> find_stored_elements(const Accesses &accesses, unsigned parameter,
+                                                                const ProvedExtent &extent,
+                                                                const WorkingCopy &function) {
+  std::vector<StoredElements> exact;
+  std::vector<StoredElements> possible;
   for (const Access &access : accesses.all) {
     if (access.parameter != parameter || !access.written) continue;
     const StoreNest nest(access, function);
-    if (nest.is_exact() && nest.fills(extent)) return std::vector{nest.text()};
-    std::vector<std::string> &list = nest.is_exact() ? exact : possible;
-    if (!llvm::is_contained(list, nest.text())) list.push_back(nest.text());
+    if (nest.is_exact() && nest.fills(extent)) return std::vector{nest.elements()};
+    std::vector<StoredElements> &list = nest.is_exact() ? exact : possible;
+    if (!llvm::is_contained(list, nest.elements())) list.push_back(nest.elements());
   }
   // A store that may not happen changes nothing where another one certainly does.
-  if (!llvm::all_of(possible, [&](const std::string &each) { return llvm::is_contained(exact, each); }))
+  if (!llvm::all_of(possible, [&](const StoredElements &each) { return llvm::is_contained(exact, each); }))
     return std::nullopt;
   return exact;
 }

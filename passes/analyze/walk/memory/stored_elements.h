@@ -9,9 +9,9 @@
 
 namespace mixtune::analyze {
 
-/// Statements that go over the stored elements, and assign each from the copy, whose name is `{0}`. Each line of one
-/// governs the next. They hold under the conditions of `function`. Nothing if the stored elements depend on the data.
-std::optional<std::vector<std::string>> copy_back_statements(const Accesses &accesses, unsigned parameter,
-                                                             const ProvedExtent &extent, const WorkingCopy &function);
+/// They hold under the conditions of `function`. Nothing if the stored elements depend on the data.
+std::optional<std::vector<StoredElements>> find_stored_elements(const Accesses &accesses, unsigned parameter,
+                                                                const ProvedExtent &extent,
+                                                                const WorkingCopy &function);
 
 } // namespace mixtune::analyze

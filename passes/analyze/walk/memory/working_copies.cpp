@@ -76,13 +76,18 @@ void add_buffers(Scope &scope, const FunctionDecl *function, const Accesses &acc
   const std::vector<std::string> &names = offer.text.parameters;
   for (const auto [position, parameter] : llvm::enumerate(function->parameters())) {
     const auto extent = proved.by_parameter.find(position);
-    if (extent != proved.by_parameter.end())
-      offer.buffers.push_back({{names[position], extent->second.first.as_size(names), extent->second.end.as_size(names),
-                                extent->second.written},
+    if (extent != proved.by_parameter.end()) {
+      const auto stores = find_stored_elements(accesses, position, extent->second, offer.text);
+      offer.buffers.push_back({{.name = names[position],
+                                .first = extent->second.first.as_size(names),
+                                .end = extent->second.end.as_size(names),
+                                .written = extent->second.written,
+                                .stores = stores.value_or(std::vector<StoredElements>())},
                                slot_of(scope, parameter),
-                               copy_back_statements(accesses, position, extent->second, offer.text)});
-    else if (!parameter->getType()->isArithmeticType())
+                               stores.has_value()});
+    } else if (!parameter->getType()->isArithmeticType()) {
       add_neighbour(parameter, is_writable(parameter->getType()));
+    }
   }
   for (const ValueDecl *decl : accesses.shared) add_neighbour(decl, is_writable(decl->getType()));
 }
@@ -112,10 +117,8 @@ void note_merged_copy(Scope &scope, const CallSite &site, SlotId copy) {
   if (site.function_name() != "mixtune_copy_in" || copy == none || scope.facts().slots[copy].format != Format::fp32)
     return;
   if (const std::optional<Located> name = scope.unit.text.range(site.name->getSourceRange()))
-    scope.add_site({.range = {name->range.file, name->range.begin, name->range.begin},
-                    .subject = copy,
-                    .original = Format::fp32,
-                    .text = {"", "1 ? NULL : "}});
+    scope.add_site(
+        {.range = name->range.at_begin(), .subject = copy, .original = Format::fp32, .form = site::MergedCopy{}});
 }
 
 } // namespace mixtune::analyze

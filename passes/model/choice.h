@@ -1,0 +1,24 @@
+// What is decided about a program: its formats, and the ways in which its code is transformed beyond them.
+#pragma once
+
+#include "passes/model/resolve.h"
+
+namespace mixtune {
+
+/// A function works on narrow copies of buffers that stay wide.
+struct CopyBuffers {
+  const WorkingCopy *function = nullptr;
+  std::vector<const Extent *> buffers;
+};
+
+using Transformation = std::variant<CopyBuffers>;
+
+struct Choice {
+  Formats formats;
+  std::vector<Transformation> transformations;
+};
+
+/// What a vector of the search stands for. `model` must outlive the result.
+Choice choose(const Model &model, const Vector &vector);
+
+} // namespace mixtune
