@@ -25,7 +25,7 @@ constexpr double least_weight = 1e-9;
 /// Several parts that miss a threshold by less than this may well be innocent one by one.
 constexpr double gross_error = 3;
 
-using Units = std::vector<int>;
+using Units = std::vector<UnitId>;
 
 /// Parts that are narrowed together.
 using Bundle = std::vector<Units>;
@@ -79,9 +79,9 @@ public:
     std::vector<Vector> vectors;
     for (const Bundle &bundle : bundles) {
       Vector &vector = vectors.emplace_back(original_vector(model_));
-      for (std::size_t u = 0; u < vector.size(); ++u)
+      for (const UnitId u : model_.units.ids())
         if (is_compute(model_.units[u]) && target_[u] == Format::fp64) vector[u] = Format::fp64;
-      for (const int unit : units_of(bundle)) vector[unit] = target_[unit];
+      for (const UnitId unit : units_of(bundle)) vector[unit] = target_[unit];
     }
     const std::vector<std::optional<Trial>> trials = history_.emulate(std::move(vectors), phase);
     std::vector<std::optional<Contribution>> contributions(trials.size());
@@ -114,7 +114,7 @@ public:
   [[nodiscard]] double share(const Units &units) const {
     double storage = 0;
     double computing = 0;
-    for (const int unit : units) (is_compute(model_.units[unit]) ? computing : storage) += cost_.unit_shares()[unit];
+    for (const UnitId unit : units) (is_compute(model_.units[unit]) ? computing : storage) += cost_.unit_shares()[unit];
     return std::max(storage, computing);
   }
 
@@ -124,19 +124,19 @@ private:
   /// Hottest first.
   [[nodiscard]] std::vector<Units> parts() const {
     const std::vector<UnitRole> roles = find_roles(model_, problem_.weights);
-    std::map<std::tuple<int, int, std::string>, Units> by_owner;
-    for (int u = 0; u < std::ssize(target_); ++u) {
+    std::map<std::tuple<UnitId, FileId, std::string>, Units> by_owner;
+    for (const UnitId u : model_.units.ids()) {
       if (!is_tunable(model_.units[u]) || target_[u] != Format::fp32 || model_.units[u].original == Format::fp32)
         continue;
       const Variable &variable = model_.variables[model_.units[u].variables.front()];
       const bool is_buffer = roles[u] == UnitRole::table || roles[u] == UnitRole::state;
-      by_owner[{is_buffer ? u : int{none}, variable.place.file, variable.scope}].push_back(u);
+      by_owner[{is_buffer ? u : none, variable.place.file, variable.scope}].push_back(u);
     }
     std::vector<Units> parts;
     parts.reserve(by_owner.size());
     for (auto &[owner, units] : by_owner) {
-      std::ranges::stable_sort(units, {},
-                               [&](int unit) { return model_.variables[model_.units[unit].variables.front()].place; });
+      std::ranges::stable_sort(
+          units, {}, [&](UnitId unit) { return model_.variables[model_.units[unit].variables.front()].place; });
       parts.push_back(std::move(units));
     }
     std::ranges::stable_sort(parts, std::greater{}, [&](const Units &part) { return share(part); });

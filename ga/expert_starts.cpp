@@ -28,22 +28,22 @@ public:
         roles_(find_roles(model_, weights_)), roots_(find_roots(model_)), is_sum_(boldest.size()),
         is_hot_(boldest.size()) {
     const std::vector<bool> accumulations = find_accumulations(model_);
-    for (std::size_t n = 0; n < model_.nodes.size(); ++n)
+    for (const NodeId n : model_.nodes.ids())
       if (const Node &node = model_.nodes[n]; accumulations[n] && !node.memory && node.loop != none)
         is_sum_[leader(model_, node.unit)] = true;
     for (const Region &region : cost_.regions())
-      for (const int unit : region.units) is_hot_[unit] = is_hot_[unit] || region.time_share >= hot_region_share;
+      for (const UnitId unit : region.units) is_hot_[unit] = is_hot_[unit] || region.time_share >= hot_region_share;
   }
 
   [[nodiscard]] std::vector<Vector> starts() const {
-    const auto is = [&](int unit, UnitRole role) { return is_hot_[unit] && roles_[unit] == role; };
-    const auto temporary = [&](int unit) { return is(unit, UnitRole::temporary) && !is_sum_[unit]; };
-    std::vector<Vector> vectors{narrowing(temporary), narrowing([&](int unit) { return !is_sum_[unit]; }),
-                                narrowing([&](int unit) { return is(unit, UnitRole::table); }),
-                                narrowing([&](int unit) { return temporary(unit) || is(unit, UnitRole::table); })};
+    const auto is = [&](UnitId unit, UnitRole role) { return is_hot_[unit] && roles_[unit] == role; };
+    const auto temporary = [&](UnitId unit) { return is(unit, UnitRole::temporary) && !is_sum_[unit]; };
+    std::vector<Vector> vectors{narrowing(temporary), narrowing([&](UnitId unit) { return !is_sum_[unit]; }),
+                                narrowing([&](UnitId unit) { return is(unit, UnitRole::table); }),
+                                narrowing([&](UnitId unit) { return temporary(unit) || is(unit, UnitRole::table); })};
     for (const std::vector<bool> &inside : inner_solvers()) {
       const std::vector<double> shares = access_shares(inside);
-      vectors.push_back(narrowing([&](int unit) { return shares[unit] >= owned_share; }));
+      vectors.push_back(narrowing([&](UnitId unit) { return shares[unit] >= owned_share; }));
     }
     for (std::size_t v = 0, plain = vectors.size(); v < plain; ++v) vectors.push_back(with_casts(vectors[v]));
     return vectors;
@@ -52,7 +52,7 @@ public:
 private:
   template <class Test> [[nodiscard]] Vector narrowing(Test narrows) const {
     Vector vector = original_vector(model_);
-    for (int u = 0; u < std::ssize(vector); ++u)
+    for (const UnitId u : model_.units.ids())
       if (is_compute(model_.units[u]) ? boldest_[u] == Format::fp64 : narrows(u)) vector[u] = boldest_[u];
     return vector;
   }
@@ -60,12 +60,12 @@ private:
   /// A hot statement whose result is stored narrow might as well compute it so.
   [[nodiscard]] Vector with_casts(Vector vector) const {
     const Formats formats = resolve(model_, vector);
-    for (std::size_t n = 0; n < model_.nodes.size(); ++n) {
+    for (const NodeId n : model_.nodes.ids()) {
       const Node &root = model_.nodes[roots_[n]];
       if (!is_arithmetic(model_.nodes[n].op) || formats.nodes[n] != Format::fp64 || root.op != Op::store ||
           formats.nodes[roots_[n]] != Format::fp32 || root.compute == none)
         continue;
-      const int compute = leader(model_, root.compute);
+      const UnitId compute = leader(model_, root.compute);
       if (is_tunable(model_.units[compute]) && vector[compute] == Format::follow &&
           cost_.unit_shares()[compute] >= hot_region_share)
         vector[compute] = Format::fp32;
@@ -80,7 +80,7 @@ private:
     for (const Region &region : cost_.regions())
       if (region.instance != none) own[region.instance] += region.time_share;
     for (const double share : own) all += share;
-    std::vector<std::vector<int>> callees(own.size());
+    std::vector<std::vector<InstanceId>> callees(own.size());
     for (const Call &call : model_.calls)
       if (call.caller != none) callees[call.caller].push_back(call.callee);
 
@@ -88,8 +88,8 @@ private:
     for (const Function &function : model_.functions) {
       std::vector<bool> inside(own.size());
       double share = 0;
-      for (std::vector<int> pending(function.instances.begin(), function.instances.end()); !pending.empty();) {
-        const int instance = pending.back();
+      for (std::vector<InstanceId> pending = function.instances; !pending.empty();) {
+        const InstanceId instance = pending.back();
         pending.pop_back();
         if (inside[instance]) continue;
         inside[instance] = true;
@@ -109,7 +109,7 @@ private:
   [[nodiscard]] std::vector<double> access_shares(const std::vector<bool> &inside) const {
     std::vector<double> shares(boldest_.size());
     std::vector<double> all(boldest_.size(), 1);
-    for (std::size_t n = 0; n < model_.nodes.size(); ++n) {
+    for (const NodeId n : model_.nodes.ids()) {
       const Node &node = model_.nodes[n];
       if (node.unit == none) continue;
       all[leader(model_, node.unit)] += weights_.nodes[n].count;
@@ -124,7 +124,7 @@ private:
   const CostModel &cost_;
   const Vector &boldest_;
   std::vector<UnitRole> roles_;
-  std::vector<int> roots_;
+  std::vector<NodeId> roots_;
   std::vector<bool> is_sum_;
   std::vector<bool> is_hot_;
 };

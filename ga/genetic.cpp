@@ -116,9 +116,9 @@ private:
     Vector filled = best_.vector;
     for (const Region &region : context_.cost.regions()) {
       if (region.time_share < hot_loop_share ||
-          std::ranges::none_of(region.units, [&](int unit) { return best_.vector[unit] == Format::fp32; }))
+          std::ranges::none_of(region.units, [&](UnitId unit) { return best_.vector[unit] == Format::fp32; }))
         continue;
-      for (const int unit : region.units)
+      for (const UnitId unit : region.units)
         if (risks[unit] < harmless_risk && boldest_[unit] == Format::fp32)
           set_format(model_, filled, {unit}, Format::fp32);
     }

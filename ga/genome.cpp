@@ -18,8 +18,8 @@ constexpr double first_risk_limit = 0.125;
 
 } // namespace
 
-void set_format(const Model &model, Vector &vector, const std::vector<int> &units, Format format) {
-  for (const int unit : units)
+void set_format(const Model &model, Vector &vector, const std::vector<UnitId> &units, Format format) {
+  for (const UnitId unit : units)
     if (can_narrow(model.units[unit]) && (format != Format::fp32 || !is_packed(vector[unit]))) vector[unit] = format;
 }
 
@@ -31,7 +31,7 @@ Vector boldest_vector(const Model &model, const std::vector<Source> &sources) {
       set_format(model, vector, source.units, Format::fp64);
       continue;
     }
-    const int compute = model.nodes[source.root].compute;
+    const UnitId compute = model.nodes[source.root].compute;
     const bool refinable = compute != none && is_tunable(model.units[leader(model, compute)]);
     if (refinable) vector[leader(model, compute)] = Format::fp64;
     if (!refinable || source.weakness == Weakness::large_integers)
@@ -49,15 +49,15 @@ Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
   for (const Region &region : context.cost.regions())
     if (region.time_share >= hot_share) add_move(region.units, true);
 
-  std::set<int> refinable;
+  std::set<UnitId> refinable;
   for (const Source &source : sources) {
     if (source.root == none || model_.nodes[source.root].compute == none) continue;
-    const int compute = leader(model_, model_.nodes[source.root].compute);
+    const UnitId compute = leader(model_, model_.nodes[source.root].compute);
     if (!source.units.empty()) linkage_[compute] = context.groups.of_unit[source.units.back()];
     if (is_tunable(model_.units[compute]) && shares_[compute] >= hot_share) refinable.insert(compute);
   }
   refinable_.assign(refinable.begin(), refinable.end());
-  for (const int compute : refinable_) moves_.push_back({{compute}, shares_[compute] / 4});
+  for (const UnitId compute : refinable_) moves_.push_back({{compute}, shares_[compute] / 4});
   add_packing_moves(context);
 
   std::ranges::stable_sort(moves_, std::greater{}, &Move::time_share);
@@ -65,14 +65,14 @@ Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
   for (int m = 0; m < std::ssize(moves_); ++m) {
     chances.push_back(std::sqrt(moves_[m].time_share) + 0.01);
     if (is_packed(moves_[m].format)) continue;
-    for (const int unit : moves_[m].units) moves_of_unit_[unit].push_back(m);
+    for (const UnitId unit : moves_[m].units) moves_of_unit_[unit].push_back(m);
   }
   pick_move_ = {chances.begin(), chances.end()};
 }
 
-void Genome::add_move(const std::vector<int> &units, bool outermost) {
+void Genome::add_move(const std::vector<UnitId> &units, bool outermost) {
   Move move{.outermost = outermost};
-  for (const int unit : units)
+  for (const UnitId unit : units)
     if (can_narrow(model_.units[unit])) {
       move.units.push_back(unit);
       move.time_share += shares_[unit];
@@ -83,16 +83,16 @@ void Genome::add_move(const std::vector<int> &units, bool outermost) {
 void Genome::add_packing_moves(const SearchContext &context) {
   for (const Format format : packed_formats(context.problem)) {
     packable_[format] = worth_packing(context.problem, context.cost, boldest_vector(model_, sources_), format);
-    for (const int unit : packable_[format]) moves_.push_back({{unit}, shares_[unit], true, format});
+    for (const UnitId unit : packable_[format]) moves_.push_back({{unit}, shares_[unit], true, format});
   }
 }
 
-void Genome::unpack(Vector &vector, int unit) const {
+void Genome::unpack(Vector &vector, UnitId unit) const {
   vector[unit] = std::min(Format::fp32, model_.units[unit].original);
 }
 
 Vector Genome::packed(Vector start, Format format, const std::vector<double> &risks, double limit) const {
-  const std::vector<int> &units = packable_.at(format);
+  const std::vector<UnitId> &units = packable_.at(format);
   for (std::size_t s = 0; s < sources_.size(); ++s)
     if (const Source &source = sources_[s]; source.format == format && risks[s] <= limit &&
                                             !is_packed(start[source.unit]) &&
@@ -102,7 +102,7 @@ Vector Genome::packed(Vector start, Format format, const std::vector<double> &ri
 }
 
 void Genome::toggle(Vector &vector, const Move &move) const {
-  if (const int unit = move.units.front(); is_packed(move.format)) {
+  if (const UnitId unit = move.units.front(); is_packed(move.format)) {
     if (std::exchange(vector[unit], move.format) == move.format) unpack(vector, unit);
     return;
   }
@@ -111,14 +111,14 @@ void Genome::toggle(Vector &vector, const Move &move) const {
     format = format == Format::follow ? Format::fp32 : Format::follow;
     return;
   }
-  const bool all_narrow = std::ranges::all_of(move.units, [&](int unit) { return vector[unit] != Format::fp64; });
+  const bool all_narrow = std::ranges::all_of(move.units, [&](UnitId unit) { return vector[unit] != Format::fp64; });
   set_format(model_, vector, move.units, all_narrow ? Format::fp64 : Format::fp32);
 }
 
 void Genome::widen_around(Vector &vector, const Source &source, Random &random) const {
   if (is_packed(source.format)) return unpack(vector, source.unit);
   if (source.root != none && model_.nodes[source.root].compute != none) {
-    const int compute = leader(model_, model_.nodes[source.root].compute);
+    const UnitId compute = leader(model_, model_.nodes[source.root].compute);
     const bool is_set = vector[compute] == Format::fp32;
     if (is_set || (std::ranges::binary_search(refinable_, compute) && flip(random, 0.3))) {
       vector[compute] = is_set ? Format::follow : Format::fp64;
@@ -126,7 +126,7 @@ void Genome::widen_around(Vector &vector, const Source &source, Random &random) 
     }
   }
   if (source.units.empty()) return;
-  const int unit = source.units[draw(random, source.units.size())];
+  const UnitId unit = source.units[draw(random, source.units.size())];
   const std::vector<int> &around = moves_of_unit_[unit];
   if (around.empty() || flip(random, 0.4))
     set_format(model_, vector, source.units, Format::fp64);
@@ -158,7 +158,7 @@ std::vector<Vector> Genome::advances(Vector start, const std::vector<int> &activ
   for (const Move &move : moves_) {
     double share = 0;
     double risk = 0;
-    for (const int unit : move.units) {
+    for (const UnitId unit : move.units) {
       share += start[unit] == Format::fp64 ? shares_[unit] : 0;
       risk += unit_risks[unit];
     }
@@ -188,7 +188,8 @@ Vector Genome::cross(const Vector &first, const Vector &second, Random &random) 
 }
 
 int Genome::refinements(const Vector &vector) const {
-  return static_cast<int>(std::ranges::count_if(refinable_, [&](int unit) { return vector[unit] != Format::follow; }));
+  return static_cast<int>(
+      std::ranges::count_if(refinable_, [&](UnitId unit) { return vector[unit] != Format::follow; }));
 }
 
 } // namespace mixtune

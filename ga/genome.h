@@ -7,7 +7,7 @@
 namespace mixtune {
 
 /// Sets the units that can narrow, and skips the others. For fp32, it also skips those that are narrower still.
-void set_format(const Model &model, Vector &vector, const std::vector<int> &units, Format format);
+void set_format(const Model &model, Vector &vector, const std::vector<UnitId> &units, Format format);
 
 /// All that can narrow does, except where the profile shows that fp32 cannot hold the values.
 Vector boldest_vector(const Model &model, const std::vector<Source> &sources);
@@ -15,7 +15,7 @@ Vector boldest_vector(const Model &model, const std::vector<Source> &sources);
 /// Units that the operators change together: a group at any depth, a loop's units, one statement's compute
 /// format, or buffers that go to one 16-bit format.
 struct Move {
-  std::vector<int> units;
+  std::vector<UnitId> units;
   double time_share = 0;
   bool outermost = false;
   Format format = Format::fp32;
@@ -51,9 +51,9 @@ public:
   [[nodiscard]] int refinements(const Vector &vector) const;
 
 private:
-  void add_move(const std::vector<int> &units, bool outermost);
+  void add_move(const std::vector<UnitId> &units, bool outermost);
   void add_packing_moves(const SearchContext &context);
-  void unpack(Vector &vector, int unit) const;
+  void unpack(Vector &vector, UnitId unit) const;
   void widen_around(Vector &vector, const Source &source, Random &random) const;
 
   const Model &model_;
@@ -61,8 +61,8 @@ private:
   const std::vector<double> &shares_;
   std::vector<Move> moves_;
   std::vector<std::vector<int>> moves_of_unit_;
-  std::map<Format, std::vector<int>> packable_; ///< The units that are worth each 16-bit format.
-  std::vector<int> refinable_;
+  std::map<Format, std::vector<UnitId>> packable_; ///< The units that are worth each 16-bit format.
+  std::vector<UnitId> refinable_;
   std::vector<int> linkage_; ///< By unit: crossover keeps the units with one number together.
   int linkage_count_;
   std::discrete_distribution<std::size_t> pick_move_;

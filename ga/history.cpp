@@ -48,7 +48,7 @@ int History::filtered() const {
 }
 
 void History::apply_pins(Vector &vector) const {
-  for (const int unit : pinned_) vector[leader(model_, unit)] = model_.units[unit].original;
+  for (const UnitId unit : pinned_) vector[leader(model_, unit)] = model_.units[unit].original;
   keep_wide(model_, kept_, vector, resolver_);
 }
 

@@ -76,7 +76,7 @@ private:
   std::unordered_map<std::size_t, int> by_key_;
   std::unordered_map<std::size_t, int> emulated_by_key_;
   std::unordered_set<std::size_t> proposed_;
-  std::vector<int> pinned_;
+  std::vector<UnitId> pinned_;
   double best_time_ = 1;
   bool open_ = true;
   bool emulates_ = true;

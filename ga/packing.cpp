@@ -12,29 +12,29 @@ namespace {
 /// A buffer is worth packing if that alone is predicted to save this share of the time.
 constexpr double least_packing_gain = 0.003;
 
-Vector with_format(Vector vector, int unit, Format format) {
+Vector with_format(Vector vector, UnitId unit, Format format) {
   vector[unit] = format;
   return vector;
 }
 
 /// The units that are predicted to gain from the format, the greatest gain first.
-std::vector<int> gainers(const Model &model, const CostModel &cost, const Vector &vector, Format format) {
+std::vector<UnitId> gainers(const Model &model, const CostModel &cost, const Vector &vector, Format format) {
   const double now = cost.time(vector);
-  std::vector<std::pair<double, int>> ranked;
-  for (int u = 0; u < std::ssize(vector); ++u) {
+  std::vector<std::pair<double, UnitId>> ranked;
+  for (const UnitId u : model.units.ids()) {
     if (!is_tunable(model.units[u]) || !model.units[u].packable || cost.unit_shares()[u] == 0) continue;
     const double time = cost.time(with_format(vector, u, format));
     if (time < now * (1 - least_packing_gain)) ranked.emplace_back(time, u);
   }
   std::ranges::sort(ranked);
-  std::vector<int> units;
+  std::vector<UnitId> units;
   units.reserve(ranked.size());
   for (const auto &[time, unit] : ranked) units.push_back(unit);
   return units;
 }
 
 /// Why a buffer that would gain from the format does not have it. Empty if it was never tried.
-std::string why_not(int unit, Format format, const ValueRange &range, std::span<const TrialRecord> trials) {
+std::string why_not(UnitId unit, Format format, const ValueRange &range, std::span<const TrialRecord> trials) {
   const std::string_view name = to_string(format);
   if (!fits(range, format))
     return fmt::format("its values, {:.2g} to {:.2g}, do not fit {}", range.smallest, range.largest, name);
@@ -65,22 +65,22 @@ std::vector<Format> packed_formats(const Problem &problem) {
   return formats;
 }
 
-std::vector<int> worth_packing(const Problem &problem, const CostModel &cost, const Vector &vector, Format format) {
+std::vector<UnitId> worth_packing(const Problem &problem, const CostModel &cost, const Vector &vector, Format format) {
   const std::vector<ValueRange> ranges = unit_ranges(problem.model, problem.weights);
-  std::vector<int> units = gainers(problem.model, cost, vector, format);
-  std::erase_if(units, [&](int unit) { return !fits(ranges[unit], format); });
+  std::vector<UnitId> units = gainers(problem.model, cost, vector, format);
+  std::erase_if(units, [&](UnitId unit) { return !fits(ranges[unit], format); });
   return units;
 }
 
 bool packs(const Model &model, const Vector &vector) {
-  for (std::size_t u = 0; u < vector.size(); ++u)
+  for (const UnitId u : model.units.ids())
     if (is_packed(vector[u]) && vector[u] != model.units[u].original) return true;
   return false;
 }
 
 Vector pack_all(const Problem &problem, const CostModel &cost, Vector vector) {
   for (const Format format : packed_formats(problem))
-    for (const int unit : worth_packing(problem, cost, vector, format)) vector[unit] = format;
+    for (const UnitId unit : worth_packing(problem, cost, vector, format)) vector[unit] = format;
   return vector;
 }
 
@@ -89,7 +89,7 @@ void explain_packing(const Problem &problem, const CostModel &cost, std::span<co
   const Model &model = problem.model;
   for (const Format format : packed_formats(problem)) {
     const std::vector<ValueRange> ranges = unit_ranges(model, problem.weights);
-    for (const int unit : gainers(model, cost, chosen, format)) {
+    for (const UnitId unit : gainers(model, cost, chosen, format)) {
       Evidence &each = evidence[unit];
       if (chosen[unit] == Format::fp64) continue;
       const std::string reason = why_not(unit, format, ranges[unit], trials);
@@ -101,7 +101,7 @@ void explain_packing(const Problem &problem, const CostModel &cost, std::span<co
     // A buffer that fell back on bf16 would have three more bits in fp16.
     Vector unpacked_vector = chosen;
     std::ranges::transform(chosen, unpacked_vector.begin(), unpacked);
-    for (const int unit : gainers(model, cost, unpacked_vector, format))
+    for (const UnitId unit : gainers(model, cost, unpacked_vector, format))
       if (!fits(ranges[unit], format)) {
         evidence[unit].lost_in_fp16 = share_lost_in_fp16(ranges[unit]);
         evidence[unit].scale_exponent = scale_for_fp16(ranges[unit]);

@@ -10,7 +10,7 @@ namespace mixtune {
 std::vector<Format> packed_formats(const Problem &problem);
 
 /// The units whose values fit the format, and that are predicted to gain from it beside `vector`. The greatest first.
-std::vector<int> worth_packing(const Problem &problem, const CostModel &cost, const Vector &vector, Format format);
+std::vector<UnitId> worth_packing(const Problem &problem, const CostModel &cost, const Vector &vector, Format format);
 
 /// Whether the vector stores a unit in 16 bits that the original does not.
 bool packs(const Model &model, const Vector &vector);

@@ -31,7 +31,7 @@ struct TrialRecord {
 
 /// What an emulated run showed with only these units narrowed.
 struct Contribution {
-  std::vector<int> units;
+  std::vector<UnitId> units;
   Trial trial;
 };
 

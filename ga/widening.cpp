@@ -27,11 +27,11 @@ public:
       return finish("it misses its thresholds even with everything widened that may change");
 
     // Wide arithmetic on narrow storage is often enough, so statements stay wide until the variables are settled.
-    std::vector<int> statements = narrow_statements();
-    for (const int unit : statements) best_[unit] = Format::fp64;
-    const auto give_back = [&](std::span<const int> units) {
+    std::vector<UnitId> statements = narrow_statements();
+    for (const UnitId unit : statements) best_[unit] = Format::fp64;
+    const auto give_back = [&](std::span<const UnitId> units) {
       Vector vector = best_;
-      for (const int unit : units) vector[unit] = original_[unit];
+      for (const UnitId unit : units) vector[unit] = original_[unit];
       if (!passes(vector, Phase::search)) return !history_.is_open();
       best_ = std::move(vector);
       return true;
@@ -45,11 +45,11 @@ public:
 
 private:
   /// The dearest first: buffers before single numbers, and each by its share of the time.
-  [[nodiscard]] std::vector<int> widened_variables() const {
-    std::vector<int> units;
-    for (int u = 0; u < std::ssize(best_); ++u)
+  [[nodiscard]] std::vector<UnitId> widened_variables() const {
+    std::vector<UnitId> units;
+    for (const UnitId u : model_.units.ids())
       if (!is_compute(model_.units[u]) && best_[u] != original_[u]) units.push_back(u);
-    std::ranges::stable_sort(units, std::greater{}, [&](int unit) {
+    std::ranges::stable_sort(units, std::greater{}, [&](UnitId unit) {
       const double share = cost_.unit_shares()[unit];
       return std::pair(share > 0 && model_.variables[model_.units[unit].variables.front()].buffer, share);
     });
@@ -57,14 +57,14 @@ private:
   }
 
   /// The compute formats of the statements that run, the dearest first.
-  [[nodiscard]] std::vector<int> narrow_statements() const {
-    std::vector<int> units;
-    for (std::size_t n = 0; n < model_.nodes.size(); ++n)
-      if (const int compute = model_.nodes[n].compute; compute != none && problem_.weights.nodes[n].count > 0)
-        if (const int unit = leader(model_, compute);
+  [[nodiscard]] std::vector<UnitId> narrow_statements() const {
+    std::vector<UnitId> units;
+    for (const NodeId n : model_.nodes.ids())
+      if (const UnitId compute = model_.nodes[n].compute; compute != none && problem_.weights.nodes[n].count > 0)
+        if (const UnitId unit = leader(model_, compute);
             is_tunable(model_.units[unit]) && std::ranges::count(units, unit) == 0)
           units.push_back(unit);
-    std::ranges::stable_sort(units, std::greater{}, [&](int unit) { return cost_.unit_shares()[unit]; });
+    std::ranges::stable_sort(units, std::greater{}, [&](UnitId unit) { return cost_.unit_shares()[unit]; });
     return units;
   }
 
@@ -105,7 +105,7 @@ std::vector<Evidence> explain_widening(const Problem &problem, std::span<const T
                                        const Vector &chosen) {
   const CostModel cost(problem);
   std::vector<Evidence> evidence;
-  for (std::size_t u = 0; u < chosen.size(); ++u) {
+  for (const UnitId u : problem.model.units.ids()) {
     Evidence &each = evidence.emplace_back(Evidence{.time_share = cost.unit_shares()[u]});
     if (chosen[u] == problem.model.units[u].original) continue;
     double least_error = INFINITY;

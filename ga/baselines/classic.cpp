@@ -46,7 +46,7 @@ Genes group_genes(const Model &model, const Groups &groups) {
   Genes genes;
   for (int g = 0; g < groups.outermost; ++g) {
     const Group &group = groups.all[g];
-    if (group.heat > 0 && std::ranges::any_of(group.units, [&](int unit) { return can_narrow(model.units[unit]); }))
+    if (group.heat > 0 && std::ranges::any_of(group.units, [&](UnitId unit) { return can_narrow(model.units[unit]); }))
       genes.push_back(group.units);
   }
   return genes;

@@ -9,7 +9,7 @@
 namespace mixtune {
 
 /// Each gene is a set of units that narrow together.
-using Genes = std::vector<std::vector<int>>;
+using Genes = std::vector<std::vector<UnitId>>;
 using Bits = std::vector<bool>;
 
 /// A gene for each outermost group that the weights show in use.

@@ -87,18 +87,20 @@ std::string why_changed(const Unit &unit, Format format, double share, std::stri
 std::vector<Tally> tally_trials(const Model &model, const Measurements &measured) {
   std::vector<Tally> tallies(model.units.size());
   for (const Contribution &contribution : measured.contributions)
-    for (const int unit : contribution.units)
+    for (const UnitId unit : contribution.units)
       if (const Contribution *&known = tallies[unit].contribution;
           known == nullptr || contribution.units.size() < known->units.size())
         known = &contribution;
   for (const TrialRecord &record : measured.emulations)
-    for (std::size_t u = 0; u < tallies.size() && record.trial.status == TrialStatus::passed; ++u)
-      tallies[u].passed_emulated |= record.vector[u] != model.units[u].original;
+    if (record.trial.status == TrialStatus::passed)
+      for (const UnitId u : model.units.ids())
+        tallies[u].passed_emulated |= record.vector[u] != model.units[u].original;
   for (const TrialRecord &record : measured.trials) {
     const Trial &trial = record.trial;
-    for (const int unit : trial.pinned) tallies[unit].unbuildable = true;
+    for (const UnitId unit : trial.pinned) tallies[unit].unbuildable = true;
     if (trial.status != TrialStatus::passed && packs(model, record.vector)) continue;
-    for (std::size_t u = 0; u < tallies.size() && trial.status != TrialStatus::unbuildable; ++u) {
+    if (trial.status == TrialStatus::unbuildable) continue;
+    for (const UnitId u : model.units.ids()) {
       if (record.vector[u] == model.units[u].original) continue;
       ++tallies[u].tried;
       if (trial.status == TrialStatus::passed) ++tallies[u].passed;
@@ -127,22 +129,22 @@ void explain_safeguards(const Problem &problem, std::span<const TrialRecord> tri
                         std::vector<Evidence> &evidence) {
   constexpr double notable_gain = 1.005;
   const Model &model = problem.model;
-  const std::vector<int> roots = find_roots(model);
-  std::set<int> explained;
+  const std::vector<NodeId> roots = find_roots(model);
+  std::set<UnitId> explained;
   for (const Hazard &hazard : problem.hazards) {
     if (!hazard.kept && hazard.concern != Concern::likely) continue;
     const double gain = hazard.kept ? hazard.unpin_gain : measured_gain(model, hazard, trials, chosen);
     if (gain == 0) continue;
-    std::set<int> units = hazard.part.units;
-    for (const int operation : hazard.part.operations)
-      if (const int compute = model.nodes[roots[operation]].compute; compute != none) units.insert(compute);
+    std::set<UnitId> units = hazard.part.units;
+    for (const NodeId operation : hazard.part.operations)
+      if (const UnitId compute = model.nodes[roots[operation]].compute; compute != none) units.insert(compute);
     std::string reason = "code that the profiled input did not run uses it";
     if (hazard.kind != HazardKind::untested)
       reason = fmt::format("a hazard at {}: {}; 'unpin' {} to gain {}", describe(model, model.nodes[hazard.node].place),
                            hazard.text, hazard.kept ? "is predicted" : "was measured",
                            gain < notable_gain ? "nothing" : fmt::format("{:.0f}%", 100 * (gain - 1)));
-    for (const int each : units)
-      if (const int unit = leader(model, each);
+    for (const UnitId each : units)
+      if (const UnitId unit = leader(model, each);
           is_tunable(model.units[unit]) && chosen[unit] == Format::fp64 && explained.insert(unit).second) {
         evidence[unit].reason = reason;
         evidence[unit].for_accuracy = hazard.kind != HazardKind::untested;
@@ -154,7 +156,7 @@ void explain_safeguards(const Problem &problem, std::span<const TrialRecord> tri
 void explain_casts(const Problem &problem, const Vector &chosen, std::vector<Evidence> &evidence) {
   const Model &model = problem.model;
   const Formats formats = resolve(model, chosen);
-  std::map<int, std::set<bool>> is_narrow;
+  std::map<UnitId, std::set<bool>> is_narrow;
   for (const Node &node : model.nodes)
     if (node.op == Op::load && formats.units[node.unit] == Format::fp64 && node.parent != none &&
         is_arithmetic(model.nodes[node.parent].op))
@@ -195,7 +197,7 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
   std::vector<double> risks(model.units.size());
   for (std::size_t s = 0; s < sources.size(); ++s) {
     if (sources[s].unit == none) continue;
-    const int unit = sources[s].units.front();
+    const UnitId unit = sources[s].units.front();
     weaknesses[unit] = std::max(weaknesses[unit], sources[s].weakness);
     risks[unit] = std::max(risks[unit], errors.risks()[s]);
   }
@@ -203,7 +205,7 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
   const std::vector<ValueRange> ranges = unit_ranges(model, problem.weights);
   const std::string_view saved = problem.objective == ObjectiveKind::memory ? "memory" : "time";
   std::vector<Evidence> evidence;
-  for (std::size_t u = 0; u < model.units.size(); ++u) {
+  for (const UnitId u : model.units.ids()) {
     const Unit &unit = model.units[u];
     Evidence &each = evidence.emplace_back(Evidence{.time_share = cost.unit_shares()[u]});
     if (is_tunable(unit) && chosen[u] != unit.original)

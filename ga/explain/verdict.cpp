@@ -14,7 +14,7 @@ double narrowable_share(const Problem &problem) {
   const Formats narrow = resolve(model, uniform_vector(model, Format::fp32));
   double all = 0;
   double narrowed = 0;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     if (!is_arithmetic(model.nodes[n].op) || model.nodes[n].original != Format::fp64) continue;
     all += problem.weights.nodes[n].count;
     if (narrow.nodes[n] != Format::fp64) narrowed += problem.weights.nodes[n].count;

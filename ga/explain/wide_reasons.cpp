@@ -27,7 +27,7 @@ std::string_view describe_part(HazardKind kind) {
 std::vector<std::string> find_wide_reasons(const Problem &problem, const Measurements &measured) {
   const Model &model = problem.model;
   std::vector<std::string> reasons(model.units.size());
-  const auto note = [&](int unit, std::string_view reason) {
+  const auto note = [&](UnitId unit, std::string_view reason) {
     if (std::string &known = reasons[leader(model, unit)]; known.empty()) known = reason;
   };
   // What the user has listed needs no explaining to them.
@@ -39,7 +39,7 @@ std::vector<std::string> find_wide_reasons(const Problem &problem, const Measure
       note(each.units.front(), "it fails a check when emulated in float");
   for (const Hazard &hazard : problem.hazards)
     if (hazard.kept)
-      for (const int unit : hazard.part.units) note(unit, describe_part(hazard.kind));
+      for (const UnitId unit : hazard.part.units) note(unit, describe_part(hazard.kind));
   return reasons;
 }
 

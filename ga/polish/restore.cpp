@@ -44,12 +44,12 @@ double tolerated(double share, double predicted_cost, double least_part = 0.05) 
 }
 
 /// Sets of units whose formats are written once if they agree: the users of an alias, and neighbouring declarators.
-std::vector<std::vector<int>> sharing_text(const Model &model) {
-  std::vector<std::vector<int>> sets(model.aliases.size());
-  std::map<Range, std::vector<int>> declarations;
+std::vector<std::vector<UnitId>> sharing_text(const Model &model) {
+  std::vector<std::vector<UnitId>> sets(model.aliases.size());
+  std::map<Range, std::vector<UnitId>> declarations;
   for (const Site &site : model.sites) {
     if (!std::holds_alternative<UnitId>(site.subject)) continue;
-    const int unit = leader(model, std::get<UnitId>(site.subject));
+    const UnitId unit = leader(model, std::get<UnitId>(site.subject));
     if (site.alias() != none) sets[site.alias()].push_back(unit);
     if (!site.is<site::Comma>() || !std::holds_alternative<UnitId>(site.other)) continue;
     declarations[site.as<site::Comma>()->specifiers].push_back(unit);
@@ -210,9 +210,9 @@ private:
     const std::array<double, 2> start = predicted(vector);
     std::array<double, 2> now = start;
     int steps = 0;
-    const auto try_restoring = [&](const std::vector<int> &units) {
+    const auto try_restoring = [&](const std::vector<UnitId> &units) {
       Vector next = vector;
-      for (const int unit : units) next[unit] = model_.units[unit].original;
+      for (const UnitId unit : units) next[unit] = model_.units[unit].original;
       if (next == vector) return true;
       if (++steps > most_steps) return false;
       const std::array<double, 2> after = predicted(next);
@@ -225,15 +225,15 @@ private:
       return true;
     };
     const auto restore_compute_formats = [&] {
-      std::vector<int> computes;
-      for (int u = 0; u < std::ssize(vector); ++u)
+      std::vector<UnitId> computes;
+      for (const UnitId u : model_.units.ids())
         if (is_compute(model_.units[u]) && vector[u] != Format::follow) computes.push_back(u);
       if (!try_restoring(computes))
-        for (const int unit : computes) try_restoring({unit});
+        for (const UnitId unit : computes) try_restoring({unit});
     };
 
     const Groups &groups = context_.groups;
-    std::vector<int> unused;
+    std::vector<UnitId> unused;
     std::deque<int> pending;
     for (int g = groups.outermost; g-- > 0;) {
       if (groups.all[g].heat > 0) pending.push_back(g);
@@ -287,10 +287,11 @@ private:
       if (sources[s].unit != none) risks[sources[s].units.front()] += errors.risks()[s];
 
     Vector filled = lean;
-    for (std::vector<int> &units : sharing_text(model_)) {
-      if (std::ranges::all_of(units, [&](int unit) { return filled[unit] == model_.units[unit].original; })) continue;
-      std::erase_if(units, [&](int unit) { return risks[unit] >= harmless_risk && winner[unit] != Format::fp32; });
-      std::erase_if(units, [&](int unit) { return is_packed(filled[unit]); });
+    for (std::vector<UnitId> &units : sharing_text(model_)) {
+      if (std::ranges::all_of(units, [&](UnitId unit) { return filled[unit] == model_.units[unit].original; }))
+        continue;
+      std::erase_if(units, [&](UnitId unit) { return risks[unit] >= harmless_risk && winner[unit] != Format::fp32; });
+      std::erase_if(units, [&](UnitId unit) { return is_packed(filled[unit]); });
       set_format(model_, filled, units, Format::fp32);
     }
     context_.history.apply_pins(filled);

@@ -36,8 +36,8 @@ public:
   [[nodiscard]] double time(const Part &part) const {
     // The statements that read what stays wide may do better with a cast to float.
     Vector casting = boldest_;
-    for (std::size_t n = 0; n < model_.nodes.size(); ++n) {
-      const int compute = model_.nodes[roots_[n]].compute;
+    for (const NodeId n : model_.nodes.ids()) {
+      const UnitId compute = model_.nodes[roots_[n]].compute;
       if (model_.nodes[n].op == Op::load && part.units.contains(model_.nodes[n].unit) && compute != none &&
           casting[leader(model_, compute)] == Format::follow)
         casting[leader(model_, compute)] = Format::fp32;
@@ -52,8 +52,9 @@ public:
 
   /// Whether nothing in it takes any time, so that there is nothing to predict.
   [[nodiscard]] bool is_idle(const Part &part) const {
-    return part.operations.empty() &&
-           std::ranges::all_of(part.units, [&](int unit) { return cost_.unit_shares()[leader(model_, unit)] < 1e-6; });
+    return part.operations.empty() && std::ranges::all_of(part.units, [&](UnitId unit) {
+             return cost_.unit_shares()[leader(model_, unit)] < 1e-6;
+           });
   }
 
 private:
@@ -64,7 +65,7 @@ private:
 
   const Model &model_;
   CostModel cost_;
-  std::vector<int> roots_;
+  std::vector<NodeId> roots_;
   Vector boldest_;
 };
 
@@ -91,15 +92,17 @@ double longest_time(const Hazard &hazard, const Times &times, double min_gain) {
 }
 
 /// The variables that the part names: those that it holds, and those of the statements that it computes.
-std::set<int> variables_of(const Model &model, const std::vector<int> &roots, const Hazard &hazard, const Part &part) {
-  std::set<int> statements{roots[hazard.node]};
-  for (const int operation : part.operations) statements.insert(roots[operation]);
-  std::set<int> variables;
-  for (const int unit : part.units)
-    for (const int variable : model.units[leader(model, unit)].variables) variables.insert(variable);
-  for (std::size_t n = 0; n < model.nodes.size() && hazard.kind != HazardKind::untested; ++n)
-    if (model.nodes[n].variable != none && statements.contains(roots[n])) variables.insert(model.nodes[n].variable);
-  std::erase_if(variables, [&](int variable) { return model.variables[variable].kind == VariableKind::cast; });
+std::set<VariableId> variables_of(const Model &model, const std::vector<NodeId> &roots, const Hazard &hazard,
+                                  const Part &part) {
+  std::set<NodeId> statements{roots[hazard.node]};
+  for (const NodeId operation : part.operations) statements.insert(roots[operation]);
+  std::set<VariableId> variables;
+  for (const UnitId unit : part.units)
+    for (const VariableId variable : model.units[leader(model, unit)].variables) variables.insert(variable);
+  if (hazard.kind != HazardKind::untested)
+    for (const NodeId n : model.nodes.ids())
+      if (model.nodes[n].variable != none && statements.contains(roots[n])) variables.insert(model.nodes[n].variable);
+  std::erase_if(variables, [&](VariableId variable) { return model.variables[variable].kind == VariableKind::cast; });
   return variables;
 }
 
@@ -168,7 +171,7 @@ bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, 
 std::vector<ExposedCause> find_exposed_causes(const Model &model, std::span<const Hazard> hazards,
                                               const Vector &vector) {
   const Formats formats = resolve(model, vector);
-  const std::vector<int> roots = find_roots(model);
+  const std::vector<NodeId> roots = find_roots(model);
   std::vector<ExposedCause> causes;
   for (const Hazard &hazard : hazards) {
     if (!is_exposed(model, hazard, formats)) continue;
@@ -183,7 +186,7 @@ std::vector<ExposedCause> find_exposed_causes(const Model &model, std::span<cons
   causes = merge_causes(std::move(causes), [&](const ExposedCause &one, const ExposedCause &other) {
     if (one.worst->kind == HazardKind::untested || other.worst->kind == HazardKind::untested)
       return same_kind(one, other);
-    const auto is_shared = [&](int variable) { return one.variables.contains(variable); };
+    const auto is_shared = [&](VariableId variable) { return one.variables.contains(variable); };
     const Node &first = model.nodes[one.worst->node];
     const bool same_loop = first.loop != none && first.loop == model.nodes[other.worst->node].loop;
     return same_kind(one, other) ? same_loop || std::ranges::any_of(other.variables, is_shared)

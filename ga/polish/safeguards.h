@@ -24,8 +24,8 @@ bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, 
 /// The hazards that a vector exposes, as one entry for each cause.
 struct ExposedCause {
   const Hazard *worst = nullptr;
-  std::set<int> variables;
-  std::set<std::pair<int, int>> lines; ///< Files and lines.
+  std::set<VariableId> variables;
+  std::set<std::pair<FileId, int>> lines;
 };
 
 /// Worst first.

@@ -29,7 +29,7 @@ public:
     for (const Site &site : model.sites)
       if (const auto unit = id_in<UnitId>(site.subject); unit != none && shows_format(site.form))
         aliases_[leader(model, unit)].insert(site.alias());
-    const std::vector<int> roots = find_roots(model);
+    const std::vector<NodeId> roots = find_roots(model);
     for (const NodeId id : model.nodes.ids())
       if (const UnitId unit = model.nodes[id].unit, compute = model.nodes[roots[id]].compute;
           unit != none && compute != none && roots[id] != id && vector_[leader(model, compute)] == Format::fp64)
@@ -42,51 +42,51 @@ public:
   Vector run(const Groups &groups) && {
     for (const Group &group : groups.all)
       if (group.units.size() > 1 && makes_copies(group.units)) try_restoring(group.units);
-    std::map<int, std::vector<int>> numbers_by_function;
-    std::vector<int> singles;
+    std::map<FunctionId, std::vector<UnitId>> numbers_by_function;
+    std::vector<UnitId> singles;
     for (const UnitId unit : model_.units.ids()) {
       if (!is_narrowed(unit) || model_.units[unit].variables.empty()) continue;
       singles.push_back(unit);
       if (const Variable &first = variable_of(unit); !first.buffer) numbers_by_function[first.function].push_back(unit);
     }
-    std::ranges::stable_partition(singles, [&](int unit) { return makes_copies_[unit]; });
+    std::ranges::stable_partition(singles, [&](UnitId unit) { return makes_copies_[unit]; });
     for (const auto &[function, units] : numbers_by_function)
       if (units.size() > 1) try_restoring(units);
     // A variable can be worth narrowing only for the sake of one that comes after it.
     for (bool changed = true; std::exchange(changed, false);)
-      for (const int unit : singles) changed |= is_narrowed(unit) && try_restoring({unit});
+      for (const UnitId unit : singles) changed |= is_narrowed(unit) && try_restoring({unit});
     return std::move(vector_);
   }
 
 private:
-  [[nodiscard]] const Variable &variable_of(int unit) const {
+  [[nodiscard]] const Variable &variable_of(UnitId unit) const {
     return model_.variables[model_.units[unit].variables.front()];
   }
 
-  [[nodiscard]] bool is_narrowed(int unit) const {
+  [[nodiscard]] bool is_narrowed(UnitId unit) const {
     return can_narrow(model_.units[unit]) && vector_[unit] != model_.units[unit].original;
   }
 
   /// Its line may change anyway, but it is still one more thing to wonder about.
-  [[nodiscard]] bool is_odd_cast(int unit) const {
+  [[nodiscard]] bool is_odd_cast(UnitId unit) const {
     return variable_of(unit).kind == VariableKind::cast &&
            (aliases_[unit].contains(none) || widened_again_.contains(unit));
   }
 
   /// Where the definition of its type has changed, a variable costs no line to narrow, and one to restore.
-  [[nodiscard]] bool narrows_unseen(int unit) const {
+  [[nodiscard]] bool narrows_unseen(UnitId unit) const {
     return !aliases_[unit].empty() && std::ranges::includes(redefined_, aliases_[unit]) && !makes_copies_[unit] &&
            !is_odd_cast(unit);
   }
 
-  [[nodiscard]] bool makes_copies(const std::vector<int> &units) const {
-    return std::ranges::any_of(units, [&](int unit) { return makes_copies_[unit] && is_narrowed(unit); });
+  [[nodiscard]] bool makes_copies(const std::vector<UnitId> &units) const {
+    return std::ranges::any_of(units, [&](UnitId unit) { return makes_copies_[unit] && is_narrowed(unit); });
   }
 
   /// A function's result concerns all its callers, and one that is named for `double` misleads them if it is a float.
-  [[nodiscard]] int lines_beyond_text(const std::vector<int> &units) const {
+  [[nodiscard]] int lines_beyond_text(const std::vector<UnitId> &units) const {
     int lines = 0;
-    for (const int unit : units) {
+    for (const UnitId unit : units) {
       const Variable &variable = variable_of(unit);
       if (!is_narrowed(unit) || variable.kind != VariableKind::result) continue;
       const bool misleads = boost::algorithm::icontains(variable.scope, "double");
@@ -95,17 +95,17 @@ private:
     return lines;
   }
 
-  bool try_restoring(const std::vector<int> &units) {
+  bool try_restoring(const std::vector<UnitId> &units) {
     Vector next = vector_;
-    for (const int unit : units) next[unit] = model_.units[unit].original;
+    for (const UnitId unit : units) next[unit] = model_.units[unit].original;
     const int beyond = makes_copies(units) ? 0 : lines_beyond_text(units);
-    if (sized_ >= most_tries(model_) || std::ranges::all_of(units, [&](int unit) { return narrows_unseen(unit); }) ||
+    if (sized_ >= most_tries(model_) || std::ranges::all_of(units, [&](UnitId unit) { return narrows_unseen(unit); }) ||
         !is_affordable_(next, makes_copies(units) ? most_lines_priced : beyond + (4 * static_cast<int>(units.size())),
                         false))
       return false;
     ++sized_;
     const int saved = size_ - evaluator_.patch_size(next);
-    const std::set<int> &aliases = aliases_[units.front()];
+    const std::set<AliasId> &aliases = aliases_[units.front()];
     if (saved < 0 && aliases.size() == 1 && !aliases.contains(none) && !makes_copies(units))
       redefined_.insert(*aliases.begin());
     if (saved < (is_odd_cast(units.front()) ? 0 : 1) || !is_affordable_(next, saved + beyond, true)) return false;
@@ -120,16 +120,16 @@ private:
   Vector vector_;
   int size_;
   std::size_t sized_ = 0;
-  std::vector<std::set<int>> aliases_; ///< By unit: those that spell its type, with `none` for a keyword.
+  std::vector<std::set<AliasId>> aliases_; ///< By unit: those that spell its type, with `none` for a keyword.
   std::vector<bool> makes_copies_;
-  std::set<int> redefined_;
-  std::set<int> widened_again_; ///< The units that a statement with the compute format fp64 reads.
+  std::set<AliasId> redefined_;
+  std::set<UnitId> widened_again_; ///< The units that a statement with the compute format fp64 reads.
 };
 
 /// Gives fp64 to each statement that runs once, has a literal that would change, and stays in fp64 without a cast.
 void keep_cold_literals(const Model &model, const Weights &weights, Vector &vector) {
   const Formats formats = resolve(model, vector);
-  const std::vector<int> roots = find_roots(model);
+  const std::vector<NodeId> roots = find_roots(model);
   std::vector<bool> literal(model.nodes.size());
   for (const Site &site : model.sites)
     if (is_wide_literal(model, site)) literal[id_in<NodeId>(site.subject)] = true;
@@ -140,13 +140,13 @@ void keep_cold_literals(const Model &model, const Weights &weights, Vector &vect
     if (const auto node = id_in<NodeId>(site.subject); node != none && site.alias() != none) typed[node] = true;
 
   std::vector<bool> stays_wide(model.nodes.size());
-  std::set<int> edited;
-  std::set<int> unfit;
+  std::set<UnitId> edited;
+  std::set<UnitId> unfit;
   for (const NodeId id : model.nodes.ids()) {
     const Node &node = model.nodes[id];
     const Node &root = model.nodes[roots[id]];
     if (root.compute == none) continue;
-    const int compute = leader(model, root.compute);
+    const UnitId compute = leader(model, root.compute);
     const bool is_plain = node.op == Op::add || node.op == Op::multiply || node.op == Op::divide;
     if (weights.nodes[roots[id]].count != 1 || root.loop != none ||
         (is_arithmetic(node.op) && (!is_plain || !stays_wide[id] || node.original != Format::fp64)) ||
@@ -156,7 +156,7 @@ void keep_cold_literals(const Model &model, const Weights &weights, Vector &vect
     if (node.parent != none && (literal[id] || is_plain || (node.op == Op::load && formats.nodes[id] == Format::fp64)))
       stays_wide[node.parent] = true;
   }
-  for (const int compute : edited)
+  for (const UnitId compute : edited)
     if (!unfit.contains(compute) && is_tunable(model.units[compute])) vector[compute] = Format::fp64;
 }
 

@@ -68,12 +68,12 @@ public:
       : model_(model), weights_(weights), instances_(model.instances.size()) {
     const std::vector<std::vector<const Call *>> calls_to = calls_by_callee(model);
     for (const Function &function : model.functions)
-      for (const int instance : function.instances)
+      for (const InstanceId instance : function.instances)
         instances_[instance] =
             std::ranges::any_of(calls_to[instance], [&](const Call *call) { return covers(call->caller, call->loop); });
   }
 
-  [[nodiscard]] bool covers(int instance, int loop) const {
+  [[nodiscard]] bool covers(InstanceId instance, LoopId loop) const {
     for (; loop != none; loop = model_.loops[loop].parent)
       if (weights_.loops[loop].vectorized) return true;
     return instance != none && instances_[instance];
@@ -86,12 +86,12 @@ private:
 };
 
 /// The nodes of a loop that the compiler cannot move out of it.
-std::set<int> varying_nodes(const Model &model, const Region &region, const std::vector<int> &nodes) {
-  std::set<int> stored;
-  for (const int n : nodes)
+std::set<NodeId> varying_nodes(const Model &model, const Region &region, const std::vector<NodeId> &nodes) {
+  std::set<UnitId> stored;
+  for (const NodeId n : nodes)
     if (model.nodes[n].op == Op::store) stored.insert(model.nodes[n].unit);
-  std::set<int> varying;
-  for (const int n : nodes) {
+  std::set<NodeId> varying;
+  for (const NodeId n : nodes) {
     const Node &node = model.nodes[n];
     const bool steady = node.op == Op::constant || (is_arithmetic(node.op) && !varying.contains(n)) ||
                         (node.op == Op::load && region.loop != none && !node.memory && !stored.contains(node.unit));
@@ -105,8 +105,8 @@ std::set<int> varying_nodes(const Model &model, const Region &region, const std:
 CostModel::CostModel(const Problem &problem)
     : model_(problem.model), hardware_(problem.hardware), accumulations_(find_accumulations(model_)),
       reorders_sums_(may_reorder_sums(model_)) {
-  std::map<std::pair<int, int>, std::vector<int>> nodes_by_region;
-  for (int n = 0; n < std::ssize(model_.nodes); ++n)
+  std::map<std::pair<InstanceId, LoopId>, std::vector<NodeId>> nodes_by_region;
+  for (const NodeId n : model_.nodes.ids())
     if (problem.weights.nodes[n].count > 0 && model_.nodes[n].role != Role::copied)
       nodes_by_region[{model_.nodes[n].instance, model_.nodes[n].loop}].push_back(n);
 
@@ -114,8 +114,8 @@ CostModel::CostModel(const Problem &problem)
   const Formats formats = resolve(model_, original_vector(model_));
   for (const auto &[key, nodes] : nodes_by_region) {
     Region region{.loop = key.second, .instance = key.first, .vectorized = vectorization.covers(key.first, key.second)};
-    std::set<int> units;
-    for (const int n : nodes)
+    std::set<UnitId> units;
+    for (const NodeId n : nodes)
       if (model_.nodes[n].unit != none) units.insert(leader(model_, model_.nodes[n].unit));
     region.units.assign(units.begin(), units.end());
     add_region(region, make_workload(problem.weights, region, nodes), formats);
@@ -172,7 +172,7 @@ void CostModel::index_regions() {
   for (int r = 0; r < std::ssize(workloads_); ++r) {
     const Workload &workload = workloads_[r];
     for (const Operation &operation : workload.operations)
-      for (const int node : {operation.node, operation.parent})
+      for (const NodeId node : {operation.node, operation.parent})
         if (node != none) region_of_node_[node] = r;
     for (const std::vector<Stream> &streams :
          {workload.streams,
@@ -217,7 +217,7 @@ void CostModel::estimate_routines(const Weights &weights, const Formats &origina
 
 /// Each copy is made once for each call, and stored back if it was written.
 void CostModel::add_working_copies(const Weights &weights, const Formats &original) {
-  for (int n = 0; n < std::ssize(model_.nodes); ++n) {
+  for (const NodeId n : model_.nodes.ids()) {
     const Node &read = model_.nodes[n];
     if (read.role != Role::copied || read.op != Op::load || weights.nodes[n].count == 0) continue;
     const UnitId written = model_.nodes[read.parent].unit;
@@ -233,16 +233,16 @@ void CostModel::add_working_copies(const Weights &weights, const Formats &origin
 }
 
 CostModel::Workload CostModel::make_workload(const Weights &weights, const Region &region,
-                                             const std::vector<int> &nodes) const {
+                                             const std::vector<NodeId> &nodes) const {
   const OperationCosts &costs = region.vectorized ? hardware_.vector : hardware_.scalar;
-  const std::set<int> varying = varying_nodes(model_, region, nodes);
+  const std::set<NodeId> varying = varying_nodes(model_, region, nodes);
   Workload workload{.fp16 = conversions(hardware_, Format::fp16, costs),
                     .bf16 = conversions(hardware_, Format::bf16, costs)};
-  std::map<std::tuple<int, int, Op>, double> accesses;
-  std::map<int, Stream> streams;
-  std::set<int> fused_sums;
-  std::map<std::tuple<int, double, double>, Place> first_loads;
-  for (const int n : nodes) {
+  std::map<std::tuple<UnitId, VariableId, Op>, double> accesses;
+  std::map<UnitId, Stream> streams;
+  std::set<NodeId> fused_sums;
+  std::map<std::tuple<UnitId, double, double>, Place> first_loads;
+  for (const NodeId n : nodes) {
     if (!varying.contains(n)) continue;
     const Node &node = model_.nodes[n];
     const double count = weights.nodes[n].count;
@@ -334,7 +334,7 @@ CostModel::Cycles CostModel::cycles(const Workload &workload, const Formats &for
 
 /// Each buffer counts once, in the region that covers most of it.
 void CostModel::count_bytes(double peak_bytes, const Formats &original) {
-  std::map<int, std::pair<double, std::size_t>> widest;
+  std::map<UnitId, std::pair<double, std::size_t>> widest;
   for (std::size_t r = 0; r < workloads_.size(); ++r)
     for (const Workload workload = std::exchange(workloads_[r], {}); const Stream &stream : workload.streams)
       widest[stream.unit] = std::max(widest[stream.unit], {stream.extent, r});
@@ -351,25 +351,25 @@ void CostModel::count_bytes(double peak_bytes, const Formats &original) {
   }
 }
 
-void CostModel::share_out(const std::vector<int> &roots) {
+void CostModel::share_out(const std::vector<NodeId> &roots) {
   unit_shares_.resize(model_.units.size());
   for (std::size_t r = 0; r < regions_.size(); ++r) {
     regions_[r].time_share = original_[r].total / total_cycles_;
     if (regions_[r].transfer || regions_[r].library_call)
-      for (const int unit : regions_[r].units) unit_shares_[unit] += regions_[r].time_share;
-    std::map<int, double> statements;
-    std::map<int, std::set<int>> units;
+      for (const UnitId unit : regions_[r].units) unit_shares_[unit] += regions_[r].time_share;
+    std::map<NodeId, double> statements;
+    std::map<NodeId, std::set<UnitId>> units;
     double all = 0;
     for (const Operation &operation : workloads_[r].operations) {
       statements[roots[operation.node]] += operation.cost.fp64 + (operation.cast * 1e-3);
       all += operation.cost.fp64 + (operation.cast * 1e-3);
-      if (const int unit = model_.nodes[operation.node].unit; unit != none)
+      if (const UnitId unit = model_.nodes[operation.node].unit; unit != none)
         units[roots[operation.node]].insert(leader(model_, unit));
     }
     for (const auto &[root, cost] : statements) {
       const double share = all > 0 ? regions_[r].time_share * cost / all : 0;
-      for (const int unit : units[root]) unit_shares_[unit] += share / static_cast<double>(units[root].size());
-      if (const int compute = model_.nodes[root].compute; compute != none)
+      for (const UnitId unit : units[root]) unit_shares_[unit] += share / static_cast<double>(units[root].size());
+      if (const UnitId compute = model_.nodes[root].compute; compute != none)
         unit_shares_[leader(model_, compute)] += share;
     }
   }

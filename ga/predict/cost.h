@@ -26,13 +26,13 @@ struct Savings {
 /// The statements directly in one loop, or those of one function outside its loops, or one copy to or from a GPU,
 /// or the work that a library does for one line.
 struct Region {
-  int loop = none;
-  int instance = none;
+  LoopId loop;
+  InstanceId instance;
   bool vectorized = false;
   bool transfer = false;
   std::optional<Place> library_call;
   double time_share = 0;
-  std::vector<int> units; ///< Those that it reads and writes; leaders only.
+  std::vector<UnitId> units; ///< Those that it reads and writes; leaders only.
 };
 
 class CostModel {
@@ -71,8 +71,8 @@ public:
 private:
   /// An executed node. Costs are cycles for all its executions.
   struct Operation {
-    int node = none;
-    int parent = none;
+    NodeId node;
+    NodeId parent;
     Work work = Work::arithmetic;
     FormatCosts cost;
     double cast = 0;
@@ -82,14 +82,14 @@ private:
 
   /// A region's traffic to one unit.
   struct Stream {
-    int unit = none;
+    UnitId unit;
     double numbers = 0; ///< Moved in all.
     double extent = 0;  ///< Distinct numbers.
   };
 
   /// A statement like `sum += term` in a loop.
   struct Sum {
-    int addition = none;
+    NodeId addition;
     double latency = 0;   ///< Of all its additions, one after another.
     bool ordered = false; ///< The compiler may not reorder it.
   };
@@ -116,7 +116,7 @@ private:
   };
 
   [[nodiscard]] Workload make_workload(const Weights &weights, const Region &region,
-                                       const std::vector<int> &nodes) const;
+                                       const std::vector<NodeId> &nodes) const;
   [[nodiscard]] Cycles cycles(const Workload &workload, const Formats &formats) const;
   void add_region(Region region, Workload workload, const Formats &original);
   void add_transfers(const Weights &weights, const Formats &original);
@@ -126,7 +126,7 @@ private:
   void add_up(Costs &costs) const;
   void index_regions();
   void count_bytes(double peak_bytes, const Formats &original);
-  void share_out(const std::vector<int> &roots);
+  void share_out(const std::vector<NodeId> &roots);
 
   const Model &model_;
   const Hardware &hardware_;

@@ -30,7 +30,7 @@ std::string bare_name(std::string name) {
 
 /// The kernels of one name, which overloads and the instances of a template share.
 struct Kernel {
-  std::vector<int> functions;
+  std::vector<FunctionId> functions;
   Launches launches;
   double seconds = 0;
 };
@@ -43,7 +43,7 @@ struct Matched {
 
 Matched match(const Model &model, const GpuTrace &trace) {
   std::map<std::string, Kernel> by_name;
-  for (int f = 0; f < std::ssize(model.functions); ++f)
+  for (const FunctionId f : model.functions.ids())
     if (model.functions[f].kernel) by_name[bare_name(model.functions[f].name)].functions.push_back(f);
   Matched matched{.owners = std::vector<int>(model.instances.size(), none)};
   for (const KernelTrace &traced : trace.kernels) {
@@ -59,8 +59,8 @@ Matched match(const Model &model, const GpuTrace &trace) {
   for (const auto &[name, kernel] : by_name) {
     // A kernel that seems idle may have run under a name that was not recognised.
     if (kernel.launches.count == 0 && matched.unmatched_seconds > 0) continue;
-    for (const int f : kernel.functions)
-      for (const int instance : model.functions[f].instances)
+    for (const FunctionId f : kernel.functions)
+      for (const InstanceId instance : model.functions[f].instances)
         matched.owners[instance] = static_cast<int>(matched.kernels.size());
     matched.kernels.push_back(kernel);
   }
@@ -68,7 +68,7 @@ Matched match(const Model &model, const GpuTrace &trace) {
   const auto seconds = [&](int kernel) { return kernel == none ? -1 : matched.kernels[kernel].seconds; };
   const std::vector<std::vector<const Call *>> calls_to = calls_by_callee(model);
   for (const Function &function : model.functions)
-    for (const int instance : function.instances)
+    for (const InstanceId instance : function.instances)
       for (const Call *call : calls_to[instance])
         if (!function.kernel && call->caller != none &&
             seconds(matched.owners[call->caller]) > seconds(matched.owners[instance]))
@@ -82,12 +82,12 @@ std::optional<Weights> gpu_weights(const Model &model, const GpuTrace &trace) {
   const Matched matched = match(model, trace);
   if (std::ranges::none_of(matched.kernels, [](const Kernel &kernel) { return kernel.launches.count > 0; }))
     return std::nullopt;
-  std::map<int, Launches> launches;
+  std::map<FunctionId, Launches> launches;
   for (const Kernel &kernel : matched.kernels)
-    for (const int f : kernel.functions) launches[f] = kernel.launches;
+    for (const FunctionId f : kernel.functions) launches[f] = kernel.launches;
   Weights weights = static_weights(model, launches);
   // Each thread is taken to have an element of its own.
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     if (!node.memory || node.instance == none || matched.owners[node.instance] == none) continue;
     const Launches &all = matched.kernels[matched.owners[node.instance]].launches;
@@ -102,7 +102,7 @@ TimeScales fit_time_scales(const Model &model, const Weights &weights, const Har
   // The parts are the kernels, then the transfers, then the host.
   const std::size_t transfers = matched.kernels.size();
   const std::size_t host = transfers + 1;
-  const auto part_of = [&](int instance) -> std::size_t {
+  const auto part_of = [&](InstanceId instance) -> std::size_t {
     return instance == none || matched.owners[instance] == none ? host : matched.owners[instance];
   };
 
@@ -126,7 +126,7 @@ TimeScales fit_time_scales(const Model &model, const Weights &weights, const Har
   };
 
   TimeScales time_scales{.transfers = time_scale(transfers), .fixed_share = 1};
-  for (int instance = 0; instance < std::ssize(model.instances); ++instance)
+  for (const InstanceId instance : model.instances.ids())
     time_scales.instances.push_back(time_scale(part_of(instance)));
   for (std::size_t part = 0; part < measured.size(); ++part)
     time_scales.fixed_share -= time_scale(part) * modelled[part];

@@ -16,13 +16,13 @@ constexpr double assumed_elements = 1024;
 
 /// The operations that ran on one line.
 struct LineWork {
-  std::vector<int> library_nodes;
+  std::vector<NodeId> library_nodes;
   bool calls_math = false;
 };
 
 std::map<Place, LineWork> work_by_line(const Model &model, const Weights &weights) {
   std::map<Place, LineWork> lines;
-  for (int n = 0; n < std::ssize(model.nodes); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     const Place line{node.place.file, node.place.line};
     if (node.op == Op::library) lines[line].library_nodes.push_back(n);
@@ -51,7 +51,7 @@ Place place_of(const Model &model, const Region &region) {
 /// Assembly kernels have no unwind tables, and a library's own threads do not start in the program, so such samples
 /// show no caller. Each routine that ran gets a part of them, in proportion to its estimated work.
 void divide_stray_samples(const Model &model, const Weights &weights, double samples, SampledTime &time) {
-  std::map<int, double> work_by_node;
+  std::map<NodeId, double> work_by_node;
   double all_work = 0;
   for (const RoutineCall &call : model.routine_calls)
     if (const double work = estimate_work(model, weights, call); work > 0) {
@@ -73,7 +73,7 @@ double largest_extent(const Model &model, const Weights &weights, UnitId unit) {
       units.insert(node.unit);
   }
   double bytes = 0;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+  for (const NodeId n : model.nodes.ids())
     if (units.contains(model.nodes[n].unit)) bytes = std::max(bytes, weights.nodes[n].footprint);
   return bytes / size_in_bytes(model.units[unit].original);
 }
@@ -103,7 +103,7 @@ SampledTime divide_samples(const Model &model, const Weights &weights, std::span
       continue;
     }
     const LineWork &work = lines[line.place];
-    for (const int n : work.library_nodes)
+    for (const NodeId n : work.library_nodes)
       time.by_library_node[n] += (line.own + line.called) / static_cast<double>(work.library_nodes.size());
     const auto tally = tallies.find(enclosing(model, line.place));
     if (!work.library_nodes.empty() || tally == tallies.end()) continue;

@@ -8,7 +8,7 @@ namespace mixtune {
 /// In samples. What is in neither list went to work that no format changes, such as input and output.
 struct SampledTime {
   std::vector<double> by_region;
-  std::map<int, double> by_library_node;
+  std::map<NodeId, double> by_library_node;
 };
 
 /// The most elements that one access spans, to the unit or to a buffer that is copied into it as bytes.

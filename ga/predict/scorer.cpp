@@ -15,7 +15,7 @@ std::size_t key_part(std::size_t index, Format format) {
   return hash;
 }
 
-std::size_t unit_key_part(const Model &model, std::size_t unit, Format format) {
+std::size_t unit_key_part(const Model &model, UnitId unit, Format format) {
   return is_compute(model.units[unit]) ? 0 : key_part(model.nodes.size() + unit, format);
 }
 
@@ -24,7 +24,7 @@ std::size_t unit_key_part(const Model &model, std::size_t unit, Format format) {
 std::size_t program_key(const Model &model, const Formats &formats) {
   std::size_t key = 0;
   for (std::size_t n = 0; n < formats.nodes.size(); ++n) key += key_part(n, formats.nodes[n]);
-  for (std::size_t u = 0; u < formats.units.size(); ++u) key += unit_key_part(model, u, formats.units[u]);
+  for (const UnitId u : model.units.ids()) key += unit_key_part(model, u, formats.units[u]);
   return key;
 }
 
@@ -34,7 +34,7 @@ Scorer::Scorer(const Model &model, const CostModel &cost, const std::vector<Sour
       sources_of_unit_(model.units.size()) {
   for (int s = 0; s < std::ssize(sources); ++s) {
     if (sources[s].unit != none) sources_of_unit_[sources[s].unit].push_back(s);
-    for (const int node : sources[s].operations) sources_of_node_[node].push_back(s);
+    for (const NodeId node : sources[s].operations) sources_of_node_[node].push_back(s);
     is_active_[s] = static_cast<char>(is_active(sources[s], resolver_.formats()));
   }
 }

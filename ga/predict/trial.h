@@ -20,8 +20,8 @@ struct Trial {
   /// What the search minimises, time or memory, over the original's. An inaccurate candidate has one too, from the run
   /// that checked it.
   std::optional<double> cost;
-  double cost_noise = 0.05; ///< The relative standard error of `cost`.
-  std::vector<int> pinned;  ///< The units that made it unbuildable. The search leaves them alone from then on.
+  double cost_noise = 0.05;   ///< The relative standard error of `cost`.
+  std::vector<UnitId> pinned; ///< The units that made it unbuildable. The search leaves them alone from then on.
   /// For each check, what it adds to the original's error, over what that leaves of the threshold. Empty if
   /// the program did not run to its end.
   std::vector<double> errors;

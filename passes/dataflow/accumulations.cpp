@@ -6,7 +6,7 @@ std::vector<bool> find_accumulations(const Model &model) {
   std::vector<bool> accumulates(model.nodes.size());
   for (const Node &load : model.nodes) {
     if (load.op != Op::load) continue;
-    int above = load.parent;
+    NodeId above = load.parent;
     while (above != none && model.nodes[above].op == Op::add) above = model.nodes[above].parent;
     if (above == none || above == load.parent) continue;
     const Node &root = model.nodes[above];

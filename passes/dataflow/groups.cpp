@@ -13,7 +13,7 @@ namespace {
 /// loop only reads on entry thus stays apart from the loop's own. No share reaches the last level.
 constexpr std::array<double, 4> levels{0.02, 0.12, 0.35, 1e30};
 
-using Edges = std::vector<std::pair<int, int>>;
+using Edges = std::vector<std::pair<UnitId, UnitId>>;
 
 /// Each unit's strongly connected component, numbered so that no edge leads to a lower number.
 std::vector<int> components(const Model &model, const Edges &edges) {
@@ -29,7 +29,7 @@ std::vector<int> components(const Model &model, const Edges &edges) {
 
 std::vector<double> unit_heat(const Model &model, const Weights &weights) {
   std::vector<double> heat(model.units.size());
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+  for (const NodeId n : model.nodes.ids())
     if (model.nodes[n].unit != none) heat[leader(model, model.nodes[n].unit)] += weights.nodes[n].count;
   return heat;
 }
@@ -49,9 +49,9 @@ public:
   }
 
   /// The parts of `units` at one level, hottest first.
-  [[nodiscard]] std::vector<Group> parts(const std::vector<int> &units, std::size_t level) const {
+  [[nodiscard]] std::vector<Group> parts(const std::vector<UnitId> &units, std::size_t level) const {
     std::map<int, Group> by_label;
-    for (const int unit : units) {
+    for (const UnitId unit : units) {
       Group &group = by_label[labels_[level][unit]];
       group.units.push_back(unit);
       group.heat += heat_[unit];
@@ -64,7 +64,7 @@ public:
   }
 
   /// The parts at the first level that divides `units`.
-  [[nodiscard]] std::vector<Group> split(const std::vector<int> &units) const {
+  [[nodiscard]] std::vector<Group> split(const std::vector<UnitId> &units) const {
     for (std::size_t level = 1; level < levels.size() && units.size() > 1; ++level)
       if (std::vector<Group> groups = parts(units, level); groups.size() > 1) return groups;
     return {};
@@ -78,13 +78,13 @@ private:
 } // namespace
 
 std::vector<Flow> find_flows(const Model &model, const Weights &weights) {
-  const std::vector<int> roots = find_roots(model);
-  std::map<std::pair<int, int>, double> counts;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
+  const std::vector<NodeId> roots = find_roots(model);
+  std::map<std::pair<UnitId, UnitId>, double> counts;
+  for (const NodeId n : model.nodes.ids()) {
     const Node &root = model.nodes[roots[n]];
     if (model.nodes[n].op != Op::load || root.op != Op::store) continue;
-    const int from = leader(model, model.nodes[n].unit);
-    const int to = leader(model, root.unit);
+    const UnitId from = leader(model, model.nodes[n].unit);
+    const UnitId to = leader(model, root.unit);
     if (from != to) counts[{from, to}] += weights.nodes[n].count;
   }
   std::vector<Flow> flows;
@@ -100,15 +100,15 @@ std::vector<int> condense(const Model &model, const std::vector<Flow> &flows) {
 }
 
 Groups find_groups(const Model &model, const Weights &weights) {
-  std::vector<int> units;
-  for (int u = 0; u < std::ssize(model.units); ++u)
+  std::vector<UnitId> units;
+  for (const UnitId u : model.units.ids())
     if (is_tunable(model.units[u]) && !is_compute(model.units[u])) units.push_back(u);
   const GroupFinder finder(model, weights);
   Groups groups{.all = finder.parts(units, 0), .of_unit = std::vector<int>(model.units.size(), none)};
   groups.outermost = static_cast<int>(groups.all.size());
   for (int g = 0; g < groups.outermost; ++g)
-    for (const int unit : groups.all[g].units) groups.of_unit[unit] = g;
-  for (int u = 0; u < std::ssize(model.units); ++u) groups.of_unit[u] = groups.of_unit[leader(model, u)];
+    for (const UnitId unit : groups.all[g].units) groups.of_unit[unit] = g;
+  for (const UnitId u : model.units.ids()) groups.of_unit[u] = groups.of_unit[leader(model, u)];
 
   for (std::size_t g = 0; g < groups.all.size(); ++g)
     for (Group &child : finder.split(groups.all[g].units)) {

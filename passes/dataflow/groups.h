@@ -7,8 +7,8 @@ namespace mixtune {
 
 /// Values pass from one unit to another, `count` times in all.
 struct Flow {
-  int from = none;
-  int to = none;
+  UnitId from;
+  UnitId to;
   double count = 0;
 };
 
@@ -19,7 +19,7 @@ std::vector<Flow> find_flows(const Model &model, const Weights &weights);
 std::vector<int> condense(const Model &model, const std::vector<Flow> &flows);
 
 struct Group {
-  std::vector<int> units;
+  std::vector<UnitId> units;
   std::vector<int> children; ///< The groups that it splits into; none for a single unit.
   double heat = 0;           ///< Its units' loads and stores.
 };

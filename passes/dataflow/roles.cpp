@@ -17,7 +17,7 @@ std::vector<UnitRole> find_roles(const Model &model, const Weights &weights) {
     double footprint = 0;
   };
   std::vector<Use> uses(model.units.size());
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     if (model.nodes[n].unit == none) continue;
     Use &use = uses[leader(model, model.nodes[n].unit)];
     (model.nodes[n].op == Op::load ? use.loads : use.stores) += weights.nodes[n].count;
@@ -25,10 +25,10 @@ std::vector<UnitRole> find_roles(const Model &model, const Weights &weights) {
         std::max(use.footprint, model.nodes[n].op == Op::library ? 2 * tiny_bytes : weights.nodes[n].footprint);
   }
   std::vector<UnitRole> roles;
-  for (std::size_t u = 0; u < uses.size(); ++u) {
+  for (const UnitId u : model.units.ids()) {
     const auto any = [&](auto test) {
       return std::ranges::any_of(model.units[u].variables,
-                                 [&](int variable) { return test(model.variables[variable]); });
+                                 [&](VariableId variable) { return test(model.variables[variable]); });
     };
     const bool lasts =
         any([](const Variable &each) { return each.kind == VariableKind::global || each.kind == VariableKind::field; });

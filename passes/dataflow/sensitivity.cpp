@@ -28,8 +28,8 @@ constexpr double buffer_prominence = 4;
 constexpr double statement_prominence = 0.25;
 
 /// The factor by which a node's relative error reaches its parent.
-double gain(const Model &model, const Weights &weights, int n) {
-  const int parent = model.nodes[n].parent;
+double gain(const Model &model, const Weights &weights, NodeId n) {
+  const NodeId parent = model.nodes[n].parent;
   const ValueRange &operand = weights.nodes[n].values;
   const ValueRange &result = weights.nodes[parent].values;
   if (model.nodes[parent].op == Op::sqrt) return 0.5;
@@ -45,8 +45,8 @@ public:
         weights_(weights), roots_(find_roots(model)) {
     count_terms();
     // Until the units are known, `of_node` is relative to the node's root.
-    for (int n = static_cast<int>(of_node.size()); n-- > 0;) {
-      const int parent = model.nodes[n].parent;
+    for (const NodeId n : model.nodes.reversed_ids()) {
+      const NodeId parent = model.nodes[n].parent;
       if (parent != none) of_node[n] = of_node[parent] * gain(model, weights, n) * repeats(n);
     }
     propagate();
@@ -62,7 +62,7 @@ private:
     accumulates_ = find_accumulations(model_);
     std::vector<double> additions(terms.size());
     std::vector<double> resets(terms.size());
-    for (std::size_t n = 0; n < model_.nodes.size(); ++n) {
+    for (const NodeId n : model_.nodes.ids()) {
       const Node &node = model_.nodes[n];
       if (node.op != Op::store) continue;
       (accumulates_[n] ? additions : resets)[node.unit] += weights_.nodes[n].count;
@@ -73,9 +73,9 @@ private:
   }
 
   /// The errors of a sum's terms add up, at random.
-  [[nodiscard]] double repeats(int n) const {
-    const int root = roots_[n];
-    const int parent = model_.nodes[n].parent;
+  [[nodiscard]] double repeats(NodeId n) const {
+    const NodeId root = roots_[n];
+    const NodeId parent = model_.nodes[n].parent;
     const bool is_term = accumulates_[root] && model_.nodes[parent].parent == root &&
                          model_.nodes[n].unit != model_.nodes[root].unit &&
                          weights_.nodes[n].values.mean < weights_.nodes[parent].values.mean;
@@ -83,7 +83,7 @@ private:
     return std::sqrt(std::min(terms[model_.nodes[root].unit], 1 / gain(model_, weights_, n)));
   }
 
-  [[nodiscard]] double of_root(int root) const {
+  [[nodiscard]] double of_root(NodeId root) const {
     const Node &node = model_.nodes[root];
     if (node.op == Op::store) return of_unit[node.unit];
     return node.op == Op::compare ? comparison_sensitivity : 1;
@@ -91,14 +91,14 @@ private:
 
   /// Breadth first, and only twice: around a cycle, the noise in mean magnitudes would grow without bound.
   void propagate() {
-    std::vector<std::vector<int>> loads_into(of_unit.size());
+    std::vector<std::vector<NodeId>> loads_into(of_unit.size());
     std::vector<bool> is_read(of_unit.size());
-    std::vector<int> order;
-    const auto raise = [&](int unit, double sensitivity) {
+    std::vector<UnitId> order;
+    const auto raise = [&](UnitId unit, double sensitivity) {
       if (of_unit[unit] == 0) order.push_back(unit);
       of_unit[unit] = std::max(of_unit[unit], std::clamp(sensitivity, 1e-30, most_amplification));
     };
-    for (int n = 0; n < std::ssize(model_.nodes); ++n) {
+    for (const NodeId n : model_.nodes.ids()) {
       const Node &node = model_.nodes[n];
       const Node &root = model_.nodes[roots_[n]];
       if (node.op != Op::load || weights_.nodes[n].count == 0 || root.unit == node.unit) continue;
@@ -109,18 +109,18 @@ private:
         raise(node.unit, of_node[n] * of_root(roots_[n]));
     }
     // What is written and never read leaves by a way that the model does not show.
-    for (int u = 0; u < std::ssize(of_unit); ++u)
+    for (const UnitId u : model_.units.ids())
       if (!is_read[u]) raise(u, 1);
     for (int pass = 0; pass < 2; ++pass)
       for (std::size_t i = 0; i < order.size(); ++i) { // NOLINT(modernize-loop-convert): `order` grows
-        const int unit = order[i];
-        for (const int n : loads_into[unit]) raise(model_.nodes[n].unit, of_node[n] * of_unit[unit]);
+        const UnitId unit = order[i];
+        for (const NodeId n : loads_into[unit]) raise(model_.nodes[n].unit, of_node[n] * of_unit[unit]);
       }
   }
 
   const Model &model_;
   const Weights &weights_;
-  std::vector<int> roots_;
+  std::vector<NodeId> roots_;
   std::vector<bool> accumulates_;
 };
 
@@ -136,12 +136,12 @@ Weakness range_weakness(const ValueRange &range, double sensitivity) {
 }
 
 /// The copies of a cloned function are one piece of text, and share its prominence.
-double copies(const Model &model, int instance) {
+double copies(const Model &model, InstanceId instance) {
   return instance == none ? 1
                           : static_cast<double>(model.functions[model.instances[instance].function].instances.size());
 }
 
-Source storage_source(const Model &model, const Sensitivities &sensitivities, int unit, const ValueRange &range) {
+Source storage_source(const Model &model, const Sensitivities &sensitivities, UnitId unit, const ValueRange &range) {
   // The error of a long sum grows faster than a random walk, since like terms round alike.
   const double growth = std::pow(sensitivities.terms[unit], 0.6);
   const double sensitivity = sensitivities.of_unit[unit];
@@ -150,7 +150,7 @@ Source storage_source(const Model &model, const Sensitivities &sensitivities, in
                 .amplification = sensitivity * growth,
                 .weakness = range_weakness(range, sensitivity)};
   const std::vector<VariableId> &variables = model.units[leader(model, unit)].variables;
-  if (std::ranges::any_of(variables, [&](int variable) { return model.variables[variable].buffer; }))
+  if (std::ranges::any_of(variables, [&](VariableId variable) { return model.variables[variable].buffer; }))
     source.prominence = buffer_prominence;
   if (source.weakness == Weakness::nothing && source.amplification > notable_amplification)
     source.weakness = growth > sensitivity ? Weakness::long_sum : Weakness::cancellation;
@@ -162,9 +162,9 @@ std::vector<bool> find_state(const Model &model, const Weights &weights) {
   const std::vector<int> components = condense(model, find_flows(model, weights));
   std::vector<int> sizes(model.units.size());
   for (const int component : components) ++sizes[component];
-  const std::vector<int> roots = find_roots(model);
+  const std::vector<NodeId> roots = find_roots(model);
   std::vector<bool> is_state(model.units.size());
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+  for (const NodeId n : model.nodes.ids())
     if (const Node &node = model.nodes[n];
         node.op == Op::load && node.memory &&
         (model.nodes[roots[n]].unit == node.unit || sizes[components[leader(model, node.unit)]] > 1))
@@ -174,7 +174,7 @@ std::vector<bool> find_state(const Model &model, const Weights &weights) {
 
 void add_packed_sources(const Model &model, const Sensitivities &sensitivities, std::span<const Format> formats,
                         std::vector<Source> &sources) {
-  for (int u = 0; u < std::ssize(model.units); ++u)
+  for (const UnitId u : model.units.ids())
     for (const Format format : formats)
       if (is_packed(format) && is_tunable(model.units[u]) && model.units[u].packable &&
           model.units[u].original != format)
@@ -188,20 +188,20 @@ std::vector<Source> find_sources(const Model &model, const Weights &weights, std
   const std::vector<ValueRange> ranges = unit_ranges(model, weights);
   std::vector<Source> sources;
   std::vector<int> storage(model.units.size(), none);
-  for (int u = 0; u < std::ssize(model.units); ++u) {
+  for (const UnitId u : model.units.ids()) {
     if (!can_narrow(model.units[leader(model, u)])) continue;
     storage[u] = static_cast<int>(sources.size());
     sources.push_back(storage_source(model, sensitivities, u, ranges[u]));
   }
 
-  for (int instance = 0; instance < std::ssize(model.instances); ++instance)
-    for (const int local : model.instances[instance].locals)
+  for (const InstanceId instance : model.instances.ids())
+    for (const UnitId local : model.instances[instance].locals)
       if (storage[local] != none) sources[storage[local]].prominence /= copies(model, instance);
 
-  const std::vector<int> roots = find_roots(model);
+  const std::vector<NodeId> roots = find_roots(model);
   const std::vector<bool> is_state = find_state(model, weights);
-  std::map<int, Source> statements;
-  for (int n = 0; n < std::ssize(model.nodes); ++n) {
+  std::map<NodeId, Source> statements;
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     if (weights.nodes[n].count == 0) continue;
     Source &source = statements.try_emplace(roots[n], Source{.root = roots[n], .amplification = 0}).first->second;
@@ -226,7 +226,7 @@ std::vector<Source> find_sources(const Model &model, const Weights &weights, std
 bool is_active(const Source &source, const Formats &formats) {
   if (is_packed(source.format)) return formats.units[source.unit] == source.format;
   return (source.unit != none && formats.units[source.unit] != Format::fp64) ||
-         std::ranges::any_of(source.operations, [&](int node) { return formats.nodes[node] != Format::fp64; });
+         std::ranges::any_of(source.operations, [&](NodeId node) { return formats.nodes[node] != Format::fp64; });
 }
 
 std::vector<int> active_sources(const std::vector<Source> &sources, const Formats &formats) {

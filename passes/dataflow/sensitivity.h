@@ -13,13 +13,13 @@ enum class Weakness : std::uint8_t { nothing, cancellation, long_sum, large_inte
 
 /// A source of rounding error: the storage of a unit, or the arithmetic of a statement.
 struct Source {
-  int unit = none; ///< For storage.
-  int root = none; ///< For a statement.
+  UnitId unit; ///< For storage.
+  NodeId root; ///< For a statement.
   /// The statement's fp64 arithmetic, or that which reads the unit: a cast there rounds as narrow storage would,
   /// unless the unit is state, whose own rounding builds up.
-  std::vector<int> operations;
-  std::vector<int> units;   ///< The leaders whose narrowing can bring it in.
-  double amplification = 1; ///< The relative error of the results, over that of one rounding here.
+  std::vector<NodeId> operations;
+  std::vector<UnitId> units; ///< The leaders whose narrowing can bring it in.
+  double amplification = 1;  ///< The relative error of the results, over that of one rounding here.
   Weakness weakness = Weakness::nothing;
   Format format = Format::fp32; ///< What it rounds to. A buffer has a source of its own for each 16-bit format.
   double prominence = 1; ///< How likely it is, next to others, to have an error that the analysis cannot foresee.

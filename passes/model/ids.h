@@ -1,9 +1,10 @@
-// A distinct type for each kind of index, and lists that refuse an index of another kind.
+// A distinct type for each kind of index, and lists that refuse any other index.
 #pragma once
 
 #include <compare>
 #include <concepts>
 #include <fmt/format.h>
+#include <functional>
 #include <vector>
 
 namespace mixtune {
@@ -28,6 +29,10 @@ public:
   friend constexpr bool operator==(Id, Id) = default;
   friend constexpr auto operator<=>(Id, Id) = default;
 
+  // Every stored format holds an id as a plain number.
+  template <class Json> friend void to_json(Json &out, Id id) { out = id.position_; }
+  template <class Json> friend void from_json(const Json &in, Id &id) { id.position_ = in.template get<int>(); }
+
 private:
   int position_ = -1;
 };
@@ -40,8 +45,6 @@ public:
 
   T &operator[](Index id) { return this->data()[static_cast<int>(id)]; }
   const T &operator[](Index id) const { return this->data()[static_cast<int>(id)]; }
-  T &operator[](std::integral auto position) { return this->data()[position]; }
-  const T &operator[](std::integral auto position) const { return this->data()[position]; }
 
   Index add(T element) {
     this->push_back(std::move(element));
@@ -54,6 +57,14 @@ public:
     for (std::size_t position = 0; position < all.size(); ++position) all[position] = Index(position);
     return all;
   }
+  /// Last first. For nodes, that puts each parent before its operands.
+  [[nodiscard]] std::vector<Index> reversed_ids() const {
+    const std::vector<Index> all = ids();
+    return {all.rbegin(), all.rend()};
+  }
+
+private:
+  using std::vector<T>::at;
 };
 
 using FileId = Id<struct SourceFile>;
@@ -67,6 +78,8 @@ using CallId = Id<struct Call>;
 using AliasId = Id<struct Alias>;
 
 } // namespace mixtune
+
+template <class Tag> struct std::hash<mixtune::Id<Tag>> : std::hash<int> {};
 
 template <class Tag> struct fmt::formatter<mixtune::Id<Tag>> : fmt::formatter<int> {
   auto format(mixtune::Id<Tag> id, format_context &context) const {

@@ -32,7 +32,7 @@ Vector original_vector(const Model &model) {
 
 Vector uniform_vector(const Model &model, Format format) {
   Vector vector = original_vector(model);
-  for (std::size_t u = 0; u < vector.size(); ++u)
+  for (const UnitId u : model.units.ids())
     if (is_tunable(model.units[u]) && !is_compute(model.units[u])) vector[u] = allowed_format(model.units[u], format);
   if (format == Format::fp64) return vector;
 
@@ -40,7 +40,7 @@ Vector uniform_vector(const Model &model, Format format) {
   std::vector<bool> wide_operation(model.nodes.size());
   std::vector<bool> wide_value(model.nodes.size());
   std::vector<bool> reads(model.nodes.size());
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     const bool wide = formats.nodes[n] == Format::fp64;
     // On a GPU, even arithmetic on nothing but integers and literals is too slow in fp64.

@@ -1,7 +1,6 @@
 #include "passes/model/resolve.h"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <span>
 #include <unordered_map>
@@ -23,23 +22,23 @@ std::vector<bool> find_wide_instances(const Model &model, const Vector &units) {
 
 /// When some copies of a function serve changed buffers, the copies that do not keep the original text.
 Vector resolve_units(const Model &model, Vector units) {
-  for (std::size_t u = 0; u < units.size(); ++u)
+  for (const UnitId u : model.units.ids())
     units[u] = is_tunable(model.units[u]) ? allowed_format(model.units[u], units[u]) : model.units[u].original;
   // A buffer that has changed itself needs no copy.
   for (const WorkingCopy &function : model.working_copies)
     for (const Extent &extent : function.extents)
       if (extent.copy != none && units[extent.source] != model.units[extent.source].original)
         units[extent.copy] = units[extent.source];
-  const auto changed = [&](int instance) {
+  const auto changed = [&](InstanceId instance) {
     return std::ranges::any_of(model.instances[instance].buffers,
-                               [&](int unit) { return units[unit] != model.units[unit].original; });
+                               [&](UnitId unit) { return units[unit] != model.units[unit].original; });
   };
   const std::vector<bool> wide = find_wide_instances(model, units);
   for (const Function &function : model.functions) {
     const bool any_changed = std::ranges::any_of(function.instances, changed);
-    for (const int instance : function.instances)
+    for (const InstanceId instance : function.instances)
       if (!any_changed || changed(instance))
-        for (const int local : model.instances[instance].locals)
+        for (const UnitId local : model.instances[instance].locals)
           if (!model.units[local].pin && (!wide[instance] || units[model.units[local].follows] == Format::fp64))
             units[local] = allowed_format(model.units[local], units[model.units[local].follows]);
   }
@@ -47,24 +46,23 @@ Vector resolve_units(const Model &model, Vector units) {
 }
 
 /// For each node, the last of those that must be resolved with it.
-std::vector<int> find_clusters(const Model &model) {
-  std::vector<int> above(model.nodes.size());
-  std::iota(above.begin(), above.end(), 0);
-  const auto top = [&](int n) {
+std::vector<NodeId> find_clusters(const Model &model) {
+  std::vector<NodeId> above = model.nodes.ids();
+  const auto top = [&](NodeId n) {
     while (above[n] != n) n = above[n] = above[above[n]];
     return n;
   };
-  const auto join = [&](int one, int other) {
+  const auto join = [&](NodeId one, NodeId other) {
     const auto [low, high] = std::minmax({top(one), top(other)});
     above[low] = high;
   };
-  std::unordered_map<int, int> first_spelled;
-  for (int n = 0; n < std::ssize(above); ++n) {
+  std::unordered_map<NodeId, NodeId> first_spelled;
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     if (node.parent != none) join(n, node.parent);
     if (node.spelling != none) join(n, first_spelled.try_emplace(node.spelling, n).first->second);
   }
-  for (int n = 0; n < std::ssize(above); ++n) above[n] = top(n);
+  for (const NodeId n : model.nodes.ids()) above[n] = top(n);
   return above;
 }
 
@@ -76,7 +74,7 @@ public:
       : model_(model), nodes_(model.nodes), states_(nodes_.size()), units_(units) {}
 
   /// `chosen` holds whole clusters, with operands before their parents.
-  void run(std::span<const int> chosen, std::vector<Format> &formats) {
+  void run(std::span<const NodeId> chosen, std::vector<Format> &formats) {
     chosen_ = chosen;
     find_states();
     do {
@@ -94,8 +92,8 @@ private:
   };
 
   void find_states() {
-    for (const int n : chosen_) states_[n] = {.held = nodes_[n].rigid};
-    for (const int n : chosen_) {
+    for (const NodeId n : chosen_) states_[n] = {.held = nodes_[n].rigid};
+    for (const NodeId n : chosen_) {
       const Node &node = nodes_[n];
       State &state = states_[n];
       state.touched |= node.op == Op::load && units_[node.unit] != model_.units[node.unit].original;
@@ -104,7 +102,7 @@ private:
       states_[node.parent].touched |= state.touched;
       states_[node.parent].runs |= state.runs;
     }
-    for (const int n : std::views::reverse(chosen_)) {
+    for (const NodeId n : std::views::reverse(chosen_)) {
       const Node &node = nodes_[n];
       State &state = states_[n];
       if (node.parent != none) {
@@ -118,8 +116,8 @@ private:
 
   /// Leaves `follow` on the nodes that have only constants and integers below them.
   void from_operands(std::vector<Format> &formats) const {
-    for (const int n : chosen_) formats[n] = Format::follow;
-    for (const int n : chosen_) {
+    for (const NodeId n : chosen_) formats[n] = Format::follow;
+    for (const NodeId n : chosen_) {
       const Node &node = nodes_[n];
       const State &state = states_[n];
       const bool forced = is_arithmetic(node.op) && state.forced != Format::follow;
@@ -138,7 +136,7 @@ private:
   }
 
   void from_parents(std::vector<Format> &formats) const {
-    for (const int n : std::views::reverse(chosen_)) {
+    for (const NodeId n : std::views::reverse(chosen_)) {
       const Node &node = nodes_[n];
       if (formats[n] != Format::follow) continue;
       formats[n] = node.original;
@@ -152,28 +150,26 @@ private:
 
   /// Shared text changes only if every node that it spells wants the change.
   bool hold_disagreements(const std::vector<Format> &formats) {
-    std::unordered_map<int, bool> stays;
-    for (const int n : chosen_)
+    std::unordered_map<NodeId, bool> stays;
+    for (const NodeId n : chosen_)
       if (nodes_[n].spelling != none) stays[nodes_[n].spelling] |= formats[n] == nodes_[n].original;
     bool any = false;
-    for (const int n : chosen_)
+    for (const NodeId n : chosen_)
       if (nodes_[n].spelling != none && formats[n] != nodes_[n].original && stays[nodes_[n].spelling])
         any = states_[n].held = true;
     return any;
   }
 
   const Model &model_;
-  const std::vector<Node> &nodes_;
+  const List<Node> &nodes_;
   std::vector<State> states_;
   const Vector &units_;
-  std::span<const int> chosen_;
+  std::span<const NodeId> chosen_;
 };
 
 Formats resolve(const Model &model, const Vector &vector) {
   Formats formats{.units = resolve_units(model, vector), .nodes = std::vector<Format>(model.nodes.size())};
-  std::vector<int> all(model.nodes.size());
-  std::iota(all.begin(), all.end(), 0);
-  NodeResolver(model, formats.units).run(all, formats.nodes);
+  NodeResolver(model, formats.units).run(model.nodes.ids(), formats.nodes);
   return formats;
 }
 
@@ -184,15 +180,15 @@ Resolver::Resolver(const Model &model)
   for (const Unit &unit : model.units)
     if (unit.follows != none) steers_copies_[unit.follows] = true;
   for (const Instance &instance : model.instances)
-    for (const int unit : instance.buffers) steers_copies_[unit] = true;
+    for (const UnitId unit : instance.buffers) steers_copies_[unit] = true;
   for (const WorkingCopy &function : model.working_copies)
     for (const Extent &extent : function.extents) steers_copies_[extent.source] = true;
   for (const Call &call : model.calls)
     if (call.compute != none) steers_copies_[call.compute] = true;
-  const std::vector<int> cluster_of = find_clusters(model);
-  for (int n = 0; n < std::ssize(cluster_of); ++n) {
+  const std::vector<NodeId> cluster_of = find_clusters(model);
+  for (const NodeId n : model.nodes.ids()) {
     clusters_[cluster_of[n]].push_back(n);
-    for (const int unit : {model.nodes[n].unit, model.nodes[n].compute})
+    for (const UnitId unit : {model.nodes[n].unit, model.nodes[n].compute})
       if (unit != none) clusters_of_unit_[unit].push_back(cluster_of[n]);
   }
 }
@@ -200,11 +196,11 @@ Resolver::Resolver(const Model &model)
 Resolver::~Resolver() = default;
 
 void Resolver::move_units(const Vector &vector, Change &change) {
-  const auto set = [&](int unit, Format format) {
+  const auto set = [&](UnitId unit, Format format) {
     if (formats_.units[unit] != format) change.units.emplace_back(unit, std::exchange(formats_.units[unit], format));
   };
   bool moves_copies = false;
-  for (int u = 0; u < std::ssize(vector); ++u) {
+  for (const UnitId u : model_.units.ids()) {
     if (vector[u] == vector_[u]) continue;
     vector_[u] = vector[u];
     if (is_tunable(model_.units[u])) set(u, allowed_format(model_.units[u], vector[u]));
@@ -212,20 +208,20 @@ void Resolver::move_units(const Vector &vector, Change &change) {
   }
   if (!moves_copies) return;
   const Vector units = resolve_units(model_, vector);
-  for (int u = 0; u < std::ssize(units); ++u) set(u, units[u]);
+  for (const UnitId u : model_.units.ids()) set(u, units[u]);
 }
 
 Resolver::Change Resolver::move_to(const Vector &vector) {
   Change change;
   move_units(vector, change);
   std::vector<bool> reached(clusters_.size());
-  std::vector<int> nodes;
+  std::vector<NodeId> nodes;
   for (const auto &[unit, before] : change.units)
-    for (const int cluster : clusters_of_unit_[unit]) {
+    for (const NodeId cluster : clusters_of_unit_[unit]) {
       if (!reached[cluster]) nodes.insert(nodes.end(), clusters_[cluster].begin(), clusters_[cluster].end());
       reached[cluster] = true;
     }
-  for (const int n : nodes) change.nodes.emplace_back(n, formats_.nodes[n]);
+  for (const NodeId n : nodes) change.nodes.emplace_back(n, formats_.nodes[n]);
   nodes_->run(nodes, formats_.nodes);
   std::erase_if(change.nodes, [&](const auto &each) { return formats_.nodes[each.first] == each.second; });
   return change;

@@ -29,8 +29,8 @@ class Resolver {
 public:
   /// What a move changed, each with the format that it had before.
   struct Change {
-    std::vector<std::pair<int, Format>> units;
-    std::vector<std::pair<int, Format>> nodes;
+    std::vector<std::pair<UnitId, Format>> units;
+    std::vector<std::pair<NodeId, Format>> nodes;
   };
 
   /// Starts at the original vector. `model` must outlive the resolver.
@@ -48,9 +48,9 @@ private:
   Vector vector_;
   Formats formats_;
   std::unique_ptr<class NodeResolver> nodes_;
-  std::vector<bool> steers_copies_;                ///< By unit: whether other units' formats depend on it.
-  std::vector<std::vector<int>> clusters_;         ///< The nodes of statements that share text.
-  std::vector<std::vector<int>> clusters_of_unit_; ///< Those that name it.
+  std::vector<bool> steers_copies_;                   ///< By unit: whether other units' formats depend on it.
+  std::vector<std::vector<NodeId>> clusters_;         ///< The nodes of statements that share text.
+  std::vector<std::vector<NodeId>> clusters_of_unit_; ///< Those that name it.
 };
 
 } // namespace mixtune

@@ -39,17 +39,17 @@ std::vector<std::vector<const Call *>> calls_by_callee(const Model &model) {
   return calls;
 }
 
-Weights static_weights(const Model &model, const std::map<int, Launches> &launches) {
+Weights static_weights(const Model &model, const std::map<FunctionId, Launches> &launches) {
   std::vector<double> entries(model.instances.size(), 1);
-  const auto executions = [&](int instance, int loop) {
+  const auto executions = [&](InstanceId instance, LoopId loop) {
     double count = instance == none ? 1 : entries[instance];
     for (; loop != none; loop = model.loops[loop].parent) count *= trips;
     return std::min(count, most_executions);
   };
   const std::vector<std::vector<const Call *>> calls_to = calls_by_callee(model);
-  for (int f = 0; f < std::ssize(model.functions); ++f) {
+  for (const FunctionId f : model.functions.ids()) {
     const Function &function = model.functions[f];
-    for (const int instance : function.instances) {
+    for (const InstanceId instance : function.instances) {
       for (const Call *call : calls_to[instance])
         entries[instance] =
             std::max(entries[instance], executions(call->caller, call->loop) * (function.kernel ? assumed_grid : 1));
@@ -62,7 +62,7 @@ Weights static_weights(const Model &model, const std::map<int, Launches> &launch
   for (const Node &node : model.nodes)
     weights.nodes.push_back(
         {.count = executions(node.instance, node.loop), .footprint = node.memory ? assumed_footprint : 0});
-  for (int loop = 0; loop < std::ssize(model.loops); ++loop)
+  for (const LoopId loop : model.loops.ids())
     weights.loops.push_back({.iterations = executions(model.loops[loop].instance, loop)});
   for (const Transfer &transfer : model.transfers)
     weights.transfers.push_back(executions(transfer.instance, transfer.loop) * assumed_grid);
@@ -71,8 +71,8 @@ Weights static_weights(const Model &model, const std::map<int, Launches> &launch
 
 std::vector<ValueRange> unit_ranges(const Model &model, const Weights &weights) {
   std::vector<ValueRange> ranges(model.units.size());
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
-    const int unit = model.nodes[n].unit;
+  for (const NodeId n : model.nodes.ids()) {
+    const UnitId unit = model.nodes[n].unit;
     if (unit == none) continue;
     ranges[unit].merge(weights.nodes[n].values);
     if (leader(model, unit) != unit) ranges[leader(model, unit)].merge(weights.nodes[n].values);
@@ -80,9 +80,9 @@ std::vector<ValueRange> unit_ranges(const Model &model, const Weights &weights) 
   return ranges;
 }
 
-std::vector<int> find_roots(const Model &model) {
-  std::vector<int> roots(model.nodes.size());
-  for (int n = static_cast<int>(roots.size()); n-- > 0;)
+std::vector<NodeId> find_roots(const Model &model) {
+  std::vector<NodeId> roots(model.nodes.size());
+  for (const NodeId n : model.nodes.reversed_ids())
     roots[n] = model.nodes[n].parent == none ? n : roots[model.nodes[n].parent];
   return roots;
 }

@@ -71,7 +71,7 @@ struct Launches {
 
 /// Weights for a program that was not profiled: each loop is taken to make 32 iterations. A CUDA launch or
 /// transfer counts as a nest of three loops, except for the kernels in `launches`, which is by function.
-Weights static_weights(const Model &model, const std::map<int, Launches> &launches = {});
+Weights static_weights(const Model &model, const std::map<FunctionId, Launches> &launches = {});
 
 /// For each instance, the calls of it.
 std::vector<std::vector<const Call *>> calls_by_callee(const Model &model);
@@ -80,14 +80,14 @@ std::vector<std::vector<const Call *>> calls_by_callee(const Model &model);
 std::vector<ValueRange> unit_ranges(const Model &model, const Weights &weights);
 
 /// For each node, the root of its tree.
-std::vector<int> find_roots(const Model &model);
+std::vector<NodeId> find_roots(const Model &model);
 
 /// Whether a vector may narrow this unit's storage.
 inline bool can_narrow(const Unit &unit) { return is_tunable(unit) && unit.original == Format::fp64; }
 
 /// The unit whose format a vector sets for this one: itself, or the one that it follows.
-inline UnitId leader(const Model &model, int unit) {
-  return model.units[unit].follows == none ? UnitId(unit) : model.units[unit].follows;
+inline UnitId leader(const Model &model, UnitId unit) {
+  return model.units[unit].follows == none ? unit : model.units[unit].follows;
 }
 
 } // namespace mixtune

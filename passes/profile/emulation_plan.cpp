@@ -26,13 +26,13 @@ std::optional<mixtune_slot_kind> slot_kind(Op op) {
 
 /// For each node, the bits of its byte.
 std::vector<char> rounding_bits(const Model &model, const Formats &formats) {
-  const auto is_narrowed = [&](int n) {
+  const auto is_narrowed = [&](NodeId n) {
     return model.nodes[n].original == Format::fp64 && formats.nodes[n] != Format::fp64;
   };
   std::vector<char> bits(model.nodes.size());
   std::vector<bool> has_operand(bits.size());
   std::vector<bool> reads_narrowed(bits.size());
-  for (int n = 0; n < std::ssize(bits); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     if (is_narrowed(n)) bits[n] |= mixtune_rounds_result | mixtune_rounds_first | mixtune_rounds_others;
     if (node.parent == none) continue;
@@ -61,27 +61,27 @@ EmulationPlan::EmulationPlan(const Model &model) : model_(model) {
     rows_.push_back(row < most_rows ? row : 0);
     row_count_ = std::max<std::size_t>(row_count_, rows_.back() + 1);
   }
-  const auto has_copies = [&](int instance) {
+  const auto has_copies = [&](InstanceId instance) {
     return instance != none && copies[model.functions[model.instances[instance].function].place] > 1;
   };
-  std::map<std::pair<int, Key>, int> seen;
-  const auto use = [&](int index, int instance, const Key &key) {
+  std::map<std::pair<InstanceId, Key>, int> seen;
+  const auto use = [&](InstanceId instance, const Key &key) {
     const int occurrence = key.second == mixtune_slot_library ? 0 : seen[{instance, key}]++;
     Slots &slots = places_[key];
     slots.count = std::max(slots.count, occurrence + 1);
     slots.has_copies |= has_copies(instance);
-    return Use{index, instance == none ? 0 : rows_[instance], &slots, occurrence};
+    return Use{instance == none ? 0 : rows_[instance], &slots, occurrence};
   };
-  for (int n = 0; n < std::ssize(model.nodes); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     Place place = node.place;
     if (node.op == Op::library) place.column = 0;
     if (const auto kind = slot_kind(node.op); kind && place.file != none)
-      nodes_.push_back(use(n, node.instance, {place, *kind}));
+      nodes_.emplace_back(n, use(node.instance, {place, *kind}));
   }
-  for (int c = 0; c < std::ssize(model.calls); ++c)
+  for (const CallId c : model.calls.ids())
     if (const Call &call = model.calls[c]; has_copies(call.callee) && call.place.file != none)
-      calls_.push_back(use(c, call.caller, {call.place, mixtune_slot_call}));
+      calls_.emplace_back(c, use(call.caller, {call.place, mixtune_slot_call}));
   for (auto &[key, slots] : places_) {
     slots.first = static_cast<int>(row_size_);
     row_size_ += slots.count;
@@ -106,8 +106,8 @@ std::size_t EmulationPlan::position(const Use &use) const {
 std::string EmulationPlan::table(const Formats &formats) const {
   const std::vector<char> bits = rounding_bits(model_, formats);
   std::string table(row_count_ * row_size_, '\0');
-  for (const Use &use : nodes_) table[position(use)] |= bits[use.index];
-  for (const Use &use : calls_) table[position(use)] = static_cast<char>(rows_[model_.calls[use.index].callee]);
+  for (const auto &[n, use] : nodes_) table[position(use)] |= bits[n];
+  for (const auto &[call, use] : calls_) table[position(use)] = static_cast<char>(rows_[model_.calls[call].callee]);
   return table;
 }
 

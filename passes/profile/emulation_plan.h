@@ -35,7 +35,6 @@ private:
 
   /// One node or call. `occurrence` counts those before it that have its instance and its key.
   struct Use {
-    int index = none;
     int row = 0;
     const Slots *slots = nullptr;
     int occurrence = 0;
@@ -46,8 +45,8 @@ private:
   const Model &model_;
   std::vector<int> rows_; ///< By instance.
   std::map<Key, Slots> places_;
-  std::vector<Use> nodes_;
-  std::vector<Use> calls_;
+  std::vector<std::pair<NodeId, Use>> nodes_;
+  std::vector<std::pair<CallId, Use>> calls_;
   std::size_t row_size_ = 1;
   std::size_t row_count_ = 1;
 };

@@ -45,7 +45,7 @@ std::vector<double> instance_shares(const Model &model, const Profile &profile) 
   for (const Function &function : model.functions) {
     std::vector<double> counts;
     double total = 0;
-    for (const int instance : function.instances) {
+    for (const InstanceId instance : function.instances) {
       double count = 0;
       for (const Call *call : calls_to[instance]) {
         const PlaceProfile &site = near_place(profile, call->place);
@@ -62,15 +62,15 @@ std::vector<double> instance_shares(const Model &model, const Profile &profile) 
 
 /// A node without a site of its own runs as often as its parent; a root without one, as often as its operands.
 std::vector<double> node_counts(const Model &model, const Profile &profile) {
-  const std::vector<Node> &nodes = model.nodes;
+  const List<Node> &nodes = model.nodes;
   std::vector<std::optional<double>> own(nodes.size());
   std::vector<std::optional<double>> below(nodes.size());
-  for (std::size_t n = 0; n < nodes.size(); ++n) {
+  for (const NodeId n : nodes.ids()) {
     if (const PlaceProfile *site = at_place(profile, nodes[n].place)) below[n] = own[n] = site->count;
     if (nodes[n].parent != none) below[nodes[n].parent] = std::max(below[nodes[n].parent], below[n]);
   }
   std::vector<double> counts(nodes.size());
-  for (std::size_t n = nodes.size(); n-- > 0;) {
+  for (const NodeId n : nodes.reversed_ids()) {
     if (nodes[n].parent != none)
       counts[n] = own[n].value_or(counts[nodes[n].parent]);
     else
@@ -81,7 +81,7 @@ std::vector<double> node_counts(const Model &model, const Profile &profile) {
 
 /// Passing an argument or returning a value leaves no site, so such a store takes the values of its operand.
 void match_values(const Model &model, const Profile &profile, std::vector<NodeWeight> &weights) {
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     const PlaceProfile *site = at_place(profile, node.place);
     if (site != nullptr && node.op != Op::constant && weights[n].count > 0) {
@@ -108,7 +108,7 @@ Weights match(const Model &model, const Profile &profile) {
   weights.loops.resize(model.loops.size());
   const std::vector<double> shares = instance_shares(model, profile);
   const std::vector<double> counts = node_counts(model, profile);
-  for (std::size_t n = 0; n < model.nodes.size(); ++n) {
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     const double count = counts[n] * (node.instance == none ? 1 : shares[node.instance]);
     weights.nodes[n].count = count;
@@ -119,7 +119,7 @@ Weights match(const Model &model, const Profile &profile) {
 }
 
 FileIndex::FileIndex(const Model &model, const std::filesystem::path &root) {
-  for (std::size_t f = 0; f < model.files.size(); ++f)
+  for (const FileId f : model.files.ids())
     files_.emplace(std::filesystem::weakly_canonical(root / model.files[f].path), f);
 }
 

@@ -34,7 +34,7 @@ void add_record(const mixtune_probe_record &record, NodeWeight &total) {
 /// The copies of a function share its probes, so a count is divided among them as the estimates are.
 void give_to_nodes(const Model &model, const Probe &probe, const NodeWeight &measured, const Weights &estimates,
                    Weights &weights) {
-  std::map<int, double> by_instance;
+  std::map<InstanceId, double> by_instance;
   for (const NodeId n : probe.nodes) by_instance[model.nodes[n].instance] = std::max(1.0, estimates.nodes[n].count);
   double total = 0;
   for (const auto &[instance, estimate] : by_instance) total += estimate;
@@ -51,18 +51,18 @@ void give_to_nodes(const Model &model, const Probe &probe, const NodeWeight &mea
 /// A node without a probe runs as often as its tree. A tree without one runs as often as the nearest in its loop, or
 /// else keeps its estimate, unless the probes show that its function never ran.
 void count_unprobed(const Model &model, const std::vector<bool> &probed, Weights &weights) {
-  const std::vector<int> roots = find_roots(model);
-  std::map<int, double> tree_counts;
-  std::map<int, double> instance_counts;
-  std::map<std::pair<int, int>, std::map<int, double>> line_counts; // By instance and loop.
-  for (std::size_t n = 0; n < probed.size(); ++n) {
+  const std::vector<NodeId> roots = find_roots(model);
+  std::map<NodeId, double> tree_counts;
+  std::map<InstanceId, double> instance_counts;
+  std::map<std::pair<InstanceId, LoopId>, std::map<int, double>> line_counts;
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     if (!probed[n]) continue;
     for (double *most : {&tree_counts[roots[n]], &instance_counts[node.instance],
                          &line_counts[{node.instance, node.loop}][node.place.line]})
       *most = std::max(*most, weights.nodes[n].count);
   }
-  for (std::size_t n = probed.size(); n-- > 0;) {
+  for (const NodeId n : model.nodes.reversed_ids()) {
     const Node &node = model.nodes[n];
     double &count = weights.nodes[n].count;
     if (probed[n]) continue;
@@ -126,7 +126,7 @@ std::string read_probes(const Model &model, const std::filesystem::path &folder,
   }
   count_unprobed(model, probed, weights);
   for (LoopWeight &loop : weights.loops) loop.iterations = 0;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+  for (const NodeId n : model.nodes.ids())
     if (const LoopId loop = model.nodes[n].loop; loop != none)
       weights.loops[loop].iterations = std::max(weights.loops[loop].iterations, weights.nodes[n].count);
   return {};

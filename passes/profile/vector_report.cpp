@@ -39,8 +39,7 @@ void mark_vectorized(const Model &model, std::string_view report, const std::fil
   std::set<Place> vectorized;
   for (const Place &line : lines)
     if (const std::optional<Place> loop = loop_at(model, line)) vectorized.insert(*loop);
-  for (std::size_t l = 0; l < model.loops.size(); ++l)
-    weights.loops[l].vectorized |= vectorized.contains(model.loops[l].place);
+  for (const LoopId l : model.loops.ids()) weights.loops[l].vectorized |= vectorized.contains(model.loops[l].place);
 }
 
 } // namespace mixtune

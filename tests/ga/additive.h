@@ -18,8 +18,8 @@ public:
     std::normal_distribution<double> normal;
     for (int k = 0; k < kernels; ++k) kernels_.push_back(sketch.kernel(1e8 * std::exp(normal(random_))));
     errors.resize(sketch.model.units.size());
-    for (const std::vector<int> &units : kernels_) {
-      for (const int unit : units)
+    for (const std::vector<UnitId> &units : kernels_) {
+      for (const UnitId unit : units)
         for (double &error : errors[unit]) error = 0.4 * std::exp(normal(random_)) / std::sqrt(kernels);
       if (random_() % 6 == 0)
         errors[units[random_() % 2]].at(random_() % checks) = 5 * std::exp(2 * std::abs(normal(random_)));
@@ -43,9 +43,9 @@ public:
 
   /// Knowing the truth, it narrows whole kernels, those that save most for their error first.
   [[nodiscard]] double informed_time() const {
-    std::multimap<double, const std::vector<int> *> by_price;
+    std::multimap<double, const std::vector<UnitId> *> by_price;
     const Vector original = original_vector(sketch.model);
-    for (const std::vector<int> &units : kernels_) {
+    for (const std::vector<UnitId> &units : kernels_) {
       const Vector alone = with(original, units);
       by_price.emplace(std::pow(std::ranges::max(true_errors(alone)), 2) / (1 - true_time(alone)), &units);
     }
@@ -89,8 +89,8 @@ public:
   int patch_size(const Vector &vector) override { return static_cast<int>(std::ranges::count(vector, Format::fp32)); }
 
 private:
-  static Vector with(Vector vector, const std::vector<int> &units) {
-    for (const int unit : units) vector[unit] = Format::fp32;
+  static Vector with(Vector vector, const std::vector<UnitId> &units) {
+    for (const UnitId unit : units) vector[unit] = Format::fp32;
     return vector;
   }
 
@@ -98,7 +98,7 @@ private:
   [[nodiscard]] std::vector<double> true_errors(const Vector &vector) const {
     const Formats formats = resolve(sketch.model, vector);
     std::vector<bool> rounded(vector.size());
-    for (std::size_t n = 0; n < formats.nodes.size(); ++n)
+    for (const NodeId n : sketch.model.nodes.ids())
       if (const Node &node = sketch.model.nodes[n]; node.unit != none)
         rounded[node.unit] = rounded[node.unit] || formats.nodes[n] != Format::fp64 ||
                              (node.parent != none && formats.nodes[node.parent] != Format::fp64);
@@ -120,7 +120,7 @@ private:
   }
 
   std::mt19937 random_;
-  std::vector<std::vector<int>> kernels_;
+  std::vector<std::vector<UnitId>> kernels_;
   std::optional<CostModel> cost_;
   std::vector<double> gains_; ///< By region: the true saving over the predicted one.
 };

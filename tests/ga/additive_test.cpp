@@ -62,10 +62,10 @@ TEST(AdditiveErrors, AReasonNamesTheCheckAndItsMeasuredError) {
   EXPECT_THAT(evidence[0].reason, AllOf(HasSubstr("emulated as fp32 by itself"), HasSubstr("check 1")));
   EXPECT_THAT(evidence[6].reason, HasSubstr("check 0"));
 
-  std::vector<int> covered;
+  std::vector<UnitId> covered;
   for (const Contribution &part : measure_error_budget(problem, program, winner))
     covered.insert(covered.end(), part.units.begin(), part.units.end());
-  for (int u = 0; u < std::ssize(winner); ++u)
+  for (const UnitId u : problem.model.units.ids())
     EXPECT_EQ(std::ranges::count(covered, u), winner[u] == Format::fp32 ? 1 : 0);
 }
 
@@ -75,7 +75,7 @@ protected:
   std::vector<Source> sources;
 
   EightSources() {
-    for (int s = 0; s < 8; ++s) sources.push_back({.unit = s, .units = {s}});
+    for (int s = 0; s < 8; ++s) sources.push_back({.unit = UnitId(s), .units = {UnitId(s)}});
   }
 };
 
@@ -103,22 +103,22 @@ TEST_F(EightSources, AreBlamedByEachCheckApart) {
 
 TEST(ExpertStarts, KeepTheStateOrTheSumsWide) {
   Sketch sketch;
-  const int state = sketch.array();
-  const int table = sketch.array();
-  const int term = sketch.scalar();
-  const int flux = sketch.scalar();
+  const UnitId state = sketch.array();
+  const UnitId table = sketch.array();
+  const UnitId term = sketch.scalar();
+  const UnitId flux = sketch.scalar();
   sketch.loop(1e8);
   sketch.store(term, sketch.load(state));
   sketch.store(flux, sketch.apply(Op::math, {sketch.apply(Op::math, {sketch.load(term)})}));
   sketch.store(state, sketch.apply(Op::multiply, {sketch.load(flux), sketch.load(table)}));
-  const int sum = sketch.total(state, 1e7);
+  const UnitId sum = sketch.total(state, 1e7);
   const Problem problem = sketch.problem();
   const CostModel cost(problem);
   SyntheticEvaluator evaluator(sketch);
   History history(problem, cost, evaluator, {}, {});
   const SearchOptions options;
   const Groups groups = find_groups(sketch.model, sketch.weights);
-  std::vector<std::vector<int>> narrowed;
+  std::vector<std::vector<UnitId>> narrowed;
   for (const Vector &start : expert_starts({problem, options, cost, groups, history, Random(1)},
                                            uniform_vector(sketch.model, Format::fp32))) {
     EXPECT_EQ(start[sum], Format::fp64);

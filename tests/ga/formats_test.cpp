@@ -33,7 +33,7 @@ TEST(Ranges, GiveTheShareLostAndAScaleThatFits) {
 class ThreeArrays : public testing::Test {
 protected:
   Sketch sketch{.hardware = load_hardware("a100")};
-  std::vector<int> arrays;
+  std::vector<UnitId> arrays;
 
   ThreeArrays() {
     for (int i = 0; i < 3; ++i) {
@@ -91,7 +91,7 @@ TEST_F(ThreeArrays, CountByTheirBytesWhenMemoryIsTheObjective) {
 /// Passes when the array `needed` is wide.
 class NeedsOneWide : public SyntheticEvaluator {
 public:
-  NeedsOneWide(const Sketch &sketch, int needed) : SyntheticEvaluator(sketch), needed_(needed) {}
+  NeedsOneWide(const Sketch &sketch, UnitId needed) : SyntheticEvaluator(sketch), needed_(needed) {}
 
   std::vector<Trial> evaluate(const Batch &batch) override {
     const bool wide = batch.candidates.front()[needed_] == Format::fp64;
@@ -99,7 +99,7 @@ public:
   }
 
 private:
-  int needed_;
+  UnitId needed_;
 };
 
 TEST_F(ThreeArrays, AreWidenedOnlyWhereTheErrorIs) {

@@ -36,9 +36,9 @@ TEST(StaticWeights, CountALaunchAsLoopsOverItsThreads) {
 
 TEST(Groups, FollowHotFlowsAndSplitDownToUnits) {
   Sketch sketch;
-  const std::vector<int> field = sketch.kernel();
-  const int sum = sketch.total(field[1], 1e5);
-  const int pinned = sketch.kernel(10).front();
+  const std::vector<UnitId> field = sketch.kernel();
+  const UnitId sum = sketch.total(field[1], 1e5);
+  const UnitId pinned = sketch.kernel(10).front();
   sketch.model.units[pinned].pin = Pin{};
   const Groups groups = find_groups(sketch.model, sketch.weights);
   EXPECT_EQ(groups.all.front().units, field);
@@ -49,7 +49,8 @@ TEST(Groups, FollowHotFlowsAndSplitDownToUnits) {
 
 TEST(Groups, CondenseCyclesInTheOrderOfFlow) {
   const Model model{.units = List<Unit>(4)};
-  const std::vector<int> component = condense(model, {{3, 1}, {1, 2}, {2, 1}, {2, 0}});
+  const std::vector<UnitId> u = model.units.ids();
+  const std::vector<int> component = condense(model, {{u[3], u[1]}, {u[1], u[2]}, {u[2], u[1]}, {u[2], u[0]}});
   EXPECT_THAT(component, testing::ElementsAre(2, 1, 1, 0));
 }
 
@@ -97,7 +98,7 @@ TEST(CostModel, AVectorisedLoopGainsAndAScalarOneInCacheDoesNot) {
 
 TEST(CostModel, CastsMakeAHalfNarrowedLoopSlower) {
   Sketch sketch;
-  const std::vector<int> units = sketch.kernel();
+  const std::vector<UnitId> units = sketch.kernel();
   Vector vector = original_vector(sketch.model);
   vector[units[3]] = Format::fp32;
   EXPECT_GT(CostModel(sketch.problem()).time(vector), 1.2);
@@ -114,7 +115,7 @@ TEST(CostModel, AnOrderedSumGainsOnlyIfTheCompilerMayReorderIt) {
 
 TEST(CostModel, ASumThatIsRoundedAfterEachTermLosesItsVectors) {
   Sketch sketch;
-  const int sum = sketch.total(sketch.array(), 1e8);
+  const UnitId sum = sketch.total(sketch.array(), 1e8);
   sketch.weights.loops[0].vectorized = true;
   sketch.model.commands.push_back({.arguments = {"gcc", "-ffast-math"}});
   Vector vector = original_vector(sketch.model);
@@ -124,13 +125,13 @@ TEST(CostModel, ASumThatIsRoundedAfterEachTermLosesItsVectors) {
 
 TEST(CostModel, AShortArrayStaysInTheCacheWhileALongOnePasses) {
   Sketch sketch;
-  const int matrix = sketch.array();
-  const int row = sketch.array();
+  const UnitId matrix = sketch.array();
+  const UnitId row = sketch.array();
   sketch.loop(1e8);
-  for (const int unit : {matrix, row}) sketch.apply(Op::sink, {sketch.load(unit)});
+  for (const UnitId unit : {matrix, row}) sketch.apply(Op::sink, {sketch.load(unit)});
   sketch.weights.nodes[0].footprint = 1e9;
   sketch.weights.nodes[2].footprint = 1e3;
-  const auto saved = [&](int unit) {
+  const auto saved = [&](UnitId unit) {
     Vector vector = original_vector(sketch.model);
     vector[unit] = Format::fp32;
     return 1 - CostModel(sketch.problem()).time(vector);
@@ -140,11 +141,11 @@ TEST(CostModel, AShortArrayStaysInTheCacheWhileALongOnePasses) {
 
 TEST(CostModel, AnElementIsLoadedOnceHoweverOftenItIsNamed) {
   Sketch sketch;
-  const int data = sketch.array();
+  const UnitId data = sketch.array();
   for (const double second_address : {4096, 4104}) {
     sketch.loop(1e8);
     for (const double address : {4096.0, second_address}) {
-      const int load = sketch.load(data);
+      const NodeId load = sketch.load(data);
       sketch.model.nodes[load].place.column = load;
       sketch.weights.nodes[load].address = address;
       sketch.apply(Op::sink, {load});
@@ -169,7 +170,7 @@ TEST(CostModel, TimeSpentElsewhereLowersTheVerdict) {
 TEST(CostModel, SamplesChargeALibrarysTimeToItsDataAndLeaveTheRestFixed) {
   Sketch sketch;
   sketch.kernel(1e5);
-  const int data = sketch.array();
+  const UnitId data = sketch.array();
   sketch.loop(100, false);
   Node &call = sketch.model.nodes[sketch.load(data)];
   call.op = Op::library;
@@ -197,7 +198,7 @@ TEST(CostModel, SamplesChargeALibrarysTimeToItsDataAndLeaveTheRestFixed) {
 TEST(CostModel, TheAmptGaTableHalvesOperationsAndChargesFourForACast) {
   Sketch sketch;
   sketch.hardware = load_hardware("ampt-ga");
-  const std::vector<int> units = sketch.kernel();
+  const std::vector<UnitId> units = sketch.kernel();
   EXPECT_NEAR(narrow_time(sketch), 0.5, 1e-6);
   Vector vector = original_vector(sketch.model);
   vector[units[1]] = Format::fp32;
@@ -216,12 +217,12 @@ TEST(TimeModel, LearnsWhichRegionDoesNotGain) {
 
 TEST(Sensitivity, SuspectsCancellationUnlessItIsAbsorbedAgain) {
   Sketch sketch;
-  const int position = sketch.array();
-  const int field = sketch.array();
-  const int distance = sketch.scalar();
+  const UnitId position = sketch.array();
+  const UnitId field = sketch.array();
+  const UnitId distance = sketch.scalar();
   sketch.loop(1000);
   sketch.store(distance, sketch.apply(Op::add, {sketch.load(position, 1e5), sketch.load(position, 1e5)}, 1));
-  const int change = sketch.apply(Op::add, {sketch.load(field), sketch.load(field)}, 1e-5);
+  const NodeId change = sketch.apply(Op::add, {sketch.load(field), sketch.load(field)}, 1e-5);
   sketch.store(field, sketch.apply(Op::add, {change, sketch.load(field)}));
   sketch.print(distance);
   sketch.print(field);
@@ -233,8 +234,8 @@ TEST(Sensitivity, SuspectsCancellationUnlessItIsAbsorbedAgain) {
 
 TEST(Sensitivity, TellsAGeneratorsMultiplierFromALargeConstant) {
   Sketch sketch;
-  const int multiplier = sketch.scalar();
-  const int speed = sketch.scalar();
+  const UnitId multiplier = sketch.scalar();
+  const UnitId speed = sketch.scalar();
   sketch.loop(1000);
   sketch.apply(Op::sink, {sketch.apply(Op::add, {sketch.load(multiplier), sketch.constant()}, 1e3)});
   sketch.apply(Op::sink, {sketch.load(speed)});
@@ -250,7 +251,8 @@ TEST(ErrorModel, OnePassClearsManySuspects) {
   const Groups groups{.outermost = 1, .of_unit = std::vector<int>(200)};
   std::vector<Source> sources(200);
   std::vector<int> all(200);
-  for (int s = 0; s < 200; ++s) sources[all[s] = s] = {.unit = s, .units = {s}, .amplification = s < 40 ? 1e8 : 1};
+  for (int s = 0; s < 200; ++s)
+    sources[all[s] = s] = {.unit = UnitId(s), .units = {UnitId(s)}, .amplification = s < 40 ? 1e8 : 1};
   ErrorModel errors(sources, groups, 1e-5);
   EXPECT_GT(errors.risks()[0], 0.5);
   errors.observe(all, {.status = TrialStatus::passed, .error = 0.001});
@@ -261,7 +263,7 @@ TEST(ErrorModel, OnePassClearsManySuspects) {
 TEST(ErrorModel, BlamesTheSourceThatFailuresShare) {
   const Groups groups{.outermost = 8, .of_unit = {0, 1, 2, 3, 4, 5, 6, 7}};
   std::vector<Source> sources(8);
-  for (int s = 0; s < 8; ++s) sources[s] = {.unit = s, .units = {s}};
+  for (int s = 0; s < 8; ++s) sources[s] = {.unit = UnitId(s), .units = {UnitId(s)}};
   ErrorModel errors(sources, groups, 1e-5);
   const Trial failure{.status = TrialStatus::inaccurate, .error = 300};
   errors.observe({0, 1, 2, 3}, failure);

@@ -12,16 +12,16 @@ using testing::UnorderedElementsAreArray;
 
 const Vector &winner(const SearchResult &result) { return result.trials.at(result.finalists.at(0)).vector; }
 
-Vector narrowed(const Sketch &sketch, const std::vector<int> &units) {
+Vector narrowed(const Sketch &sketch, const std::vector<UnitId> &units) {
   Vector vector = original_vector(sketch.model);
-  for (const int unit : units) vector[unit] = Format::fp32;
+  for (const UnitId unit : units) vector[unit] = Format::fp32;
   return vector;
 }
 
 struct FieldAndSum : testing::Test {
   Sketch sketch;
-  std::vector<int> field = sketch.kernel();
-  int sum = sketch.total(field[1], 1e5);
+  std::vector<UnitId> field = sketch.kernel();
+  UnitId sum = sketch.total(field[1], 1e5);
   SyntheticEvaluator evaluator{sketch};
 
   FieldAndSum() { evaluator.errors[sum] = 500; }
@@ -55,7 +55,7 @@ TEST_F(FieldAndSum, ExplainsEachUnit) {
 }
 
 TEST_F(FieldAndSum, EndsUnchangedWhenNothingHotToleratesFloat) {
-  for (int unit = 0; unit < std::ssize(sketch.model.units); ++unit) evaluator.errors[unit] = 100;
+  for (const UnitId unit : sketch.model.units.ids()) evaluator.errors[unit] = 100;
   const SearchResult result = run();
   EXPECT_TRUE(result.finalists.empty());
   EXPECT_THAT(result.reason, HasSubstr("failed the checks"));
@@ -78,7 +78,7 @@ TEST_F(FieldAndSum, SendsAPromisingCandidateToConfirmationIfItsTimeWasDisturbed)
 TEST(Search, SendsAMeasuredGainToConfirmationThoughNoneIsPredicted) {
   Sketch sketch;
   sketch.kernel(1e6);
-  for (const int unit : sketch.kernel(1e8)) sketch.model.units[unit].pin = {.reason = "a library takes its address"};
+  for (const UnitId unit : sketch.kernel(1e8)) sketch.model.units[unit].pin = {.reason = "a library takes its address"};
   for (unsigned seed = 1; seed <= 20; ++seed) {
     SyntheticEvaluator evaluator(sketch, seed);
     evaluator.true_time = [](const Vector &) { return 0.92; };
@@ -138,10 +138,10 @@ TEST_F(FieldAndSum, DoesNotRestoreWhatMeasuresSlowerThoughItLooksCold) {
 
 TEST(Search, MeasuresASafeguardThatWasPredictedToBeTooDear) {
   Sketch sketch;
-  const std::vector<int> field = sketch.kernel();
-  const std::vector<int> fragile = sketch.kernel();
+  const std::vector<UnitId> field = sketch.kernel();
+  const std::vector<UnitId> fragile = sketch.kernel();
   Problem problem = sketch.problem();
-  problem.hazards = {{.node = 0, .part = {.units = {fragile.begin(), fragile.end()}}, .text = "it may break"}};
+  problem.hazards = {{.node = NodeId(0), .part = {.units = {fragile.begin(), fragile.end()}}, .text = "it may break"}};
   for (const double safe_time : {0.55, 0.9}) {
     SyntheticEvaluator evaluator(sketch);
     evaluator.noise = 0.001;
@@ -157,8 +157,8 @@ TEST(Search, MeasuresASafeguardThatWasPredictedToBeTooDear) {
 
 TEST(Search, MeasuresALightSafeguardWhenLittleIsGained) {
   Sketch sketch;
-  const std::vector<int> field = sketch.kernel();
-  const std::vector<int> fragile = sketch.kernel();
+  const std::vector<UnitId> field = sketch.kernel();
+  const std::vector<UnitId> fragile = sketch.kernel();
   struct Case {
     Concern concern;
     double safe_time;
@@ -169,8 +169,10 @@ TEST(Search, MeasuresALightSafeguardWhenLittleIsGained) {
        {Case{Concern::possible, 0.95, 0.7, Format::fp32}, Case{Concern::possible, 0.95, 0.94, Format::fp64},
         Case{Concern::possible, 0.8, 0.6, Format::fp64}, Case{Concern::likely, 0.95, 0.7, Format::fp64}}) {
     Problem problem = sketch.problem();
-    problem.hazards = {
-        {.concern = each.concern, .node = 0, .part = {.units = {fragile.begin(), fragile.end()}}, .kept = true}};
+    problem.hazards = {{.concern = each.concern,
+                        .node = NodeId(0),
+                        .part = {.units = {fragile.begin(), fragile.end()}},
+                        .kept = true}};
     SyntheticEvaluator evaluator(sketch);
     evaluator.noise = 0.001;
     evaluator.true_time = [&](const Vector &vector) {
@@ -186,12 +188,12 @@ TEST_F(FieldAndSum, RefusesAnUnknownStrategy) { EXPECT_THROW(run({.strategy = "a
 
 TEST(Search, NarrowsColdCodeOnlyWhereItSharesAnAliasWithHotCode) {
   Sketch sketch;
-  std::vector<int> users = sketch.kernel();
+  std::vector<UnitId> users = sketch.kernel();
   users.push_back(sketch.total(users[1], 10));
-  const int stranger = sketch.total(sketch.array(), 10);
+  const UnitId stranger = sketch.total(sketch.array(), 10);
   sketch.model.aliases.emplace_back();
-  for (const int unit : users)
-    sketch.model.sites.push_back({.subject = UnitId(unit), .form = site::Type{.alias = AliasId(0)}});
+  for (const UnitId unit : users)
+    sketch.model.sites.push_back({.subject = unit, .form = site::Type{.alias = AliasId(0)}});
   SyntheticEvaluator evaluator(sketch);
   evaluator.patch_lines = [&](const Vector &vector) {
     return (vector[users.back()] == Format::fp32 ? 1 : 9) + (vector[stranger] == Format::fp32 ? 1 : 0);
@@ -201,11 +203,11 @@ TEST(Search, NarrowsColdCodeOnlyWhereItSharesAnAliasWithHotCode) {
 
 TEST(Search, ResumesWhenAnInputJoins) {
   Sketch sketch;
-  const std::vector<int> sound = sketch.kernel();
-  const std::vector<int> fragile = sketch.kernel();
+  const std::vector<UnitId> sound = sketch.kernel();
+  const std::vector<UnitId> fragile = sketch.kernel();
   SyntheticEvaluator evaluator(sketch);
   SearchResult first = search(sketch.problem(), evaluator, {});
-  for (const int unit : fragile) evaluator.errors[unit] = 30;
+  for (const UnitId unit : fragile) evaluator.errors[unit] = 30;
   for (const int finalist : first.finalists)
     first.trials[finalist].trial = {.status = TrialStatus::inaccurate, .error = 30};
   const SearchResult second = search(sketch.problem(), evaluator, {}, first.trials);
@@ -214,9 +216,9 @@ TEST(Search, ResumesWhenAnInputJoins) {
 
 TEST(Search, SplitsAGroupThatHidesTheOptimum) {
   Sketch sketch;
-  const int data = sketch.array();
-  const int term = sketch.scalar();
-  const int result = sketch.array();
+  const UnitId data = sketch.array();
+  const UnitId term = sketch.scalar();
+  const UnitId result = sketch.array();
   sketch.loop(1e8, false);
   sketch.store(term, sketch.apply(Op::math, {sketch.apply(Op::math, {sketch.load(data)})}));
   sketch.store(result, sketch.apply(Op::add, {sketch.load(term), sketch.load(result)}));
@@ -229,9 +231,9 @@ TEST(Search, SplitsAGroupThatHidesTheOptimum) {
 
 TEST(Search, NarrowsTheArithmeticThatLiteralsDragIntoDouble) {
   Sketch sketch;
-  const int data = sketch.array(Format::fp32);
+  const UnitId data = sketch.array(Format::fp32);
   sketch.loop(1e8);
-  const int compute = sketch.store(data, sketch.apply(Op::divide, {sketch.load(data), sketch.constant()}));
+  const UnitId compute = sketch.store(data, sketch.apply(Op::divide, {sketch.load(data), sketch.constant()}));
   sketch.print(data);
   SyntheticEvaluator evaluator(sketch);
   EXPECT_THAT(evaluator.changed(winner(search(sketch.problem(), evaluator, {}))), testing::ElementsAre(compute));
@@ -240,7 +242,7 @@ TEST(Search, NarrowsTheArithmeticThatLiteralsDragIntoDouble) {
 TEST(Search, NeverRunsAGeneratorInFloat) {
   Sketch sketch;
   sketch.kernel();
-  const int state = sketch.scalar();
+  const UnitId state = sketch.scalar();
   sketch.loop(1e4, false);
   sketch.store(state, sketch.apply(Op::multiply, {sketch.load(state, 1e13), sketch.constant()}, 1e13));
   sketch.weights.nodes.back().values.large_integers = 100;
@@ -252,7 +254,7 @@ TEST(Search, NeverRunsAGeneratorInFloat) {
 TEST(Search, SpendsNoRunOnAColdUnitThatIsSureToFail) {
   Sketch sketch;
   sketch.kernel();
-  const int now = sketch.scalar();
+  const UnitId now = sketch.scalar();
   sketch.loop(1, false);
   sketch.apply(Op::sink, {sketch.apply(Op::add, {sketch.load(now, 1e7), sketch.constant()})});
   SyntheticEvaluator evaluator(sketch);
@@ -266,7 +268,7 @@ TEST(Search, IsRepeatableFromItsSeed) {
   for (int k = 0; k < 6; ++k) sketch.kernel();
   const auto vectors = [&] {
     SyntheticEvaluator evaluator(sketch);
-    evaluator.errors = {{0, 50}, {13, 900}};
+    evaluator.errors = {{UnitId(0), 50}, {UnitId(13), 900}};
     std::vector<Vector> all;
     for (const TrialRecord &record : search(sketch.problem(), evaluator, {.seed = 7}).trials)
       all.push_back(record.vector);
@@ -278,15 +280,15 @@ TEST(Search, IsRepeatableFromItsSeed) {
 /// Nothing in the profile tells the six fragile kernels from the rest.
 TEST(Search, FindsSixFragileKernelsAmongTwentyFourInFortyRuns) {
   Sketch sketch;
-  std::vector<std::vector<int>> kernels(24);
-  for (std::vector<int> &kernel : kernels) kernel = sketch.kernel();
+  std::vector<std::vector<UnitId>> kernels(24);
+  for (std::vector<UnitId> &kernel : kernels) kernel = sketch.kernel();
   for (unsigned seed = 1; seed <= 10; ++seed) {
     std::ranges::shuffle(kernels, std::mt19937(seed));
     SyntheticEvaluator evaluator(sketch, seed);
-    std::vector<int> sound;
+    std::vector<UnitId> sound;
     for (int k = 0; k < 24; ++k) {
       if (k >= 6) sound.insert(sound.end(), kernels[k].begin(), kernels[k].end());
-      for (int u = 0; u < 6 && k < 6; ++u) evaluator.errors[kernels[k][0] + u] = 5 * std::pow(3, k);
+      for (int u = 0; u < 6 && k < 6; ++u) evaluator.errors[UnitId(kernels[k][0] + u)] = 5 * std::pow(3, k);
     }
     const Vector best = winner(search(sketch.problem(), evaluator, {.seed = seed}));
     const double share = (1 - evaluator.true_time(best)) / (1 - evaluator.true_time(narrowed(sketch, sound)));

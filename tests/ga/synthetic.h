@@ -19,10 +19,13 @@ struct Sketch {
   Weights weights{.profiled = true};
   Hardware hardware = load_hardware("cpu");
 
+  /// Each unit has one variable.
+  static VariableId variable_of(UnitId unit) { return VariableId(int{unit}); }
+
   [[nodiscard]] Problem problem() const { return {model, weights, hardware}; }
 
-  int scalar(Format format = Format::fp64) { return unit(format, false); }
-  int array(Format format = Format::fp64) { return unit(format, true); }
+  UnitId scalar(Format format = Format::fp64) { return unit(format, false); }
+  UnitId array(Format format = Format::fp64) { return unit(format, true); }
 
   void loop(double iterations, bool vectorized = true) {
     model.loops.push_back(
@@ -30,44 +33,44 @@ struct Sketch {
     weights.loops.push_back({iterations, vectorized});
   }
 
-  int load(int from, double size = 1) {
+  NodeId load(UnitId from, double size = 1) {
     return node({.op = Op::load,
                  .original = model.units[from].original,
-                 .memory = model.variables[from].buffer,
-                 .unit = UnitId(from),
-                 .variable = VariableId(from)},
+                 .memory = model.variables[variable_of(from)].buffer,
+                 .unit = from,
+                 .variable = variable_of(from)},
                 size);
   }
 
-  int constant() { return node({.op = Op::constant}, 1); }
+  NodeId constant() { return node({.op = Op::constant}, 1); }
 
-  int apply(Op op, std::initializer_list<int> operands, double size = 1) {
-    for (const int operand : operands) model.nodes[operand].parent = NodeId(model.nodes.size());
+  NodeId apply(Op op, std::initializer_list<NodeId> operands, double size = 1) {
+    for (const NodeId operand : operands) model.nodes[operand].parent = NodeId(model.nodes.size());
     return node({.op = op}, size);
   }
 
   /// Returns the statement's compute format.
-  int store(int to, int value) {
-    const int compute = unit(Format::follow, false);
+  UnitId store(UnitId to, NodeId value) {
+    const UnitId compute = unit(Format::follow, false);
     model.nodes[value].parent = NodeId(model.nodes.size());
     node({.op = Op::store,
           .original = model.units[to].original,
-          .memory = model.variables[to].buffer,
-          .unit = UnitId(to),
-          .variable = VariableId(to),
-          .compute = UnitId(compute)},
+          .memory = model.variables[variable_of(to)].buffer,
+          .unit = to,
+          .variable = variable_of(to),
+          .compute = compute},
          weights.nodes[value].values.mean);
     return compute;
   }
 
-  void print(int unit, double size = 1) {
+  void print(UnitId unit, double size = 1) {
     loop(1, false);
     apply(Op::sink, {load(unit, size)}, size);
   }
 
   /// A hot loop over two arrays, a factor and a temporary. Returns those four units.
-  std::vector<int> kernel(double iterations = 1e8) {
-    const std::vector<int> units{array(), array(), scalar(), scalar()};
+  std::vector<UnitId> kernel(double iterations = 1e8) {
+    const std::vector<UnitId> units{array(), array(), scalar(), scalar()};
     loop(iterations);
     store(units[3], apply(Op::multiply, {load(units[0]), load(units[2])}));
     store(units[1], apply(Op::add, {apply(Op::multiply, {load(units[3]), constant()}), load(units[0])}));
@@ -76,8 +79,8 @@ struct Sketch {
   }
 
   /// Adds up an array and prints the sum. Returns the sum's unit.
-  int total(int of, double terms) {
-    const int sum = scalar();
+  UnitId total(UnitId of, double terms) {
+    const UnitId sum = scalar();
     loop(terms, false);
     store(sum, apply(Op::add, {load(sum, terms / 2), load(of)}, terms / 2));
     print(sum, terms);
@@ -85,21 +88,20 @@ struct Sketch {
   }
 
 private:
-  int unit(Format format, bool buffer) {
-    const int index = static_cast<int>(model.units.size());
-    model.variables.push_back({.name = "v" + std::to_string(index), .buffer = buffer, .unit = UnitId(index)});
-    model.units.push_back({.original = format, .variables = {VariableId(index)}});
+  UnitId unit(Format format, bool buffer) {
+    const UnitId index(model.units.size());
+    model.variables.push_back({.name = "v" + std::to_string(index), .buffer = buffer, .unit = index});
+    model.units.push_back({.original = format, .variables = {variable_of(index)}});
     return index;
   }
 
-  int node(Node node, double size) {
+  NodeId node(Node node, double size) {
     node.instance = InstanceId(0);
     node.loop = LoopId(model.loops.size() - 1);
     weights.nodes.push_back({.count = weights.loops.back().iterations,
                              .values = {.samples = 100, .largest = 2 * size, .smallest = size / 2, .mean = size},
                              .footprint = node.memory ? 1e6 : 0});
-    model.nodes.push_back(node);
-    return static_cast<int>(model.nodes.size()) - 1;
+    return model.nodes.add(node);
   }
 };
 
@@ -109,26 +111,26 @@ public:
   explicit SyntheticEvaluator(const Sketch &sketch, unsigned seed = 1)
       : model_(sketch.model), cost_(sketch.problem()), random_(seed) {}
 
-  std::map<int, double> errors; ///< By unit; any other has a small one.
+  std::map<UnitId, double> errors; ///< By unit; any other has a small one.
   std::function<double(const Vector &)> true_time = [this](const Vector &vector) { return cost_.time(vector); };
   std::function<int(const Vector &)> patch_lines = [this](const Vector &vector) {
     return static_cast<int>(changed(vector).size());
   };
   double noise = 0.02;
-  int unbuildable = none;
+  UnitId unbuildable;
   int budget = 1 << 30;
   int runs = 0;
 
-  [[nodiscard]] std::vector<int> changed(const Vector &vector) const {
-    std::vector<int> units;
-    for (int u = 0; u < std::ssize(vector); ++u)
+  [[nodiscard]] std::vector<UnitId> changed(const Vector &vector) const {
+    std::vector<UnitId> units;
+    for (const UnitId u : model_.units.ids())
       if (vector[u] != model_.units[u].original) units.push_back(u);
     return units;
   }
 
   [[nodiscard]] double error(const Vector &vector) const {
     double largest = 0;
-    for (const int unit : changed(vector))
+    for (const UnitId unit : changed(vector))
       largest = std::max(largest, errors.contains(unit) ? errors.at(unit) : 0.002 * (1 + (unit * 7 % 23)));
     return largest;
   }

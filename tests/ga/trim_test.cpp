@@ -12,8 +12,8 @@ namespace {
 bool narrows_lesser_kernel(int lines) {
   Sketch sketch;
   sketch.kernel();
-  const std::vector<int> lesser = sketch.kernel(1e6);
-  sketch.model.functions[0].declarations.emplace_back();
+  const std::vector<UnitId> lesser = sketch.kernel(1e6);
+  sketch.model.functions.front().declarations.emplace_back();
   sketch.model.instances.push_back({.function = FunctionId(0), .buffers = {UnitId(lesser[0]), UnitId(lesser[1])}});
   SyntheticEvaluator evaluator(sketch);
   evaluator.noise = 0;
@@ -31,9 +31,9 @@ TEST(Trim, GivesUpALittleTimeForManyLines) {
 bool narrows_factor(VariableKind kind, const std::string &function) {
   Sketch sketch;
   sketch.kernel();
-  const int factor = sketch.kernel(1e6)[2];
-  sketch.model.variables[factor].kind = kind;
-  sketch.model.variables[factor].scope = function;
+  const UnitId factor = sketch.kernel(1e6)[2];
+  sketch.model.variables[Sketch::variable_of(factor)].kind = kind;
+  sketch.model.variables[Sketch::variable_of(factor)].scope = function;
   SyntheticEvaluator evaluator(sketch);
   evaluator.patch_lines = [&](const Vector &vector) { return vector[factor] == Format::fp32 ? 5 : 4; };
   // Only going back with this variable is affordable, and only for a hundred lines or more.
@@ -52,14 +52,14 @@ TEST(Trim, PricesAFloatResultOfAFunctionNamedForDouble) {
 
 TEST(Trim, LeavesTheLiteralsOfAStatementThatRunsOnce) {
   Sketch sketch;
-  const int factor = sketch.kernel()[2];
-  std::vector<int> computes;
+  const UnitId factor = sketch.kernel()[2];
+  std::vector<UnitId> computes;
   for (const double runs : {1, 50}) {
     sketch.loop(runs, false);
-    const int literal = sketch.constant();
+    const NodeId literal = sketch.constant();
     computes.push_back(sketch.store(factor, sketch.apply(Op::multiply, {literal, sketch.load(factor)})));
     sketch.model.sites.push_back({.subject = NodeId(literal)});
-    for (int n = literal; n < std::ssize(sketch.model.nodes); ++n) sketch.model.nodes[n].loop = none;
+    for (Node &node : std::span(sketch.model.nodes).subspan(literal)) node.loop = none;
   }
   SyntheticEvaluator evaluator(sketch);
   const Vector trimmed =
@@ -72,12 +72,13 @@ TEST(Trim, LeavesTheLiteralsOfAStatementThatRunsOnce) {
 TEST(WideReasons, AreOnlyThoseThatAreKnown) {
   Sketch sketch;
   for (int i = 0; i < 7; ++i) sketch.scalar();
-  sketch.model.units[0].pin = {.reason = "a clock's value reaches it"};
-  sketch.model.units[1].pin = {.reason = "'keep' lists it"};
+  const std::vector<UnitId> u = sketch.model.units.ids();
+  sketch.model.units[u[0]].pin = {.reason = "a clock's value reaches it"};
+  sketch.model.units[u[1]].pin = {.reason = "'keep' lists it"};
   Problem problem = sketch.problem();
-  problem.hazards = {{.kind = HazardKind::sum, .part = {.units = {2}}, .kept = true}, {.part = {.units = {3}}}};
+  problem.hazards = {{.kind = HazardKind::sum, .part = {.units = {u[2]}}, .kept = true}, {.part = {.units = {u[3]}}}};
   const Trial failure{.status = TrialStatus::inaccurate, .error = 9};
-  EXPECT_THAT(find_wide_reasons(problem, {.contributions = {{{4}, failure}, {{5, 6}, failure}}}),
+  EXPECT_THAT(find_wide_reasons(problem, {.contributions = {{{u[4]}, failure}, {{u[5], u[6]}, failure}}}),
               testing::ElementsAre("a clock's value reaches it", "", "part of a long sum", "",
                                    "it fails a check when emulated in float", "", ""));
 }

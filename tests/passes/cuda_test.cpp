@@ -22,7 +22,7 @@ protected:
   /// Compiles both sides, and gives the device's PTX.
   static std::string compile(const TestProgram &program, const Vector &vector, const std::string &flags = "") {
     const Scratch folder;
-    for (std::size_t f = 0; f < program.sources.size(); ++f)
+    for (const FileId f : program.model.files.ids())
       write_file(folder.path() / program.model.files[f].path, program.sources[f]);
     write_file(folder.path() / "patch", program.patch(vector));
     const Captured run =
@@ -41,10 +41,10 @@ protected:
     return names;
   }
 
-  static int unit_of(const Model &model, const std::string &name) {
-    return model.variables
-        .at(std::ranges::find(model.variables, "main.cu::" + name, &Variable::id) - model.variables.begin())
-        .unit;
+  static UnitId unit_of(const Model &model, const std::string &name) {
+    const auto variable = std::ranges::find(model.variables, "main.cu::" + name, &Variable::id);
+    if (variable == model.variables.end()) throw std::runtime_error("there is no variable " + name);
+    return variable->unit;
   }
 
   static void expect_no_fp64_left(const TestProgram &program, int vectors) {

@@ -12,6 +12,11 @@ using testing::ThrowsMessage;
 
 static_assert(!std::is_convertible_v<NodeId, UnitId> && !std::is_convertible_v<int, UnitId>);
 
+template <class Index>
+constexpr bool indexes_units = requires(List<Unit> units, Index index) { units[index]; } ||
+                               requires(List<Unit> units, Index index) { units.at(index); };
+static_assert(indexes_units<UnitId> && !indexes_units<int> && !indexes_units<std::size_t> && !indexes_units<NodeId>);
+
 constexpr const char *source = "void blas(double *q);\n"
                                "void step(double *p) {\n"
                                "  for (int i = 0; i < 4; i++) p[i] *= 0.5;\n"
@@ -48,10 +53,11 @@ TEST(Verify, NamesTheRecordThatIsWrong) {
         },
         ThrowsMessage<Error>(HasSubstr(part)));
   };
-  expect_refused("nodes[0] has a wrong 'parent'", [](Model &model) { model.nodes[0].parent = NodeId(0); });
-  expect_refused("loops[0] has a wrong 'parent'", [](Model &model) { model.loops[0].parent = LoopId(0); });
-  expect_refused("variables[1] has a wrong 'unit'", [](Model &model) { model.variables[1].unit = UnitId(99); });
-  expect_refused("calls[0] has a wrong 'callee'", [](Model &model) { model.calls[0].callee = none; });
+  expect_refused("nodes[0] has a wrong 'parent'", [](Model &model) { model.nodes[NodeId(0)].parent = NodeId(0); });
+  expect_refused("loops[0] has a wrong 'parent'", [](Model &model) { model.loops[LoopId(0)].parent = LoopId(0); });
+  expect_refused("variables[1] has a wrong 'unit'",
+                 [](Model &model) { model.variables[VariableId(1)].unit = UnitId(99); });
+  expect_refused("calls[0] has a wrong 'callee'", [](Model &model) { model.calls[CallId(0)].callee = none; });
   expect_refused("sites[0] has a wrong 'range'", [](Model &model) { model.sites[0].range.end = 9999; });
 }
 

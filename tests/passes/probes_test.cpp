@@ -31,7 +31,7 @@ protected:
   }
 
   void write(const TestProgram &program, const std::vector<ChangedFile> &changes) {
-    for (std::size_t f = 0; f < program.sources.size(); ++f)
+    for (const FileId f : program.model.files.ids())
       write_file(top / program.model.files[f].path, program.sources[f]);
     for (const ChangedFile &change : changes) write_file(top / change.path, change.text);
   }
@@ -49,7 +49,7 @@ protected:
   /// Of the last store to the variable.
   static NodeWeight stored(const TestProgram &program, const Weights &weights, const std::string &name) {
     const Model &model = program.model;
-    for (std::size_t n = model.nodes.size(); n-- > 0;)
+    for (const NodeId n : model.nodes.reversed_ids())
       if (const Node &node = model.nodes[n];
           node.op == Op::store && node.variable != none && model.variables[node.variable].name == name)
         return weights.nodes[n];

@@ -28,7 +28,7 @@ inline Vector random_vector(const Model &model, unsigned seed, bool packs) {
   std::mt19937 random(seed);
   const unsigned narrowed = std::array{50, 85, 25}.at(seed % 3);
   Vector vector = original_vector(model);
-  for (std::size_t u = 0; u < vector.size(); ++u) {
+  for (const UnitId u : model.units.ids()) {
     const unsigned draw = random() % 100;
     if (!is_compute(model.units[u]) || random() % 4 == 0) vector[u] = draw < narrowed ? Format::fp32 : Format::fp64;
   }

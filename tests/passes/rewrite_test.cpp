@@ -116,8 +116,8 @@ TEST(Rewrite, OverloadsAroundAMathFunctionFollowUnlessOneWouldGoUnused) {
 TEST(Rewrite, AnUndeclaredFunctionIsFoundInAnotherFile) {
   const TestProgram program({{"a.c", "void f(double *a) { g(a); }"}, {"b.c", "int g(double *b) { return *b; }"}}, {});
   ASSERT_EQ(program.model.variables.size(), 2);
-  EXPECT_EQ(program.model.variables[0].unit, program.model.variables[1].unit);
-  EXPECT_TRUE(is_tunable(program.model.units[program.model.variables[0].unit]));
+  EXPECT_EQ(program.model.variables[VariableId(0)].unit, program.model.variables[VariableId(1)].unit);
+  EXPECT_TRUE(is_tunable(program.model.units[program.model.variables[VariableId(0)].unit]));
   EXPECT_THAT(pin_of_x("void f(double *x) { g(x); }"), testing::HasSubstr("defined outside"));
 }
 
@@ -129,7 +129,7 @@ TEST(Rewrite, OneTextThatIsTwoFunctionsTiesThem) {
       {});
   ASSERT_GE(program.model.variables.size(), 3);
   for (const Variable &variable : program.model.variables)
-    EXPECT_EQ(variable.unit, program.model.variables[0].unit) << variable.id;
+    EXPECT_EQ(variable.unit, program.model.variables[VariableId(0)].unit) << variable.id;
 }
 
 TEST(Rewrite, AQuotedArgumentChangesOnlyItsTypes) {

@@ -177,7 +177,7 @@ void Project::apply_search_limits() {
   const SearchConfig &search = config().search;
   const std::vector<bool> kept = matching_units(model_, search.keep, search.place);
   const std::vector<bool> chosen = matching_units(model_, search.only, search.place);
-  for (int u = 0; u < std::ssize(model_.units); ++u) {
+  for (const UnitId u : model_.units.ids()) {
     if (!is_tunable(model_.units[u])) continue;
     if (kept[u])
       pin(u, "'keep' lists it");
@@ -186,7 +186,7 @@ void Project::apply_search_limits() {
   }
 }
 
-void Project::pin(int unit, const std::string &reason) {
+void Project::pin(UnitId unit, const std::string &reason) {
   model_.units[unit].pin = {.reason = reason,
                             .place = model_.variables[model_.units[unit].variables.front()].place,
                             .remedy = "change what [search] lists"};

@@ -30,8 +30,8 @@ public:
   /// By unit: whether `unpin` lists it.
   [[nodiscard]] std::vector<bool> unpinned() const;
 
-  void pin(int unit, const std::string &reason);
-  void pin(int unit, Pin pin) { model_.units[unit].pin = std::move(pin); }
+  void pin(UnitId unit, const std::string &reason);
+  void pin(UnitId unit, Pin pin) { model_.units[unit].pin = std::move(pin); }
 
   void lift_pin(UnitId unit) { mixtune::lift_pin(model_, unit); }
 

@@ -7,6 +7,6 @@ namespace mixtune {
 
 /// Each unit at fault, with the pin that it needs. With all of them left as they are, the patch is valid. A project
 /// that came from a saved model gets a warning, and no units, if Clang cannot read it here.
-std::map<int, Pin> find_invalid_units(Project &project, Vector vector);
+std::map<UnitId, Pin> find_invalid_units(Project &project, Vector vector);
 
 } // namespace mixtune

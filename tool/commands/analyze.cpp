@@ -16,9 +16,9 @@ bool is_listed(const Variable &variable) { return variable.kind != VariableKind:
 
 std::string group_listing(const Model &model, const Group &group) {
   std::string text;
-  for (const int u : group.units) {
+  for (const UnitId u : group.units) {
     const Unit &unit = model.units[u];
-    for (const int v : unit.variables) {
+    for (const VariableId v : unit.variables) {
       const Variable &variable = model.variables[v];
       text += fmt::format("  {} {}{:2}  {:<48} line {}\n", v == unit.variables.front() ? ' ' : '=',
                           to_string(unit.original), variable.buffer ? "[]" : "", variable.id, variable.place.line);
@@ -55,13 +55,13 @@ std::string json_listing(const Model &model, const Groups &groups) {
   text += ",\n\"groups\": [";
   for (int g = 0; g < groups.outermost; ++g) {
     std::string units;
-    for (const int unit : groups.all[g].units) units += fmt::format("{}{}", units.empty() ? "" : ",", unit);
+    for (const UnitId unit : groups.all[g].units) units += fmt::format("{}{}", units.empty() ? "" : ",", unit);
     text += fmt::format("{}\n{{\"units\":[{}]}}", g == 0 ? "" : ",", units);
   }
   return text + "]}\n";
 }
 
-std::string dot_node(const Model &model, int u) {
+std::string dot_node(const Model &model, UnitId u) {
   const Unit &unit = model.units[u];
   std::string label;
   for (const char c : model.variables[unit.variables.front()].id)
@@ -71,14 +71,14 @@ std::string dot_node(const Model &model, int u) {
 }
 
 std::string dot_listing(const Model &model, const Groups &groups, const std::vector<Flow> &flows) {
-  const auto is_drawn = [&](int u) { return !model.units[u].variables.empty() && !is_compute(model.units[u]); };
+  const auto is_drawn = [&](UnitId u) { return !model.units[u].variables.empty() && !is_compute(model.units[u]); };
   std::string text = "digraph mixtune {\n  rankdir=LR;\n  node [shape=box];\n";
   for (int g = 0; g < groups.outermost; ++g) {
     text += fmt::format("  subgraph cluster_{0} {{\n    label=\"group {0}\";\n", g);
-    for (const int u : groups.all[g].units) text += "    " + dot_node(model, u);
+    for (const UnitId u : groups.all[g].units) text += "    " + dot_node(model, u);
     text += "  }\n";
   }
-  for (int u = 0; u < std::ssize(model.units); ++u)
+  for (const UnitId u : model.units.ids())
     if (is_drawn(u) && groups.of_unit[u] == none) text += "  " + dot_node(model, u);
   const std::vector<int> cycle = condense(model, flows);
   for (const Flow &flow : flows)

@@ -82,8 +82,8 @@ void report_common(const Problem &problem, const std::optional<Confirmation> &wi
   if (winner) outcome.memory = winner->memory;
   if (winner && problem.objective == ObjectiveKind::model)
     outcome.predicted_speedup = 1 / CostModel(problem).time(outcome.vector);
-  for (std::size_t u = 0; u < outcome.units.size(); ++u)
-    if (outcome.units[u].fp16_scale)
+  for (const UnitId u : outcome.model.units.ids())
+    if (u < std::ssize(outcome.units) && outcome.units[u].fp16_scale)
       outcome.warnings.push_back(scale_advice(outcome.model, outcome.model.units[u], outcome.units[u]));
 }
 

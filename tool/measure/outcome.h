@@ -63,8 +63,8 @@ struct UnitFindings {
 
 /// Values pass from one unit to another.
 struct UnitFlow {
-  int from = none;
-  int to = none;
+  UnitId from;
+  UnitId to;
   double weight = 0;
 };
 
@@ -128,7 +128,7 @@ struct CostlyPin {
 
 /// The error of an emulated run that narrowed only these units.
 struct ErrorShare {
-  std::vector<int> units;
+  std::vector<UnitId> units;
   bool in_patch = false;        ///< If not, at least one of them stayed wide.
   std::vector<double> by_check; ///< As ratios to the thresholds. Empty if the program did not run to its end.
 };

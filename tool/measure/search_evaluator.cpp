@@ -215,8 +215,8 @@ std::string SearchEvaluator::find_invalid_change(const Vector &vector) {
 StoredTrial SearchEvaluator::blame_unit(const Vector &vector, std::string log) {
   const Model &model = project_.model();
   const Vector original = original_vector(model);
-  std::vector<int> changed;
-  for (int u = 0; u < std::ssize(vector); ++u)
+  std::vector<UnitId> changed;
+  for (const UnitId u : model.units.ids())
     if (is_tunable(model.units[u]) && vector[u] != original[u]) changed.push_back(u);
 
   // The first `good` changes build, and the first `bad` do not.
@@ -226,7 +226,7 @@ StoredTrial SearchEvaluator::blame_unit(const Vector &vector, std::string log) {
   for (require_scratch_space(log); good + 1 < bad; require_scratch_space(log)) {
     const std::size_t middle = (good + bad) / 2;
     Vector part = original;
-    for (const int unit : std::span(changed).first(middle)) part[unit] = vector[unit];
+    for (const UnitId unit : std::span(changed).first(middle)) part[unit] = vector[unit];
     const Built built = project_.builder().build(0, project_.edits(part));
     (built.succeeded() ? good : bad) = middle;
     if (!built.succeeded()) log = built.log;

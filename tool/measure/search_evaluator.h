@@ -55,7 +55,7 @@ public:
   [[nodiscard]] std::map<Vector, TrialNotes> &notes() { return notes_; }
 
   /// The units that were found to break the build or to fail the validator.
-  [[nodiscard]] const std::map<int, Pin> &pins() const { return pins_; }
+  [[nodiscard]] const std::map<UnitId, Pin> &pins() const { return pins_; }
 
 private:
   void evaluate_together(std::span<const Vector> vectors, double cost_to_beat, std::vector<Trial> &trials);
@@ -89,7 +89,7 @@ private:
   std::set<std::string> programs_;
   std::vector<Comparison> comparisons_;
   std::map<Vector, TrialNotes> notes_;
-  std::map<int, Pin> pins_;
+  std::map<UnitId, Pin> pins_;
 };
 
 } // namespace mixtune

@@ -20,7 +20,7 @@ std::string share_text(double ratio) {
 std::string part_names(const Model &model, const ErrorShare &part) {
   std::vector<std::string> names;
   std::set<std::string> scopes;
-  for (const int unit : part.units) {
+  for (const UnitId unit : part.units) {
     const Variable &variable = model.variables[model.units[unit].variables.front()];
     scopes.insert(variable.scope);
     if (variable.kind == VariableKind::compute || variable.kind == VariableKind::cast) continue;

@@ -11,7 +11,7 @@ struct BudgetRow {
   double ratio = 0;  ///< To the threshold. Infinite if the error has no size.
   std::string share; ///< "12%", "35 times", "fails"
   std::string names; ///< "r, u, w and 3 more in compute_fluxes"
-  std::vector<int> units;
+  std::vector<UnitId> units;
 };
 
 /// By check, the patch's before the others, and then the largest first. Of the parts that stayed wide, only those that

@@ -18,14 +18,14 @@ constexpr double hot_share = 0.005;
 struct Cluster {
   int group = 0;
   double time_share = 0;
-  std::vector<int> units; ///< Hottest first.
+  std::vector<UnitId> units; ///< Hottest first.
 };
 
 std::vector<Cluster> find_clusters(std::span<const VariableRow> all) {
   std::vector<VariableRow> rows(all.begin(), all.end());
   std::ranges::stable_sort(rows, std::greater(), [](const VariableRow &row) { return row.findings.time_share; });
   std::map<int, Cluster> by_group;
-  std::set<int> seen;
+  std::set<UnitId> seen;
   for (const VariableRow &row : rows) {
     if (!seen.insert(row.variable->unit).second) continue;
     Cluster &cluster = by_group[row.findings.group];
@@ -42,38 +42,43 @@ std::vector<Cluster> find_clusters(std::span<const VariableRow> all) {
 
 /// A cold group is worth its room only if values pass between it and a hot one.
 void drop_cold_strays(std::vector<Cluster> &clusters, std::span<const UnitFlow> flows) {
-  std::set<int> hot;
+  std::set<UnitId> hot;
   for (const Cluster &cluster : clusters)
     if (cluster.time_share >= hot_share) hot.insert(cluster.units.begin(), cluster.units.end());
   if (hot.empty()) return;
-  std::set<int> near = hot;
+  std::set<UnitId> near = hot;
   for (const UnitFlow &flow : flows)
     if (hot.contains(flow.from) || hot.contains(flow.to)) near.insert({flow.from, flow.to});
   std::erase_if(clusters, [&](const Cluster &cluster) {
-    return std::ranges::none_of(cluster.units, [&](int unit) { return near.contains(unit); });
+    return std::ranges::none_of(cluster.units, [&](UnitId unit) { return near.contains(unit); });
   });
 }
 
 /// Nearly all of a group has a flow with the box of its cooler units, so those flows are not drawn.
-std::string edges(const std::vector<std::vector<int>> &boxes, const std::vector<int> &groups,
+std::string edges(const std::vector<std::vector<UnitId>> &boxes, const std::vector<int> &groups,
                   std::span<const UnitFlow> flows) {
-  std::map<int, int> box_of;
+  std::map<UnitId, int> box_of;
   for (int box = 0; box < std::ssize(boxes); ++box)
-    for (const int unit : boxes[box]) box_of[unit] = box;
+    for (const UnitId unit : boxes[box]) box_of[unit] = box;
   std::map<std::pair<int, int>, double> weights;
   for (const UnitFlow &flow : flows)
     if (box_of.contains(flow.from) && box_of.contains(flow.to) && box_of[flow.from] != box_of[flow.to])
       weights[{box_of[flow.from], box_of[flow.to]}] += flow.weight;
 
-  std::vector<UnitFlow> heaviest;
+  struct Edge {
+    int from;
+    int to;
+    double weight;
+  };
+  std::vector<Edge> heaviest;
   heaviest.reserve(weights.size());
   for (const auto &[ends, weight] : weights)
     if (const auto [from, to] = ends; groups[from] != groups[to] || (boxes[from].size() == 1 && boxes[to].size() == 1))
       heaviest.push_back({from, to, weight});
-  std::ranges::stable_sort(heaviest, std::greater(), &UnitFlow::weight);
+  std::ranges::stable_sort(heaviest, std::greater(), &Edge::weight);
   heaviest.resize(std::min(heaviest.size(), max_edges));
   std::string text;
-  for (const UnitFlow &edge : heaviest)
+  for (const Edge &edge : heaviest)
     text += fmt::format("{} -> {} [penwidth={:.1f}]\n", edge.from, edge.to,
                         0.6 + (2 * std::sqrt(edge.weight / std::max(heaviest[0].weight, 1.0))));
   return text;

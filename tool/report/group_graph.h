@@ -6,9 +6,9 @@
 namespace mixtune {
 
 struct GroupGraph {
-  std::vector<std::vector<int>> boxes; ///< The units of each node: one, or all the cooler ones of a group.
-  std::size_t groups = 0;              ///< How many there are, drawn or not.
-  std::string dot;                     ///< For Graphviz to lay out. Nodes are named by index, and hold no user's text.
+  std::vector<std::vector<UnitId>> boxes; ///< The units of each node: one, or all the cooler ones of a group.
+  std::size_t groups = 0;                 ///< How many there are, drawn or not.
+  std::string dot; ///< For Graphviz to lay out. Nodes are named by index, and hold no user's text.
 };
 
 GroupGraph group_graph(std::span<const VariableRow> rows, std::span<const UnitFlow> flows);

@@ -167,8 +167,8 @@ Json error_budget_json(const Outcome &outcome) {
   const Model &model = outcome.model;
   return each(outcome.error_budget, [&](const ErrorShare &part) {
     Json ids = Json::array();
-    for (const int unit : part.units)
-      for (const int variable : model.units[unit].variables) ids.push_back(model.variables[variable].id);
+    for (const UnitId unit : part.units)
+      for (const VariableId variable : model.units[unit].variables) ids.push_back(model.variables[variable].id);
     return Json{{"variables", ids}, {"in_patch", part.in_patch}, {"error_ratios", part.by_check}};
   });
 }

@@ -138,9 +138,9 @@ std::vector<SourceLine> mark_source(const Model &model, FileId file, std::string
 
   // A template's text, or a macro's argument, may stand for several variables.
   std::map<int, std::set<VariableId>> meanings;
-  for (int v = 0; v < std::ssize(model.variables); ++v)
+  for (const VariableId v : model.variables.ids())
     if (const int t = token_at(model.variables[v].place); t != none && could_name(tokens, t, model.variables[v]))
-      meanings[t].emplace(v);
+      meanings[t].insert(v);
   for (const Node &node : model.nodes)
     if (const int t = token_at(node.place);
         t != none && node.variable != none && (node.op == Op::load || node.op == Op::store))

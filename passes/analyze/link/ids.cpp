@@ -46,11 +46,11 @@ void name_variables(Model &model, const std::vector<std::string> &signatures) {
     overloads[variable.id].insert(signature(variable));
   }
   std::map<std::string, int> uses;
-  for (std::size_t v = 0; v < model.variables.size(); ++v) {
+  for (const VariableId v : model.variables.ids()) {
     Variable &variable = model.variables[v];
     if (overloads[variable.id].size() > 1) variable.id += fmt::format("#({})", signature(variable));
     if (const int use = ++uses[variable.id]; use > 1) variable.id += fmt::format("#{}", use);
-    model.units[variable.unit].variables.emplace_back(v);
+    model.units[variable.unit].variables.push_back(v);
   }
 }
 

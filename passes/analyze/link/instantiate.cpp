@@ -85,7 +85,7 @@ public:
     append(facts_.outside, {});
     for (const BodyId function : call_order(facts_)) add_function(function);
     // Recursive calls arrive after their callee has been placed.
-    for (std::size_t function = 0; function < pending_.size(); ++function)
+    for (const BodyId function : facts_.functions.ids())
       for (const PendingCall &call : pending_[function])
         connect(call, {.instance = program_.functions[program_.function_of[function]].instances.front()});
     for (auto &[call, site] : callee_names_) {

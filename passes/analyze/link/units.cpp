@@ -40,8 +40,7 @@ public:
     export_working_copies();
     export_packing(packing);
     std::vector<std::string> signatures(facts_.functions.size());
-    for (std::size_t f = 0; f < signatures.size(); ++f)
-      signatures[program_.function_of[f]] = facts_.functions[f].signature;
+    for (const BodyId f : facts_.functions.ids()) signatures[program_.function_of[f]] = facts_.functions[f].signature;
     name_variables(model_, signatures);
     return std::move(model_);
   }

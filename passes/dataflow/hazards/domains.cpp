@@ -18,14 +18,14 @@ constexpr double very_near_zero = 1e-3;
 constexpr double guard_share = 1e-5;
 
 /// A cosine is only within 1 if its vectors were normalised as precisely, so this takes in what fills its buffers.
-void add_inverse_cosine(const Dataflow &flow, int call, std::vector<Hazard> &hazards) {
-  const int argument = flow.operands(call).front();
+void add_inverse_cosine(const Dataflow &flow, NodeId call, std::vector<Hazard> &hazards) {
+  const NodeId argument = flow.operands(call).front();
   if (flow.is_steady(argument) && !flow.depends_on_input(argument)) return;
   Dataflow::Nodes slice = flow.upstream_scalars(call);
   Part part = flow.part_of(slice);
-  for (const int n : slice)
+  for (const NodeId n : slice)
     if (flow.reads_buffer(n))
-      for (const int store : flow.stores(flow.node(n).unit)) part.merge(flow.part_of(flow.upstream_scalars(store)));
+      for (const NodeId store : flow.stores(flow.node(n).unit)) part.merge(flow.part_of(flow.upstream_scalars(store)));
   const ValueRange &values = flow.values(argument);
   const double nearest = flow.node(call).name == "acosh" ? values.smallest : values.largest;
   hazards.push_back({.kind = HazardKind::domain,
@@ -39,16 +39,16 @@ void add_inverse_cosine(const Dataflow &flow, int call, std::vector<Hazard> &haz
 }
 
 /// "a divisor", "the argument of log()", or nothing if the value may well be zero or negative.
-std::string edge_use(const Dataflow &flow, int n) {
+std::string edge_use(const Dataflow &flow, NodeId n) {
   if (flow.is_divisor(n)) return "a divisor";
-  const int parent = flow.node(n).parent;
+  const NodeId parent = flow.node(n).parent;
   if (parent == none || !flow.is_call(parent, {"sqrt", "rsqrt", "log", "log2", "log10"})) return {};
   return fmt::format("the argument of {}()", flow.node(parent).name);
 }
 
-std::optional<Hazard> difference_hazard(const Dataflow &flow, int difference, const std::string &use) {
+std::optional<Hazard> difference_hazard(const Dataflow &flow, NodeId difference, const std::string &use) {
   const ValueRange &values = flow.values(difference);
-  const int left = flow.operands(difference).front();
+  const NodeId left = flow.operands(difference).front();
   const double operands = std::min(flow.size(left), flow.size(flow.sibling(left)));
   if (operands == 0 || values.smallest == 0 || flow.is_whole(difference)) return std::nullopt;
   const double closeness = values.smallest / operands;
@@ -64,8 +64,8 @@ std::optional<Hazard> difference_hazard(const Dataflow &flow, int difference, co
 }
 
 /// A small term that keeps a value from zero fails if fp32 absorbs it before a subtraction, or cannot hold it.
-std::optional<Hazard> guard_hazard(const Dataflow &flow, int sum, bool subtracted, const std::string &use) {
-  for (const int guard : flow.operands(sum)) {
+std::optional<Hazard> guard_hazard(const Dataflow &flow, NodeId sum, bool subtracted, const std::string &use) {
+  for (const NodeId guard : flow.operands(sum)) {
     const double size = flow.size(guard);
     if (!flow.is_steady(guard) || size == 0 || size > guard_share * flow.size(sum)) continue;
     const bool absorbed = subtracted && size * fp32_resolution < flow.size(sum);
@@ -81,20 +81,20 @@ std::optional<Hazard> guard_hazard(const Dataflow &flow, int sum, bool subtracte
   return std::nullopt;
 }
 
-void add_edges_at_zero(const Dataflow &flow, int value, std::vector<Hazard> &hazards) {
+void add_edges_at_zero(const Dataflow &flow, NodeId value, std::vector<Hazard> &hazards) {
   const std::string use = edge_use(flow, value);
   if (use.empty()) return;
   // fmax() and its kind are how a program keeps a value inside the domain.
-  const auto passes_on = [&](int n) {
+  const auto passes_on = [&](NodeId n) {
     return flow.is_copy(n) && !flow.reads_buffer(n) && !flow.is_call(n, {"fmax", "max"}) &&
            (flow.is_divisor(value) || !flow.is_call(n, {"fabs", "abs"}));
   };
   const Dataflow::Nodes copies = flow.upstream(value, passes_on);
-  for (const int origin : copies) {
+  for (const NodeId origin : copies) {
     if (flow.node(origin).op != Op::add && !flow.is_call(origin, {"fmax", "max"})) continue;
     std::optional<Hazard> hazard = guard_hazard(flow, origin, false, use);
     if (!hazard && flow.is_subtraction(origin)) hazard = difference_hazard(flow, origin, use);
-    for (const int operand : flow.operands(origin))
+    for (const NodeId operand : flow.operands(origin))
       if (!hazard && flow.is_subtraction(origin) && flow.node(operand).op == Op::add)
         hazard = guard_hazard(flow, operand, true, use);
     if (!hazard) continue;
@@ -112,7 +112,7 @@ void add_edges_at_zero(const Dataflow &flow, int value, std::vector<Hazard> &haz
 } // namespace
 
 void find_domain_edges(const Dataflow &flow, std::vector<Hazard> &hazards) {
-  for (const int n : flow.executed()) {
+  for (const NodeId n : flow.executed()) {
     if (flow.is_call(n, {"acos", "asin", "acosh", "atanh"})) add_inverse_cosine(flow, n, hazards);
     add_edges_at_zero(flow, n, hazards);
   }

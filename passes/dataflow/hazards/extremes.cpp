@@ -24,24 +24,24 @@ constexpr double fewest_factors = 8;
 /// The square of such a number is out of range.
 constexpr double large_factor = 1e19;
 
-bool is_exponential(const Dataflow &flow, int n) {
+bool is_exponential(const Dataflow &flow, NodeId n) {
   return flow.is_call(n, {"exp", "exp2", "exp10", "expm1", "sinh", "cosh", "tgamma"}) ||
          (flow.is_call(n, {"pow"}) && !flow.is_steady(flow.operands(n).back()));
 }
 
 /// `product *= factor`, many times in a row. An array that is scaled at each step, but stays about as large, is none.
-bool is_running_product(const Dataflow &flow, int n) {
-  const int store = flow.root(n);
-  const int unit = flow.node(store).unit;
+bool is_running_product(const Dataflow &flow, NodeId n) {
+  const NodeId store = flow.root(n);
+  const UnitId unit = flow.node(store).unit;
   if (flow.node(n).parent != store || flow.node(store).op != Op::store) return false;
   double restarts = 0;
-  for (const int other : flow.stores(unit)) restarts += other == store ? 0 : flow.count(other);
+  for (const NodeId other : flow.stores(unit)) restarts += other == store ? 0 : flow.count(other);
   const double elements = 1 + (flow.weights.nodes[store].footprint / sizeof(double));
-  const auto multiplies = [&](int each) {
+  const auto multiplies = [&](NodeId each) {
     return !flow.is_divisor(each) && (flow.node(each).op == Op::multiply || flow.node(each).op == Op::divide);
   };
   const Dataflow::Nodes factors = flow.upstream(n, multiplies);
-  const auto old = std::ranges::find_if(factors, [&](int each) { return flow.node(each).unit == unit; });
+  const auto old = std::ranges::find_if(factors, [&](NodeId each) { return flow.node(each).unit == unit; });
   const double steps = flow.count(store) / std::max(restarts, elements);
   if (steps < fewest_factors || old == factors.end()) return false;
   if (!flow.is_buffer(unit)) return true;
@@ -50,34 +50,34 @@ bool is_running_product(const Dataflow &flow, int n) {
 }
 
 /// In 1 / (x + 1e-30), the constant bounds the result whatever the input. In 1 / (1 + exp(x)), infinity does no harm.
-bool is_bounded(const Dataflow &flow, int n) {
+bool is_bounded(const Dataflow &flow, NodeId n) {
   if (flow.node(n).op == Op::divide) {
-    const int divisor = flow.operands(n).back();
+    const NodeId divisor = flow.operands(n).back();
     return flow.node(divisor).op == Op::add && flow.is_steady(flow.operands(n).front()) &&
            std::ranges::any_of(flow.operands(divisor),
-                               [&](int term) { return flow.is_steady(term) && flow.size(term) > 0; });
+                               [&](NodeId term) { return flow.is_steady(term) && flow.size(term) > 0; });
   }
-  const int sum = flow.node(n).parent;
+  const NodeId sum = flow.node(n).parent;
   return sum != none && flow.node(sum).op == Op::add && flow.is_divisor(sum) && flow.is_steady(flow.sibling(sum));
 }
 
 /// The node, and all that holds or takes its value for as long as that stays extreme.
-Dataflow::Nodes extreme_path(const Dataflow &flow, int n, const Dataflow::Test &is_extreme) {
-  return flow.downstream(n, [&](int each) { return flow.is_copy(each) || is_extreme(each); });
+Dataflow::Nodes extreme_path(const Dataflow &flow, NodeId n, const Dataflow::Test &is_extreme) {
+  return flow.downstream(n, [&](NodeId each) { return flow.is_copy(each) || is_extreme(each); });
 }
 
 /// "a product in 'r3'"
-std::string describe_operation(const Dataflow &flow, int n) {
+std::string describe_operation(const Dataflow &flow, NodeId n) {
   const Node &node = flow.node(n);
   std::string what = node.op == Op::multiply ? "a product" : "a quotient";
   if (node.op == Op::math) what = node.name + "()";
   return flow.node(flow.root(n)).variable == none ? what : what + " in " + flow.name(flow.root(n));
 }
 
-void add_overflow(const Dataflow &flow, int n, double limit, std::vector<Hazard> &hazards) {
+void add_overflow(const Dataflow &flow, NodeId n, double limit, std::vector<Hazard> &hazards) {
   const double largest = flow.values(n).largest;
   if (largest < limit || is_bounded(flow, n)) return;
-  const auto is_large = [&](int each) { return flow.values(each).largest >= std::max(limit, large_exponential); };
+  const auto is_large = [&](NodeId each) { return flow.values(each).largest >= std::max(limit, large_exponential); };
   hazards.push_back(
       {.kind = HazardKind::overflow,
        .node = n,
@@ -88,14 +88,16 @@ void add_overflow(const Dataflow &flow, int n, double limit, std::vector<Hazard>
 }
 
 /// Values that die away to nothing are common and harmless, unless all do, or one is then divided by.
-void add_underflow(const Dataflow &flow, int n, double limit, std::vector<Hazard> &hazards) {
+void add_underflow(const Dataflow &flow, NodeId n, double limit, std::vector<Hazard> &hazards) {
   const ValueRange &values = flow.values(n);
   if (values.smallest == 0 || values.smallest > limit) return;
-  const auto is_small = [&](int each) { return flow.values(each).smallest > 0 && flow.values(each).smallest <= limit; };
+  const auto is_small = [&](NodeId each) {
+    return flow.values(each).smallest > 0 && flow.values(each).smallest <= limit;
+  };
   const Dataflow::Nodes path =
-      extreme_path(flow, n, [&](int each) { return is_small(each) || flow.node(each).op == Op::sqrt; });
-  const bool magnified = std::ranges::any_of(path, [&](int each) {
-    const int parent = flow.node(each).parent;
+      extreme_path(flow, n, [&](NodeId each) { return is_small(each) || flow.node(each).op == Op::sqrt; });
+  const bool magnified = std::ranges::any_of(path, [&](NodeId each) {
+    const NodeId parent = flow.node(each).parent;
     if (parent == none || (!is_small(each) && flow.node(each).op != Op::sqrt && flow.node(each).op != Op::load))
       return false;
     return flow.values(each).smallest <= std::sqrt(limit) &&
@@ -112,24 +114,26 @@ void add_underflow(const Dataflow &flow, int n, double limit, std::vector<Hazard
 }
 
 /// An extreme constant that this input hid: a guard under larger terms, or a marker that was never stored.
-void add_squared(const Dataflow &flow, int constant, HazardKind kind, std::vector<Hazard> &hazards) {
-  const auto copies = [&](int each) { return flow.is_copy(each); };
+void add_squared(const Dataflow &flow, NodeId constant, HazardKind kind, std::vector<Hazard> &hazards) {
+  const auto copies = [&](NodeId each) { return flow.is_copy(each); };
   const Dataflow::Nodes holders = flow.downstream(flow.node(constant).parent, copies);
-  const auto holds = [&](int n) {
-    const auto is_the_same = [&](int term) { return flow.is_steady(term) && flow.size(term) == flow.size(constant); };
+  const auto holds = [&](NodeId n) {
+    const auto is_the_same = [&](NodeId term) {
+      return flow.is_steady(term) && flow.size(term) == flow.size(constant);
+    };
     return (flow.is_copy(n) && std::ranges::count(holders, n) > 0) ||
            (flow.node(n).op == Op::add && std::ranges::any_of(flow.operands(n), is_the_same));
   };
-  for (const int square : holders) {
+  for (const NodeId square : holders) {
     const bool squares = flow.is_call(square, {"pow"}) ||
                          (flow.node(square).op == Op::multiply && std::ranges::all_of(flow.operands(square), holds));
     if (!squares) continue;
     const Dataflow::Nodes divisors = flow.downstream(square, copies);
-    if (kind == HazardKind::underflow && std::ranges::none_of(divisors, [&](int n) { return flow.is_divisor(n); }))
+    if (kind == HazardKind::underflow && std::ranges::none_of(divisors, [&](NodeId n) { return flow.is_divisor(n); }))
       continue;
     // Nothing was measured of where the square comes back into range.
-    const auto is_result = [&](int n) { return flow.node(n).op == Op::store && flow.is_buffer(flow.node(n).unit); };
-    Dataflow::Nodes path = flow.downstream(square, [&](int n) { return !is_result(n); });
+    const auto is_result = [&](NodeId n) { return flow.node(n).op == Op::store && flow.is_buffer(flow.node(n).unit); };
+    Dataflow::Nodes path = flow.downstream(square, [&](NodeId n) { return !is_result(n); });
     std::erase_if(path, is_result);
     if (kind == HazardKind::overflow) path.push_back(flow.node(constant).parent);
     hazards.push_back({.kind = kind,
@@ -146,7 +150,7 @@ void add_squared(const Dataflow &flow, int constant, HazardKind kind, std::vecto
 } // namespace
 
 void find_extremes(const Dataflow &flow, std::vector<Hazard> &hazards) {
-  for (const int n : flow.executed()) {
+  for (const NodeId n : flow.executed()) {
     const Op op = flow.node(n).op;
     if (op != Op::multiply && op != Op::divide && op != Op::math) continue;
     if (flow.is_steady(n) && !flow.depends_on_input(n)) continue;
@@ -155,8 +159,8 @@ void find_extremes(const Dataflow &flow, std::vector<Hazard> &hazards) {
     add_overflow(flow, n, limit, hazards);
     add_underflow(flow, n, 1 / limit, hazards);
   }
-  for (int n = 0; n < std::ssize(flow.model.nodes); ++n) {
-    const int parent = flow.node(n).parent;
+  for (const NodeId n : flow.model.nodes.ids()) {
+    const NodeId parent = flow.node(n).parent;
     if (parent == none || !flow.is_steady(n) || flow.size(n) == 0) continue;
     const Op use = flow.node(parent).op;
     if (use == Op::add && flow.size(n) < 1 / large_factor) add_squared(flow, n, HazardKind::underflow, hazards);

@@ -8,51 +8,53 @@
 namespace mixtune {
 namespace {
 
-int statement_of(const Model &model, int node) {
+NodeId statement_of(const Model &model, NodeId node) {
   while (model.nodes[node].parent != none) node = model.nodes[node].parent;
   return node;
 }
 
 /// The unit through which a vector sets the format of the node's statement, or `none`.
-int settable_compute(const Model &model, int node) {
-  const int compute = model.nodes[statement_of(model, node)].compute;
-  return compute != none && is_tunable(model.units[leader(model, compute)]) ? leader(model, compute) : int{none};
+UnitId settable_compute(const Model &model, NodeId node) {
+  const UnitId compute = model.nodes[statement_of(model, node)].compute;
+  return compute != none && is_tunable(model.units[leader(model, compute)]) ? leader(model, compute) : none;
 }
 
 /// For an operation in a macro or template, which takes no cast. Operands come just before their parent.
-void widen_operands(const Model &model, int operation, Vector &vector) {
-  std::set<int> tree{operation};
-  for (int n = operation - 1; n >= 0 && model.nodes[n].instance == model.nodes[operation].instance; --n) {
+void widen_operands(const Model &model, NodeId operation, Vector &vector) {
+  std::set<NodeId> tree{operation};
+  for (NodeId n(operation - 1); n >= 0 && model.nodes[n].instance == model.nodes[operation].instance;
+       n = NodeId(n - 1)) {
     if (!tree.contains(model.nodes[n].parent)) continue;
     tree.insert(n);
-    if (const int unit = model.nodes[n].unit; unit != none) vector[leader(model, unit)] = model.units[unit].original;
+    if (const UnitId unit = model.nodes[n].unit; unit != none) vector[leader(model, unit)] = model.units[unit].original;
   }
 }
 
 /// The compute format of the call that can keep this instance wide by itself, or `none`. It lies outside all functions
 /// of numbers, whose copies would share it.
-int holding_call(const Model &model, int instance) {
+UnitId holding_call(const Model &model, InstanceId instance) {
   const auto call = std::ranges::find_if(
       model.calls, [&](const Call &each) { return each.callee == instance && each.compute != none; });
   if (call == model.calls.end() || model.instances[instance].locals.empty()) return none;
-  if (const int outer = holding_call(model, call->caller); outer != none) return outer;
-  return is_tunable(model.units[leader(model, call->compute)]) ? leader(model, call->compute) : int{none};
+  if (const UnitId outer = holding_call(model, call->caller); outer != none) return outer;
+  return is_tunable(model.units[leader(model, call->compute)]) ? leader(model, call->compute) : none;
 }
 
 /// A part that lies in one copy of a function of numbers leaves the other copies free.
 void keep_units_wide(const Model &model, const Part &part, Vector &vector) {
-  std::set<int> in_copies;
-  for (const int unit : part.units) {
+  std::set<UnitId> in_copies;
+  for (const UnitId unit : part.units) {
     if (model.units[unit].original != Format::fp64) continue;
     if (model.units[unit].follows == none)
       vector[unit] = Format::fp64;
     else if (vector[leader(model, unit)] != Format::fp64)
       in_copies.insert(unit);
   }
-  for (int instance = 0; instance < std::ssize(model.instances) && !in_copies.empty(); ++instance)
-    for (const int local : model.instances[instance].locals) {
+  if (in_copies.empty()) return;
+  for (const InstanceId instance : model.instances.ids())
+    for (const UnitId local : model.instances[instance].locals) {
       if (in_copies.erase(local) == 0) continue;
-      const int call = model.instances[instance].buffers.empty() ? holding_call(model, instance) : int{none};
+      const UnitId call = model.instances[instance].buffers.empty() ? holding_call(model, instance) : none;
       vector[call == none ? leader(model, local) : call] = Format::fp64;
     }
 }
@@ -62,8 +64,8 @@ template <class Resolve> void keep_part_wide(const Model &model, const Part &par
   // A statement first loses its casts to float, and gets casts to double only if it still runs narrow.
   for (bool changed = !part.operations.empty(); changed;) {
     const Vector before = vector;
-    for (const int operation : narrowed_part(model, part, resolved()).operations) {
-      const int compute = settable_compute(model, operation);
+    for (const NodeId operation : narrowed_part(model, part, resolved()).operations) {
+      const UnitId compute = settable_compute(model, operation);
       if (compute == none || before[compute] == Format::fp64)
         widen_operands(model, operation, vector);
       else
@@ -106,9 +108,9 @@ std::vector<Hazard> find_hazards(const Model &model, const Weights &weights) {
 
 Part narrowed_part(const Model &model, const Part &part, const Formats &formats) {
   Part narrowed;
-  for (const int unit : part.units)
+  for (const UnitId unit : part.units)
     if (model.units[unit].original == Format::fp64 && formats.units[unit] != Format::fp64) narrowed.units.insert(unit);
-  for (const int node : part.operations)
+  for (const NodeId node : part.operations)
     if (model.nodes[node].original == Format::fp64 && formats.nodes[node] != Format::fp64)
       narrowed.operations.insert(node);
   return narrowed;
@@ -120,8 +122,8 @@ bool is_exposed(const Model &model, const Hazard &hazard, const Formats &formats
 }
 
 bool is_unpinned(const Model &model, const Hazard &hazard, const std::vector<bool> &unpinned) {
-  const auto lifted = [&](int unit) { return unit != none && unpinned[leader(model, unit)]; };
-  return std::ranges::any_of(hazard.part.units, lifted) || std::ranges::any_of(hazard.part.operations, [&](int n) {
+  const auto lifted = [&](UnitId unit) { return unit != none && unpinned[leader(model, unit)]; };
+  return std::ranges::any_of(hazard.part.units, lifted) || std::ranges::any_of(hazard.part.operations, [&](NodeId n) {
            return lifted(model.nodes[statement_of(model, n)].compute);
          });
 }

@@ -38,8 +38,8 @@ enum class Concern : std::uint8_t {
 
 /// A part of a program, which can keep its formats while the rest narrows.
 struct Part {
-  std::set<int> units;
-  std::set<int> operations; ///< Nodes.
+  std::set<UnitId> units;
+  std::set<NodeId> operations; ///< Nodes.
 
   void merge(const Part &other);
 };
@@ -47,7 +47,7 @@ struct Part {
 struct Hazard {
   HazardKind kind = HazardKind::sum;
   Concern concern = Concern::likely;
-  int node = none;    ///< Where it shows.
+  NodeId node;        ///< Where it shows.
   Part part;          ///< The least that must stay wide.
   std::string text;   ///< What can go wrong, as a clause that stands by itself.
   std::string remedy; ///< The input that would show it, to complete "hold out ...".

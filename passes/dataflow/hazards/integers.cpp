@@ -10,15 +10,16 @@ namespace {
 bool is_costly(const Node &node) { return node.op == Op::sqrt || (node.op == Op::math && node.name != "fmod"); }
 
 /// A whole number that is kept as a real one: it was an integer, or was read in, and is only moved or offset.
-std::optional<Hazard> id_hazard(const Dataflow &flow, int value, bool converted) {
+std::optional<Hazard> id_hazard(const Dataflow &flow, NodeId value, bool converted) {
   if (!flow.is_whole(value) || (flow.is_steady(value) && !converted)) return std::nullopt;
   // Ids may share an array with real numbers, so only the statements that write whole numbers count.
-  Dataflow::Nodes slice = flow.upstream(value, [&](int n) {
+  Dataflow::Nodes slice = flow.upstream(value, [&](NodeId n) {
     return flow.is_whole(n) ? flow.node(n).name.empty() && flow.node(n).op != Op::divide : flow.node(n).op == Op::load;
   });
-  std::erase_if(
-      slice, [&](int n) { return !flow.is_whole(n) && flow.node(n).op != Op::integer && flow.node(n).op != Op::load; });
-  const bool was_integer = std::ranges::any_of(slice, [&](int n) {
+  std::erase_if(slice, [&](NodeId n) {
+    return !flow.is_whole(n) && flow.node(n).op != Op::integer && flow.node(n).op != Op::load;
+  });
+  const bool was_integer = std::ranges::any_of(slice, [&](NodeId n) {
     const Node &node = flow.node(n);
     return node.op == Op::integer || (node.op == Op::load && flow.is_read_in(node.unit)) || flow.is_setting(n);
   });
@@ -36,12 +37,12 @@ std::optional<Hazard> id_hazard(const Dataflow &flow, int value, bool converted)
 
 /// A position that is scaled to a cell, or a span to a number of steps. A value that comes out of a longer
 /// computation is more often a level to be shown, for which one step does no harm.
-Hazard index_hazard(const Dataflow &flow, int value) {
+Hazard index_hazard(const Dataflow &flow, NodeId value) {
   Dataflow::Nodes slice =
-      flow.upstream(value, [&](int n) { return !flow.reads_buffer(n) && !is_costly(flow.node(n)); });
-  const bool computed = std::erase_if(slice, [&](int n) { return is_costly(flow.node(n)); }) > 0;
+      flow.upstream(value, [&](NodeId n) { return !flow.reads_buffer(n) && !is_costly(flow.node(n)); });
+  const bool computed = std::erase_if(slice, [&](NodeId n) { return is_costly(flow.node(n)); }) > 0;
   const auto named =
-      std::ranges::find_if(slice, [&](int n) { return flow.node(n).op == Op::load && !flow.is_steady(n); });
+      std::ranges::find_if(slice, [&](NodeId n) { return flow.node(n).op == Op::load && !flow.is_steady(n); });
   return {.kind = HazardKind::integer,
           .concern = computed ? Concern::possible : Concern::likely,
           .part = flow.part_of(slice),
@@ -54,10 +55,10 @@ Hazard index_hazard(const Dataflow &flow, int value) {
 } // namespace
 
 void find_integers(const Dataflow &flow, std::vector<Hazard> &hazards) {
-  for (const int use : flow.executed()) {
+  for (const NodeId use : flow.executed()) {
     const Role role = flow.node(use).role;
     if (role != Role::to_integer && role != Role::printed && role != Role::equality) continue;
-    for (const int value : flow.operands(use)) {
+    for (const NodeId value : flow.operands(use)) {
       std::optional<Hazard> hazard = id_hazard(flow, value, role == Role::to_integer);
       if (role == Role::to_integer && hazard) hazard->part.merge(index_hazard(flow, value).part);
       if (role == Role::to_integer && !hazard) hazard = index_hazard(flow, value);

@@ -11,7 +11,7 @@ namespace {
 constexpr double draws_to_reach_one = 2 * fp32_resolution;
 
 /// A library's draw, or an integer of more than 24 bits scaled into the unit interval.
-bool is_uniform(const Dataflow &flow, int n) {
+bool is_uniform(const Dataflow &flow, NodeId n) {
   const ValueRange &values = flow.values(n);
   if (values.largest > 1 || values.largest < 0.9 || std::abs(values.mean - 0.5) > 0.15) return false;
   const Op op = flow.node(n).op;
@@ -19,14 +19,14 @@ bool is_uniform(const Dataflow &flow, int n) {
   if (op == Op::load) return flow.model.units[flow.node(n).unit].pin && !flow.reads_buffer(n) && !flow.is_steady(n);
   if (op != Op::multiply && op != Op::divide && !flow.is_call(n, {"ldexp", "scalbn"}))
     return is_random_draw(flow.node(n));
-  return std::ranges::any_of(flow.operands(n), [&](int operand) {
+  return std::ranges::any_of(flow.operands(n), [&](NodeId operand) {
     const double size = flow.size(operand);
     return size > fp32_resolution || (flow.is_steady(operand) && size > 0 && size < 1 / fp32_resolution);
   });
 }
 
 /// What the end of the interval does at this node, or nothing if it does no harm there.
-std::string harm_at(const Dataflow &flow, int n, bool reflected) {
+std::string harm_at(const Dataflow &flow, NodeId n, bool reflected) {
   if (flow.node(n).role == Role::to_integer) return "the integer made from it leaves its range";
   if (flow.is_call(n, {"atanh", "erfinv", "log1p"}) || (reflected && flow.is_call(n, {"log", "log2", "log10", "pow"})))
     return flow.node(n).name + "() meets the end of its domain";
@@ -36,22 +36,24 @@ std::string harm_at(const Dataflow &flow, int n, bool reflected) {
 } // namespace
 
 void find_random_edges(const Dataflow &flow, std::vector<Hazard> &hazards) {
-  const auto keeps_edge = [&](int n) {
-    const auto is_steady = [&](int operand) { return flow.is_steady(operand) || flow.node(operand).op == Op::integer; };
+  const auto keeps_edge = [&](NodeId n) {
+    const auto is_steady = [&](NodeId operand) {
+      return flow.is_steady(operand) || flow.node(operand).op == Op::integer;
+    };
     const Op op = flow.node(n).op;
     return flow.is_copy(n) ||
            ((op == Op::add || op == Op::multiply) && std::ranges::any_of(flow.operands(n), is_steady));
   };
-  for (const int draw : flow.executed()) {
+  for (const NodeId draw : flow.executed()) {
     if (!is_uniform(flow, draw)) continue;
     const Dataflow::Nodes reached = flow.downstream(draw, keeps_edge);
-    const std::set<int> carriers(reached.begin(), reached.end());
-    for (const int use : reached) {
+    const std::set<NodeId> carriers(reached.begin(), reached.end());
+    for (const NodeId use : reached) {
       if (!flow.is_divisor(use) && keeps_edge(use)) continue;
-      Dataflow::Nodes path = flow.upstream(use, [&](int n) { return n != draw && carriers.contains(n); });
-      std::erase_if(path, [&](int n) { return !carriers.contains(n); });
+      Dataflow::Nodes path = flow.upstream(use, [&](NodeId n) { return n != draw && carriers.contains(n); });
+      std::erase_if(path, [&](NodeId n) { return !carriers.contains(n); });
       const std::string harm =
-          harm_at(flow, use, std::ranges::any_of(path, [&](int n) { return flow.is_subtraction(n); }));
+          harm_at(flow, use, std::ranges::any_of(path, [&](NodeId n) { return flow.is_subtraction(n); }));
       if (harm.empty()) continue;
       const double room = draws_to_reach_one / std::max(1.0, flow.count(use));
       hazards.push_back(

@@ -35,17 +35,17 @@ struct Growth {
 
 /// Whether a setting, such as a time step, is a factor of the term.
 bool has_step(const Dataflow &flow, const Accumulation &sum) {
-  const auto is_factor = [&](int n) {
+  const auto is_factor = [&](NodeId n) {
     return flow.node(n).op == Op::multiply || flow.node(n).op == Op::divide ||
            (flow.is_copy(n) && !flow.reads_buffer(n));
   };
-  return std::ranges::any_of(sum.terms, [&](int term) {
-    return std::ranges::any_of(flow.upstream(term, is_factor), [&](int n) { return flow.is_setting(n); });
+  return std::ranges::any_of(sum.terms, [&](NodeId term) {
+    return std::ranges::any_of(flow.upstream(term, is_factor), [&](NodeId n) { return flow.is_setting(n); });
   });
 }
 
-std::map<int, Growth> measure_growth(const Dataflow &flow, const std::vector<Accumulation> &sums) {
-  std::map<int, Growth> by_unit;
+std::map<UnitId, Growth> measure_growth(const Dataflow &flow, const std::vector<Accumulation> &sums) {
+  std::map<UnitId, Growth> by_unit;
   for (const Accumulation &sum : sums) {
     Growth &growth = by_unit[flow.node(sum.store).unit];
     growth.additions += flow.count(sum.store);
@@ -54,11 +54,11 @@ std::map<int, Growth> measure_growth(const Dataflow &flow, const std::vector<Acc
     growth.elements = std::max(growth.elements, std::min(elements, flow.count(sum.store)));
   }
   for (auto &[unit, growth] : by_unit)
-    for (const int store : flow.stores(unit)) growth.restarts += flow.count(store);
+    for (const NodeId store : flow.stores(unit)) growth.restarts += flow.count(store);
   return by_unit;
 }
 
-Hazard counter_hazard(const Dataflow &flow, int store) {
+Hazard counter_hazard(const Dataflow &flow, NodeId store) {
   const double largest = flow.values(store).largest;
   const double room = fp32_resolution / largest;
   return {.kind = HazardKind::counter,
@@ -76,7 +76,7 @@ bool is_prefix_sum(const Dataflow &flow, const Accumulation &sum) {
 
 std::optional<Hazard> sum_hazard(const Dataflow &flow, const Accumulation &sum, const Growth &growth) {
   double term = 0;
-  for (const int n : sum.terms) term = std::max(term, flow.size(n));
+  for (const NodeId n : sum.terms) term = std::max(term, flow.size(n));
   const bool prefix = is_prefix_sum(flow, sum);
   const double terms = prefix ? growth.elements : growth.terms();
   if (term == 0 || terms < fewest_terms) return std::nullopt;
@@ -106,14 +106,14 @@ std::optional<Hazard> sum_hazard(const Dataflow &flow, const Accumulation &sum, 
 }
 
 /// The sine of a growing angle has the angle's absolute error.
-void add_phases(const Dataflow &flow, const std::set<int> &clocks, std::vector<Hazard> &hazards) {
-  for (const int call : flow.executed()) {
+void add_phases(const Dataflow &flow, const std::set<UnitId> &clocks, std::vector<Hazard> &hazards) {
+  for (const NodeId call : flow.executed()) {
     if (!flow.is_call(call, {"sin", "cos", "tan", "fmod", "remainder"})) continue;
-    const int angle = flow.operands(call).front();
-    Dataflow::Nodes slice = flow.upstream(angle, [&](int n) {
+    const NodeId angle = flow.operands(call).front();
+    Dataflow::Nodes slice = flow.upstream(angle, [&](NodeId n) {
       return !flow.reads_buffer(n) && flow.node(n).op != Op::math && !clocks.contains(flow.node(n).unit);
     });
-    const bool timed = std::ranges::any_of(slice, [&](int n) { return clocks.contains(flow.node(n).unit); });
+    const bool timed = std::ranges::any_of(slice, [&](NodeId n) { return clocks.contains(flow.node(n).unit); });
     const double largest = flow.values(angle).largest;
     if (flow.is_steady(angle) || (!timed && largest < large_angle)) continue;
     slice.push_back(call);
@@ -134,21 +134,21 @@ void add_phases(const Dataflow &flow, const std::set<int> &clocks, std::vector<H
 void find_growing_sums(const Dataflow &flow, std::vector<Hazard> &hazards) {
   std::vector<Accumulation> sums = list_accumulations(flow);
   std::erase_if(sums, [&](const Accumulation &sum) { return !sum.in_place && !has_step(flow, sum); });
-  const std::map<int, Growth> growths = measure_growth(flow, sums);
-  std::set<int> clocks;
+  const std::map<UnitId, Growth> growths = measure_growth(flow, sums);
+  std::set<UnitId> clocks;
   for (const Accumulation &sum : sums) {
-    const int unit = flow.node(sum.store).unit;
+    const UnitId unit = flow.node(sum.store).unit;
     std::optional<Hazard> hazard = sum_hazard(flow, sum, growths.at(unit));
     if (!hazard) continue;
     hazard->node = sum.store;
     hazard->part = flow.part_of(sum.additions);
     hazard->part.units.insert(unit);
-    const int term = sum.terms.front();
+    const NodeId term = sum.terms.front();
     const bool plain_step = flow.is_steady(term) || (flow.node(term).op == Op::load && !flow.reads_buffer(term));
     if (!flow.is_buffer(unit) && plain_step && growths.at(unit).lasts_the_run()) clocks.insert(unit);
     // A count is only exact if its copies are.
     if (hazard->kind == HazardKind::counter)
-      for (const int n : flow.downstream(sum.store, [&](int each) { return flow.is_copy(each); }))
+      for (const NodeId n : flow.downstream(sum.store, [&](NodeId each) { return flow.is_copy(each); }))
         if (flow.node(n).op == Op::store && flow.is_whole(n)) hazard->part.units.insert(flow.node(n).unit);
     hazards.push_back(std::move(*hazard));
   }

@@ -16,8 +16,8 @@ constexpr double loosest_tolerance = 0.01;
 constexpr double ample_room = 10;
 
 /// The setting in `tolerance` or in `tolerance * scale`, or `none`.
-int find_tolerance(const Dataflow &flow, int bound) {
-  for (const int n : flow.tree(bound))
+NodeId find_tolerance(const Dataflow &flow, NodeId bound) {
+  for (const NodeId n : flow.tree(bound))
     if (flow.node(n).op == Op::load && flow.is_setting(n) && flow.size(n) > 0 && flow.size(n) <= loosest_tolerance &&
         flow.size(bound) <= loosest_tolerance * std::max(1.0, flow.size(flow.sibling(n))) &&
         (n == bound || flow.node(flow.node(n).parent).op == Op::multiply))
@@ -27,14 +27,14 @@ int find_tolerance(const Dataflow &flow, int bound) {
 
 /// Where the slice's nearest difference stalls in fp32. Empty if it has no difference.
 std::optional<double> find_floor(const Dataflow &flow, const Dataflow::Nodes &slice) {
-  const auto difference = std::ranges::find_if(slice, [&](int n) { return flow.is_subtraction(n); });
+  const auto difference = std::ranges::find_if(slice, [&](NodeId n) { return flow.is_subtraction(n); });
   if (difference == slice.end()) return std::nullopt;
   return 2 * flow.size(flow.operands(*difference).front()) / fp32_resolution;
 }
 
 /// A constant tolerance that is a loop's only end, and is small beside the scalars whose difference it bounds.
-void find_tight_constant(const Dataflow &flow, int bound, std::vector<Hazard> &hazards) {
-  const int test = flow.node(bound).parent;
+void find_tight_constant(const Dataflow &flow, NodeId bound, std::vector<Hazard> &hazards) {
+  const NodeId test = flow.node(bound).parent;
   if (flow.node(test).exit != LoopExit::unbounded || !flow.is_steady(bound) || flow.size(bound) == 0 ||
       flow.size(bound) > loosest_tolerance)
     return;
@@ -42,7 +42,7 @@ void find_tight_constant(const Dataflow &flow, int bound, std::vector<Hazard> &h
   const std::optional<double> floor = find_floor(flow, slice);
   if (!floor) return;
   if (flow.size(bound) > ample_room * *floor) return;
-  std::erase_if(slice, [&](int n) { return flow.is_steady(n) || flow.reads_buffer(n); });
+  std::erase_if(slice, [&](NodeId n) { return flow.is_steady(n) || flow.reads_buffer(n); });
   hazards.push_back({.kind = HazardKind::tolerance,
                      .node = test,
                      .part = flow.part_of(slice),
@@ -56,17 +56,17 @@ void find_tight_constant(const Dataflow &flow, int bound, std::vector<Hazard> &h
 } // namespace
 
 void find_tolerances(const Dataflow &flow, std::vector<Hazard> &hazards) {
-  for (const int bound : flow.executed()) {
-    const int test = flow.node(bound).parent;
+  for (const NodeId bound : flow.executed()) {
+    const NodeId test = flow.node(bound).parent;
     if (test == none || flow.node(test).op != Op::compare || flow.count(test) < 2) continue;
-    const int tolerance = find_tolerance(flow, bound);
+    const NodeId tolerance = find_tolerance(flow, bound);
     if (tolerance == none) find_tight_constant(flow, bound, hazards);
     // The largest error so far may be steady too, but it is made from the data.
-    const auto is_data = [&](int n) { return flow.reads_buffer(n) && !flow.is_steady(n); };
+    const auto is_data = [&](NodeId n) { return flow.reads_buffer(n) && !flow.is_steady(n); };
     if (tolerance == none || std::ranges::any_of(flow.upstream_scalars(tolerance), is_data)) continue;
     // What is computed once, before the loop, only changes the problem that the loop solves.
-    Dataflow::Nodes slice = flow.upstream(flow.sibling(bound), [&](int n) { return !flow.is_steady(n); });
-    std::erase_if(slice, [&](int n) { return flow.is_steady(n); });
+    Dataflow::Nodes slice = flow.upstream(flow.sibling(bound), [&](NodeId n) { return !flow.is_steady(n); });
+    std::erase_if(slice, [&](NodeId n) { return flow.is_steady(n); });
     const std::optional<double> floor = find_floor(flow, slice);
     if (!floor) continue;
     hazards.push_back(

@@ -8,21 +8,21 @@ namespace mixtune {
 void find_untested_code(const Dataflow &flow, std::vector<Hazard> &hazards) {
   const Model &model = flow.model;
   // A function of numbers can be cloned for the calls that did not run. One that takes buffers follows those.
-  std::vector<int> owner(model.units.size());
-  for (int unit = 0; unit < std::ssize(owner); ++unit) owner[unit] = leader(model, unit);
+  std::vector<UnitId> owner(model.units.size());
+  for (const UnitId unit : model.units.ids()) owner[unit] = leader(model, unit);
   for (const Instance &instance : model.instances)
-    for (const int local : instance.locals)
+    for (const UnitId local : instance.locals)
       if (instance.buffers.empty()) owner[local] = local;
   std::vector<bool> ran(model.units.size());
   std::set<Place> places; // An instance that did not run shares its text with those that did.
-  for (const int n : flow.executed()) {
+  for (const NodeId n : flow.executed()) {
     if (flow.count(n) == 0) continue;
     if (flow.node(n).unit != none) ran[owner[flow.node(n).unit]] = true;
     places.insert(flow.node(n).place);
   }
 
-  std::set<int> listed;
-  for (int n = 0; n < std::ssize(model.nodes); ++n) {
+  std::set<UnitId> listed;
+  for (const NodeId n : model.nodes.ids()) {
     const Node &node = flow.node(n);
     if (node.unit == none || node.instance == none || flow.count(n) > 0) continue;
     // Moving or printing a narrowed value adds no error to it.

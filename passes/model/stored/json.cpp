@@ -83,9 +83,6 @@ void from_json(const json &in, TieReason &reason) {
       reason = static_cast<TieReason>(each);
 }
 
-template <class Tag> void to_json(json &out, Id<Tag> id) { out = static_cast<int>(id); }
-template <class Tag> void from_json(const json &in, Id<Tag> &id) { id = Id<Tag>(in.get<int>()); }
-
 // The small records that every node and site holds are arrays, which halves the size of a model.
 void to_json(json &out, const Place &place) { out = {place.file, place.line, place.column}; }
 void from_json(const json &in, Place &place) { place = {in.at(0).get<FileId>(), in.at(1), in.at(2)}; }

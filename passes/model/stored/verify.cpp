@@ -13,8 +13,8 @@ public:
   /// With no `sources`, the files may have any length.
   Verifier(const Model &model, std::string origin, std::span<const std::string> sources)
       : model_(model), origin_(std::move(origin)), lengths_(model.files.size(), {INT_MAX, INT_MAX}) {
-    for (std::size_t f = 0; f < sources.size(); ++f)
-      if (model.files[f].editable)
+    for (const FileId f : model.files.ids())
+      if (!sources.empty() && model.files[f].editable)
         lengths_[f] = {
             static_cast<int>(sources[f].size()),
             1 + static_cast<int>(std::ranges::count_if(sources[f], [](char c) { return c == '\n' || c == '\r'; }))};
@@ -49,7 +49,7 @@ private:
 
   void check_each(const char *name, const auto &list) {
     list_ = name;
-    for (position_ = 0; position_ < std::ssize(list); ++position_) check(list[position_]);
+    for (position_ = 0; position_ < std::ssize(list); ++position_) check(list.begin()[position_]);
   }
 
   void require(bool holds, const char *what) const {

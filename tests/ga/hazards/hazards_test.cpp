@@ -37,8 +37,9 @@ Weights profile(const TestProgram &program) {
 
 Names names_in(const Model &model, const Part &part) {
   Names names;
-  for (const int unit : part.units)
-    for (const int variable : model.units[leader(model, unit)].variables) names.insert(model.variables[variable].name);
+  for (const UnitId unit : part.units)
+    for (const VariableId variable : model.units[leader(model, unit)].variables)
+      names.insert(model.variables[variable].name);
   return names;
 }
 

@@ -42,7 +42,7 @@ struct Profiler : testing::Test {
   Weights profile(const std::string &flag = "-pthread") {
     const std::filesystem::path prefix = std::filesystem::path(MIXTUNE_BIN_DIR).parent_path();
     std::vector<std::string> command = profile_flags(prefix / profile_plugin_path);
-    command.insert(command.begin(), {MIXTUNE_CLANG, flag, "-fverify-intermediate-code", model.files[0].path});
+    command.insert(command.begin(), {MIXTUNE_CLANG, flag, "-fverify-intermediate-code", model.files[FileId(0)].path});
     command.insert(command.end(), {prefix / profile_runtime_path, "-lstdc++", "-lm", "-o", "program"});
     std::filesystem::create_directory(profiles);
     (void)run(command);

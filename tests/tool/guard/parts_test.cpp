@@ -6,7 +6,6 @@
 #include "tool/commands/check/record.h"
 
 #include <nlohmann/json.hpp>
-#include <numeric>
 
 namespace mixtune {
 namespace {
@@ -16,13 +15,12 @@ using testing::HasSubstr;
 using testing::Not;
 
 std::vector<int> culprits_among(int count, const std::vector<int> &guilty, int max_trials, int &trials) {
-  std::vector<int> units(count);
-  std::iota(units.begin(), units.end(), 0);
-  const PassesWith passes = [&](const std::vector<int> &widened) {
+  const PassesWith passes = [&](const std::vector<UnitId> &widened) {
     ++trials;
-    return std::ranges::all_of(guilty, [&](int unit) { return std::ranges::count(widened, unit) == 1; });
+    return std::ranges::all_of(guilty, [&](int unit) { return std::ranges::count(widened, UnitId(unit)) == 1; });
   };
-  return find_culprits(units, passes, max_trials);
+  const std::vector<UnitId> culprits = find_culprits(List<Unit>(count).ids(), passes, max_trials);
+  return {culprits.begin(), culprits.end()};
 }
 
 TEST(Blame, FindsEveryPairExactly) {

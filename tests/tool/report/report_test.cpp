@@ -85,7 +85,8 @@ TEST_F(Reports, EachMistakeInAVectorHasItsLine) {
 }
 
 TEST_F(Reports, AnIdMeansTheCopyOnceThereIsOne) {
-  outcome.model.variables[4] = {.id = "a.c::main_fp32::v0", .name = "v0", .scope = "main_fp32", .unit = UnitId(2)};
+  outcome.model.variables[VariableId(4)] = {
+      .id = "a.c::main_fp32::v0", .name = "v0", .scope = "main_fp32", .unit = UnitId(2)};
   const Vector copy = read_vector(head + line("main::v0"));
   EXPECT_EQ(copy[0], Format::fp64);
   EXPECT_EQ(copy[2], Format::fp32);
@@ -156,7 +157,8 @@ TEST_F(Reports, EachVerdictNamesWhatIsNotChecked) {
 }
 
 TEST_F(Reports, SummaryGivesEachNameOnceWithItsOwnLines) {
-  for (const int v : {1, 9}) outcome.model.variables[v].name = outcome.model.variables[v - 1].name;
+  for (const VariableId v : {VariableId(1), VariableId(9)})
+    outcome.model.variables[v].name = outcome.model.variables[VariableId(v - 1)].name;
   EXPECT_THAT(summarize(outcome, "out", "."),
               AllOf(HasSubstr("a.c::main: v0 (lines 2, 3), v6, v7\n"), HasSubstr("  v8 (a.c:10, 11): reason 4\n"),
                     HasSubstr("  v2 (a.c:4), v3 (a.c:5): its bytes are passed to send(), at a.c:1\n")));

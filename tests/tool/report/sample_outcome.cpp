@@ -23,7 +23,7 @@ void add_variables(Outcome &outcome, int count, const std::string &file) {
       outcome.vector.push_back(narrow ? Format::fp32 : Format::fp64);
       outcome.units.push_back(
           {unit / 4, 0.5 / (unit + 1) / (unit + 1), 1e-3, 40, fmt::format("reason {}", unit), !narrow});
-      if (unit > 0) outcome.flows.push_back({unit / 3, unit, 100.0 / unit});
+      if (unit > 0) outcome.flows.push_back({UnitId(unit / 3), UnitId(unit), 100.0 / unit});
     }
     model.units[unit].variables.emplace_back(v);
   }
@@ -67,7 +67,8 @@ Outcome sample_outcome(int count, const std::string &file) {
       .search = {.strategy = "ga", .seed = 1, .proposed = 40, .filtered = 35, .executed = 5, .seconds = 9},
       .build = "gcc -O3"};
   add_variables(outcome, count, file);
-  outcome.error_budget = {{{0}, true, {0.4}}, {{1}, false, {HUGE_VAL}}, {{0, 1}, false, {}}};
+  outcome.error_budget = {
+      {{UnitId(0)}, true, {0.4}}, {{UnitId(1)}, false, {HUGE_VAL}}, {{UnitId(0), UnitId(1)}, false, {}}};
   const Vector all = uniform_vector(outcome.model, Format::fp32);
   outcome.trials = {{all, "search", 1, false, std::string(hostile), 300, std::nullopt, 2.4},
                     {all, "search", 2, false, "a new NaN", HUGE_VAL},

@@ -28,9 +28,9 @@ Outcome crowded() {
                              (6 * i) + 2,
                              fmt::format("product {} reaches 8e+36, and fp32 ends at 3e38", i),
                              "hold out an input with your largest distances"});
-    outcome.error_budget.push_back({{3 * i}, true, {0.05 * (i + 1)}});
+    outcome.error_budget.push_back({{UnitId(3 * i)}, true, {0.05 * (i + 1)}});
   }
-  outcome.error_budget.push_back({{1}, false, {35}});
+  outcome.error_budget.push_back({{UnitId(1)}, false, {35}});
   for (int unit = 0; unit < 100; ++unit) outcome.units[unit].group = 0;
   return outcome;
 }
@@ -39,10 +39,10 @@ Outcome crowded() {
 Outcome packed() {
   Outcome outcome = sample_outcome(12);
   for (int unit = 0; unit < 6; ++unit) {
-    outcome.model.units[unit].original = outcome.vector[unit] = Format::fp32;
-    outcome.model.units[unit].pin.reset();
+    outcome.model.units[UnitId(unit)].original = outcome.vector[unit] = Format::fp32;
+    outcome.model.units[UnitId(unit)].pin.reset();
   }
-  outcome.model.units[5].original = outcome.vector[5] = Format::fp64;
+  outcome.model.units[UnitId(5)].original = outcome.vector[5] = Format::fp64;
   outcome.vector[0] = outcome.vector[3] = Format::fp16;
   outcome.vector[2] = Format::bf16;
   outcome.units[1].evidence = "as fp16 it failed";

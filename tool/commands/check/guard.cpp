@@ -217,9 +217,9 @@ private:
     findings_.notes.push_back(fmt::format("recorded in {}; commit that folder", folder_.string()));
   }
 
-  bool passes_with(const std::vector<int> &widened) {
+  bool passes_with(const std::vector<UnitId> &widened) {
     Vector vector = versions_.narrow;
-    for (const int unit : widened) vector[unit] = versions_.wide[unit];
+    for (const UnitId unit : widened) vector[unit] = versions_.wide[unit];
     const Built built = build(narrow_lane, project_.edits(vector));
     return built.succeeded() && std::ranges::none_of(inputs_, [&](InputGuard &input) {
              return std::ranges::any_of(input.judge(built.program), fails_for_precision);
@@ -237,10 +237,10 @@ private:
 
   void blame() {
     fmt::print(stderr, "mixtune: the check fails; looking for what to widen, in at most {} builds\n", max_blame_builds);
-    const PassesWith passes = [this](const std::vector<int> &widened) { return passes_with(widened); };
+    const PassesWith passes = [this](const std::vector<UnitId> &widened) { return passes_with(widened); };
     const std::vector<std::string> ids = ids_before_copying(model_);
-    for (const int unit : find_culprits(versions_.units(), passes, max_blame_builds))
-      for (const int v : model_.units[unit].variables) {
+    for (const UnitId unit : find_culprits(versions_.units(), passes, max_blame_builds))
+      for (const VariableId v : model_.units[unit].variables) {
         const Variable &variable = model_.variables[v];
         const std::string &id = options_.vector.empty() ? variable.id : ids[v];
         findings_.culprits.push_back(

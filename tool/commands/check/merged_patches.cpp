@@ -59,7 +59,7 @@ std::optional<Place> find_trace_of_patch(const Project &project) {
 bool has_narrow_part(const Model &model, const Vector &vector) {
   const Formats formats = resolve(model, vector);
   const auto is_narrow = [](Format format) { return format != Format::follow && format != Format::fp64; };
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+  for (const NodeId n : model.nodes.ids())
     if (is_arithmetic(model.nodes[n].op) && is_narrow(formats.nodes[n])) return true;
   return std::ranges::any_of(model.variables,
                              [&](const Variable &variable) { return is_narrow(formats.units[variable.unit]); });
@@ -78,9 +78,9 @@ public:
     for (const ChosenFormat &choice : fit.choices) {
       // A widening has moved its variables towards the wide program.
       if (choice.format > choice.original && choice.format == Format::fp64) continue;
-      const std::optional<std::vector<int>> variables = ids.find(choice);
+      const std::optional<std::vector<VariableId>> variables = ids.find(choice);
       if (!variables && !is_of_another_program(choice, project_)) fit.unknown.push_back(choice);
-      for (const int variable : variables.value_or(std::vector<int>()))
+      for (const VariableId variable : variables.value_or(std::vector<VariableId>()))
         (add_if_merged(choice, model_.variables[variable].unit) ? fit.any_merged : fit.any_unmerged) = true;
     }
     if (fit.any_merged) formats_.files.push_back(file);
@@ -119,7 +119,7 @@ private:
 
   const Project &project_;
   Model model_; ///< A copy, so that the search keeps the pins that are lifted here.
-  std::set<int> unwritten_;
+  std::set<UnitId> unwritten_;
   MergedFormats formats_;
 };
 

@@ -13,7 +13,7 @@ namespace {
 
 /// What the subtree under a node reads.
 struct Operands {
-  int narrowed = none; ///< A variable.
+  VariableId narrowed;
   bool wide = false;
 };
 
@@ -35,7 +35,7 @@ public:
 
   std::vector<WideStatement> run() {
     std::vector<Operands> operands(model_.nodes.size());
-    for (int n = 0; n < std::ssize(model_.nodes); ++n) {
+    for (const NodeId n : model_.nodes.ids()) {
       const Node &node = model_.nodes[n];
       Operands &below = operands[n];
       const bool wide = formats_.nodes[n] == Format::fp64;
@@ -53,22 +53,22 @@ public:
   }
 
 private:
-  [[nodiscard]] bool is_narrowed(int unit) const {
+  [[nodiscard]] bool is_narrowed(UnitId unit) const {
     if (unit == none || formats_.units[unit] != Format::fp32) return false;
-    const int follows = model_.units[unit].follows;
+    const UnitId follows = model_.units[unit].follows;
     return versions_.wide[follows == none ? unit : follows] == Format::fp64;
   }
 
-  [[nodiscard]] bool is_tuned_loop(int instance, int loop) const {
+  [[nodiscard]] bool is_tuned_loop(InstanceId instance, LoopId loop) const {
     return tuned_.contains({instance, loop}) && (loop != none || repeated_.contains(instance));
   }
 
-  void add(int n, const Operands &operands) {
+  void add(NodeId n, const Operands &operands) {
     const Node &node = model_.nodes[n];
-    int unit = model_.nodes[roots_[n]].compute;
+    UnitId unit = model_.nodes[roots_[n]].compute;
     if (unit != none && model_.units[unit].follows != none) unit = model_.units[unit].follows;
     if (unit == none || model_.units[unit].variables.empty() || versions_.narrow[unit] == Format::fp64) return;
-    const int compute = model_.units[unit].variables[0];
+    const VariableId compute = model_.units[unit].variables[0];
     const WideStatement statement{ids_[compute], node.place, model_.variables[compute].scope};
     WideStatement &known = found_.emplace(unit, statement).first->second;
     if (!operands.wide && operands.narrowed != none) known.promoted = model_.variables[operands.narrowed].name;
@@ -77,11 +77,12 @@ private:
   const Model &model_;
   const Versions &versions_;
   Formats formats_;
-  std::vector<int> roots_;
+  std::vector<NodeId> roots_;
   std::vector<std::string> ids_;
-  std::set<std::pair<int, int>> tuned_; ///< An instance and its innermost loop, or `none` for the rest of its body.
-  std::set<int> repeated_;              ///< The instances that a loop calls.
-  std::map<int, WideStatement> found_;
+  std::set<std::pair<InstanceId, LoopId>>
+      tuned_;                     ///< An instance and its innermost loop, or `none` for the rest of its body.
+  std::set<InstanceId> repeated_; ///< The instances that a loop calls.
+  std::map<UnitId, WideStatement> found_;
 };
 
 } // namespace

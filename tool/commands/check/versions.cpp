@@ -12,42 +12,42 @@ namespace mixtune {
 namespace {
 
 /// The statements whose arithmetic the vector changes.
-std::set<int> changed_statements(const Model &model, const std::vector<int> &roots, const Vector &vector) {
+std::set<UnitId> changed_statements(const Model &model, const std::vector<NodeId> &roots, const Vector &vector) {
   const Formats formats = resolve(model, vector);
-  std::set<int> changed;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
-    if (const int compute = model.nodes[roots[n]].compute;
+  std::set<UnitId> changed;
+  for (const NodeId n : model.nodes.ids())
+    if (const UnitId compute = model.nodes[roots[n]].compute;
         compute != none && is_arithmetic(model.nodes[n].op) && formats.nodes[n] != model.nodes[n].original)
       changed.insert(leader(model, compute));
   return changed;
 }
 
 /// A statement whose fp32 arithmetic the patch has written out no longer follows its operands back to fp64.
-void widen_statements(const Model &model, const std::vector<int> &roots, Versions &versions) {
-  const std::set<int> unpatched = changed_statements(model, roots, versions.narrow);
-  for (int u = 0; u < std::ssize(model.units); ++u)
+void widen_statements(const Model &model, const std::vector<NodeId> &roots, Versions &versions) {
+  const std::set<UnitId> unpatched = changed_statements(model, roots, versions.narrow);
+  for (const UnitId u : model.units.ids())
     if (is_compute(model.units[u]) && versions.narrow[u] == Format::fp32 && !unpatched.contains(u))
       versions.wide[u] = Format::fp64;
 }
 
 /// The casts to float that the patch added would keep rounding the widened values, and so hide the error. So every
 /// cast is widened that stands in a statement with something widened, or has it as its operand.
-void widen_casts(const Model &model, const std::vector<int> &roots, Versions &versions) {
-  const auto is_cast = [&](int unit) {
+void widen_casts(const Model &model, const std::vector<NodeId> &roots, Versions &versions) {
+  const auto is_cast = [&](UnitId unit) {
     return is_tunable(model.units[unit]) && model.units[unit].variables.size() == 1 &&
            model.variables[model.units[unit].variables[0]].kind == VariableKind::cast;
   };
   for (bool grew = true; std::exchange(grew, false);) {
     const Vector wide = resolve(model, versions.wide).units;
-    const auto is_widened = [&](int unit) {
+    const auto is_widened = [&](UnitId unit) {
       return unit != none && wide[unit] == Format::fp64 && model.units[unit].original != Format::fp64 &&
              versions.narrow[leader(model, unit)] != Format::fp64;
     };
-    std::set<int> statements;
-    for (std::size_t n = 0; n < model.nodes.size(); ++n)
+    std::set<NodeId> statements;
+    for (const NodeId n : model.nodes.ids())
       if (is_widened(model.nodes[n].unit) || is_widened(model.nodes[n].compute)) statements.insert(roots[n]);
-    for (std::size_t n = 0; n < model.nodes.size(); ++n)
-      if (const int unit = model.nodes[n].unit;
+    for (const NodeId n : model.nodes.ids())
+      if (const UnitId unit = model.nodes[n].unit;
           unit != none && statements.contains(roots[n]) && is_cast(leader(model, unit)))
         grew |= std::exchange(versions.wide[leader(model, unit)], Format::fp64) != Format::fp64;
   }
@@ -55,10 +55,10 @@ void widen_casts(const Model &model, const std::vector<int> &roots, Versions &ve
 
 } // namespace
 
-std::vector<int> Versions::units() const {
-  std::vector<int> units;
-  for (int u = 0; u < std::ssize(wide); ++u)
-    if (wide[u] != narrow[u]) units.push_back(u);
+std::vector<UnitId> Versions::units() const {
+  std::vector<UnitId> units;
+  for (std::size_t u = 0; u < wide.size(); ++u)
+    if (wide[u] != narrow[u]) units.emplace_back(u);
   return units;
 }
 
@@ -70,13 +70,13 @@ Versions find_versions(const Model &model, std::span<const ChosenFormat> choices
 }
 
 Versions complete_versions(const Model &model, Versions versions) {
-  const std::vector<int> roots = find_roots(model);
+  const std::vector<NodeId> roots = find_roots(model);
   widen_statements(model, roots, versions);
   widen_casts(model, roots, versions);
   return versions;
 }
 
-std::set<int> statements_left_to_narrow(const Model &model) {
+std::set<UnitId> statements_left_to_narrow(const Model &model) {
   Vector vector = original_vector(model);
   std::ranges::replace(vector, Format::follow, Format::fp32);
   return changed_statements(model, find_roots(model), vector);
@@ -86,12 +86,12 @@ Versions find_versions(const Model &model) { return {uniform_vector(model, Forma
 
 Vector with_wide_part(const Model &model, const Versions &versions, const Part &part) {
   Vector vector = versions.narrow;
-  for (const int unit : part.units) vector[leader(model, unit)] = versions.wide[leader(model, unit)];
+  for (const UnitId unit : part.units) vector[leader(model, unit)] = versions.wide[leader(model, unit)];
   const Formats wide = resolve(model, versions.wide);
   const Formats mixed = resolve(model, vector);
-  const std::vector<int> roots = find_roots(model);
-  for (const int operation : part.operations)
-    if (const int compute = model.nodes[roots[operation]].compute;
+  const std::vector<NodeId> roots = find_roots(model);
+  for (const NodeId operation : part.operations)
+    if (const UnitId compute = model.nodes[roots[operation]].compute;
         compute != none && mixed.nodes[operation] < wide.nodes[operation])
       vector[leader(model, compute)] = Format::fp64;
   return vector;

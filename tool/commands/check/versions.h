@@ -13,7 +13,7 @@ struct Versions {
   Vector narrow; ///< In their chosen ones.
 
   /// The units in which they differ.
-  [[nodiscard]] std::vector<int> units() const;
+  [[nodiscard]] std::vector<UnitId> units() const;
 };
 
 /// Works before the patch is merged and after. Throws Error (usage) as to_vector() does.
@@ -23,7 +23,7 @@ Versions find_versions(const Model &model, std::span<const ChosenFormat> choices
 Versions complete_versions(const Model &model, Versions versions);
 
 /// The compute formats whose statements still have fp64 arithmetic that fp32 would change.
-std::set<int> statements_left_to_narrow(const Model &model);
+std::set<UnitId> statements_left_to_narrow(const Model &model);
 
 /// The program as it stands, and with everything widened that is not pinned.
 Versions find_versions(const Model &model);

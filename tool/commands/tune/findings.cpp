@@ -101,7 +101,7 @@ ErrorShare to_share(const Contribution &contribution, bool in_patch) {
 void add_error_budget(const Conclusion &conclusion, const SearchEvaluator &evaluator, Outcome &outcome) {
   for (const Contribution &each : conclusion.error_budget) outcome.error_budget.push_back(to_share(each, true));
   const std::vector<Contribution> &measured = conclusion.search.contributions;
-  const auto is_narrowed = [&](int unit) { return outcome.vector[unit] != outcome.model.units[unit].original; };
+  const auto is_narrowed = [&](UnitId unit) { return outcome.vector[unit] != outcome.model.units[unit].original; };
   for (const Contribution &each : measured) {
     const bool is_divided = std::ranges::any_of(measured, [&](const Contribution &other) {
       return other.units.size() < each.units.size() && other.trial.error > 1 &&

@@ -21,11 +21,11 @@ Risk word_risk(const Model &model, const Vector &vector, const ExposedCause &cau
             .remedy = "hold out " + hazard.remedy};
   if (cause.lines.size() > 1)
     risk.text += fmt::format(" (and the like on {})", counted(cause.lines.size() - 1, "more line"));
-  for (const int variable : cause.variables) risk.variables.push_back(model.variables[variable].id);
+  for (const VariableId variable : cause.variables) risk.variables.push_back(model.variables[variable].id);
 
-  std::vector<int> narrowed;
-  std::ranges::copy_if(cause.variables, std::back_inserter(narrowed), [&](int variable) {
-    const int unit = model.variables[variable].unit;
+  std::vector<VariableId> narrowed;
+  std::ranges::copy_if(cause.variables, std::back_inserter(narrowed), [&](VariableId variable) {
+    const UnitId unit = model.variables[variable].unit;
     return vector[unit] != model.units[unit].original;
   });
   if (narrowed.size() == 1) risk.remedy += fmt::format(", or list {} under 'keep'", model.variables[narrowed[0]].id);
@@ -37,9 +37,9 @@ Risk word_risk(const Model &model, const Vector &vector, const ExposedCause &cau
 void count_narrowed_statements(const Problem &problem, const Vector &vector, Reach &reach) {
   const Model &model = problem.model;
   const Formats formats = resolve(model, vector);
-  const std::vector<int> roots = find_roots(model);
+  const std::vector<NodeId> roots = find_roots(model);
   std::map<Place, bool> ran;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+  for (const NodeId n : model.nodes.ids())
     if (const Node &root = model.nodes[roots[n]]; root.instance != none && formats.nodes[n] != model.nodes[n].original)
       ran[root.place] |= problem.weights.nodes[roots[n]].count > 0;
   reach.changed_statements = static_cast<int>(ran.size());

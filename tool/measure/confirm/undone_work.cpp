@@ -30,7 +30,7 @@ public:
       if (loop.instance != none) loops_[model.instances[loop.instance].function].insert(loop.place);
   }
 
-  [[nodiscard]] Stretch at(int instance, int loop) const {
+  [[nodiscard]] Stretch at(InstanceId instance, LoopId loop) const {
     const FunctionId function = model_.instances[instance].function;
     const std::set<Place> &loops = loops_[function];
     return {function_before_copying(model_.functions[function].name),
@@ -44,8 +44,8 @@ private:
 
 /// How often the busiest operation of each stretch ran.
 std::map<Stretch, double> count_passes(const Model &model, const Weights &weights) {
-  std::map<std::pair<int, int>, double> by_instance;
-  for (std::size_t n = 0; n < model.nodes.size(); ++n)
+  std::map<std::pair<InstanceId, LoopId>, double> by_instance;
+  for (const NodeId n : model.nodes.ids())
     if (const Node &node = model.nodes[n]; node.instance != none) {
       double &passes = by_instance[{node.instance, node.loop}];
       passes = std::max(passes, weights.nodes[n].count);

@@ -19,7 +19,7 @@ std::string_view name_of(std::string_view id) { return id.substr(scope_of(id).si
 std::string suggest(const Model &model, std::span<const ChosenFormat> choices, const ChosenFormat &unknown) {
   std::set<std::string_view> listed;
   for (const ChosenFormat &choice : choices) listed.insert(choice.id);
-  std::set<int> listed_units;
+  std::set<UnitId> listed_units;
   for (const Variable &variable : model.variables)
     if (listed.contains(variable.id)) listed_units.insert(variable.unit);
 
@@ -66,11 +66,11 @@ Error unknown_id(const Model &model, std::span<const ChosenFormat> choices, cons
       "correct the id if the variable was renamed, or delete the line if it is gone; 'mixtune analyze' lists the ids"};
 }
 
-std::vector<std::vector<int>> find_variables(const Model &model, std::span<const ChosenFormat> choices) {
+std::vector<std::vector<VariableId>> find_variables(const Model &model, std::span<const ChosenFormat> choices) {
   const MergedIds ids(model, choices);
-  std::vector<std::vector<int>> variables;
+  std::vector<std::vector<VariableId>> variables;
   for (const ChosenFormat &choice : choices) {
-    std::optional<std::vector<int>> found = ids.find(choice);
+    std::optional<std::vector<VariableId>> found = ids.find(choice);
     if (!found) throw unknown_id(model, choices, choice);
     variables.push_back(std::move(*found));
   }
@@ -95,13 +95,13 @@ std::vector<OverriddenPin> overridden_pins(const Model &model, std::span<const C
 }
 
 Vector to_vector(const Model &model, std::span<const ChosenFormat> choices) {
-  const std::vector<std::vector<int>> variables = find_variables(model, choices);
+  const std::vector<std::vector<VariableId>> variables = find_variables(model, choices);
   Vector vector = original_vector(model);
-  std::map<int, const ChosenFormat *> set_by;
+  std::map<UnitId, const ChosenFormat *> set_by;
   for (std::size_t i = 0; i < choices.size(); ++i) {
     const ChosenFormat &choice = choices[i];
-    for (const int variable : variables[i]) {
-      const int unit = model.variables[variable].unit;
+    for (const VariableId variable : variables[i]) {
+      const UnitId unit = model.variables[variable].unit;
       refuse_misfit(model, choice, model.units[unit]);
       const ChosenFormat &first = *set_by.emplace(unit, &choice).first->second;
       if (first.format != choice.format)

@@ -30,7 +30,7 @@ Model without_liftable_pins(const Model &model) {
 MergedIds::MergedIds(const Model &model, std::span<const ChosenFormat> choices)
     : model_(model), ids_(ids_before_copying(model)) {
   static const RE2 working_copy("_copy_*$");
-  for (int v = 0; v < std::ssize(ids_); ++v) {
+  for (const VariableId v : model.variables.ids()) {
     const Variable &variable = model.variables[v];
     by_id_[ids_[v]].push_back(v);
     if (is_copy(v)) by_id_[variable.id].push_back(v);
@@ -42,26 +42,28 @@ MergedIds::MergedIds(const Model &model, std::span<const ChosenFormat> choices)
   std::set<std::pair<Place, std::string_view>> functions;
   for (const Function &function : model.functions)
     if (!functions.emplace(function.place, function.name).second) templates_.insert("::" + function.name + "::");
-  std::set<int> changed;
+  std::set<UnitId> changed;
   for (const ChosenFormat &choice : choices)
-    for (const int v : by_id_[choice.id])
-      if (const int unit = model.variables[v].unit; model.units[unit].original != choice.original) changed.insert(unit);
+    for (const VariableId v : by_id_[choice.id])
+      if (const UnitId unit = model.variables[v].unit; model.units[unit].original != choice.original)
+        changed.insert(unit);
   for (const Variable &variable : model.variables)
     if (variable.kind != VariableKind::cast && changed.contains(variable.unit)) patched_.insert(variable.function);
 }
 
 /// Casts of the same names are told apart by their order, so one that the patch added may have taken the id.
-int MergedIds::past_added_casts(int variable, const ChosenFormat &choice) const {
+VariableId MergedIds::past_added_casts(VariableId variable, const ChosenFormat &choice) const {
   const Variable &first = model_.variables[variable];
   if (first.kind != VariableKind::cast) return variable;
-  for (int v = variable; v < std::ssize(ids_) && model_.variables[v].place.file == first.place.file; ++v)
+  for (VariableId v = variable; model_.variables.has(v) && model_.variables[v].place.file == first.place.file;
+       v = VariableId(v + 1))
     if (const Variable &cast = model_.variables[v]; cast.function == first.function && cast.name == first.name &&
                                                     model_.units[cast.unit].original != choice.original)
       return v;
   return variable;
 }
 
-std::optional<std::vector<int>> MergedIds::find(const ChosenFormat &choice) const {
+std::optional<std::vector<VariableId>> MergedIds::find(const ChosenFormat &choice) const {
   if (const auto copy = working_copies_.find(choice.id);
       copy != working_copies_.end() && model_.units[model_.variables[copy->second].unit].original != choice.original)
     return std::vector{copy->second};
@@ -69,16 +71,16 @@ std::optional<std::vector<int>> MergedIds::find(const ChosenFormat &choice) cons
   if (entry == by_id_.end() || entry->second.empty()) {
     // What has become a template's parameter follows the buffers of its callers, which have their own lines.
     const auto is_scope = [&](const std::string &scope) { return choice.id.find(scope) != std::string::npos; };
-    return std::ranges::any_of(templates_, is_scope) ? std::optional(std::vector<int>()) : std::nullopt;
+    return std::ranges::any_of(templates_, is_scope) ? std::optional(std::vector<VariableId>()) : std::nullopt;
   }
-  const auto is_named = [&](int v) { return model_.variables[v].id == choice.id; };
+  const auto is_named = [&](VariableId v) { return model_.variables[v].id == choice.id; };
   const auto named = std::ranges::find_if(entry->second, is_named);
   if (choice.itself && named != entry->second.end()) return std::vector{*named};
   if (std::ranges::all_of(entry->second, is_named)) return std::vector{past_added_casts(*named, choice)};
 
   // As in the patch, the line holds wherever the function serves a changed buffer. That buffer has its caller's line.
-  std::vector<int> variables;
-  for (const int v : entry->second) {
+  std::vector<VariableId> variables;
+  for (const VariableId v : entry->second) {
     const Variable &variable = model_.variables[v];
     if ((is_copy(v) || patched_.contains(variable.function)) && !passed_.contains({variable.function, variable.unit}) &&
         !model_.units[variable.unit].pin)

@@ -20,19 +20,19 @@ public:
   MergedIds(const Model &model, std::span<const ChosenFormat> choices);
 
   /// The variables that a line stands for in today's source, which may be none. Empty if its id is unknown.
-  [[nodiscard]] std::optional<std::vector<int>> find(const ChosenFormat &choice) const;
+  [[nodiscard]] std::optional<std::vector<VariableId>> find(const ChosenFormat &choice) const;
 
 private:
-  [[nodiscard]] bool is_copy(int variable) const { return ids_[variable] != model_.variables[variable].id; }
-  [[nodiscard]] int past_added_casts(int variable, const ChosenFormat &choice) const;
+  [[nodiscard]] bool is_copy(VariableId variable) const { return ids_[variable] != model_.variables[variable].id; }
+  [[nodiscard]] VariableId past_added_casts(VariableId variable, const ChosenFormat &choice) const;
 
   const Model &model_;
   std::vector<std::string> ids_;
-  std::map<std::string, std::vector<int>> by_id_;
-  std::map<std::string, int> working_copies_; ///< `v#copy` has become the variable `v_copy`.
-  std::set<std::string> templates_;           ///< "::f::" for each function that has two instantiations.
-  std::set<int> patched_;                     ///< The functions with a variable that the patch has changed.
-  std::set<std::pair<int, int>> passed_;      ///< A function, and the unit of a buffer that it takes or returns.
+  std::map<std::string, std::vector<VariableId>> by_id_;
+  std::map<std::string, VariableId> working_copies_; ///< `v#copy` has become the variable `v_copy`.
+  std::set<std::string> templates_;                  ///< "::f::" for each function that has two instantiations.
+  std::set<FunctionId> patched_;                     ///< The functions with a variable that the patch has changed.
+  std::set<std::pair<FunctionId, UnitId>> passed_;   ///< A function, and the unit of a buffer that it takes or returns.
 };
 
 } // namespace mixtune

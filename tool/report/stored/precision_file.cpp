@@ -40,22 +40,22 @@ ChosenFormat read_choice(const Table &variables, std::string_view id, const std:
 
 std::string to_precision_file(const Model &model, const Vector &vector,
                               const std::map<std::string, std::string> &reasons, const MergedFormats &merged) {
-  std::vector<int> variables;
+  std::vector<VariableId> variables;
   std::vector<ChosenFormat> choices;
-  for (std::size_t u = 0; u < model.units.size(); ++u) {
+  for (const UnitId u : model.units.ids()) {
     const Unit &unit = model.units[u];
     const Format before = merged.before.empty() ? unit.original : merged.before[u];
     const Format after = merged.after.empty() || vector[u] != unit.original ? vector[u] : merged.after[u];
     if ((after == before && after == unit.original) || unit.follows != none) continue;
-    for (const int v : unit.variables) {
+    for (const VariableId v : unit.variables) {
       variables.push_back(v);
       choices.push_back({model.variables[v].id, before, after});
     }
   }
-  const std::vector<std::vector<int>> meant = find_variables(model, choices);
+  const std::vector<std::vector<VariableId>> meant = find_variables(model, choices);
 
   // Sorted by id, so that the file's history shows only what a new search changed.
-  std::map<int, std::vector<std::string>> lines_by_unit;
+  std::map<UnitId, std::vector<std::string>> lines_by_unit;
   for (std::size_t i = 0; i < choices.size(); ++i)
     lines_by_unit[model.variables[variables[i]].unit].push_back(fmt::format(
         "{} = {{ original = \"{}\", format = \"{}\"{} }}\n", toml_string(choices[i].id), to_string(choices[i].original),

@@ -39,7 +39,7 @@ Vector to_vector(const Model &model, std::span<const ChosenFormat> choices);
 Error unknown_id(const Model &model, std::span<const ChosenFormat> choices, const ChosenFormat &unknown);
 
 /// For each line, the variables that it stands for in today's source. Throws Error (usage) for an unknown id.
-std::vector<std::vector<int>> find_variables(const Model &model, std::span<const ChosenFormat> choices);
+std::vector<std::vector<VariableId>> find_variables(const Model &model, std::span<const ChosenFormat> choices);
 
 /// A precaution or an interface that a vector overrides.
 struct OverriddenPin {
