@@ -1,9 +1,9 @@
 #include "passes/dataflow/groups.h"
 
+#include "passes/dataflow/value_graph.h"
+
 #include <algorithm>
 #include <array>
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/strong_components.hpp>
 #include <map>
 
 namespace mixtune {
@@ -12,20 +12,6 @@ namespace {
 /// A flow joins two units at one level when it carries this share of the hotter one's accesses. A variable that a hot
 /// loop only reads on entry thus stays apart from the loop's own. No share reaches the last level.
 constexpr std::array<double, 4> levels{0.02, 0.12, 0.35, 1e30};
-
-using Edges = std::vector<std::pair<UnitId, UnitId>>;
-
-/// Each unit's strongly connected component, numbered so that no edge leads to a lower number.
-std::vector<int> components(const Model &model, const Edges &edges) {
-  const boost::compressed_sparse_row_graph<> graph(boost::edges_are_unsorted_multi_pass, edges.begin(), edges.end(),
-                                                   model.units.size());
-  std::vector<int> numbers(model.units.size());
-  const int count = boost::strong_components(
-      graph, boost::make_iterator_property_map(numbers.begin(), get(boost::vertex_index, graph)));
-  // Tarjan's algorithm numbers a component after all that it reaches.
-  for (int &number : numbers) number = count - 1 - number;
-  return numbers;
-}
 
 std::vector<double> unit_heat(const Model &model, const Weights &weights) {
   std::vector<double> heat(model.units.size());
@@ -44,7 +30,7 @@ public:
         if (is_tunable(model.units[flow.from]) && is_tunable(model.units[flow.to]) && flow.count > 0 &&
             flow.count >= share * std::max(heat_[flow.from], heat_[flow.to]))
           edges.insert(edges.end(), {{flow.from, flow.to}, {flow.to, flow.from}});
-      labels_.push_back(components(model, edges));
+      labels_.push_back(find_components(model.units.size(), edges));
     }
   }
 
@@ -78,13 +64,12 @@ private:
 } // namespace
 
 std::vector<Flow> find_flows(const Model &model, const Weights &weights) {
-  const std::vector<NodeId> roots = find_roots(model);
+  const ValueGraph<UnitId> graph = value_graph(model);
   std::map<std::pair<UnitId, UnitId>, double> counts;
   for (const NodeId n : model.nodes.ids()) {
-    const Node &root = model.nodes[roots[n]];
-    if (model.nodes[n].op != Op::load || root.op != Op::store) continue;
-    const UnitId from = leader(model, model.nodes[n].unit);
-    const UnitId to = leader(model, root.unit);
+    if (model.nodes[n].op != Op::load || graph.destination(n) == none) continue;
+    const UnitId from = leader(model, graph.storage(n));
+    const UnitId to = leader(model, graph.destination(n));
     if (from != to) counts[{from, to}] += weights.nodes[n].count;
   }
   std::vector<Flow> flows;
@@ -96,7 +81,7 @@ std::vector<Flow> find_flows(const Model &model, const Weights &weights) {
 std::vector<int> condense(const Model &model, const std::vector<Flow> &flows) {
   Edges edges;
   for (const Flow &flow : flows) edges.emplace_back(flow.from, flow.to);
-  return components(model, edges);
+  return find_components(model.units.size(), edges);
 }
 
 Groups find_groups(const Model &model, const Weights &weights) {

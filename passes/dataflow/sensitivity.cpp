@@ -4,6 +4,7 @@
 
 #include "passes/dataflow/accumulations.h"
 #include "passes/dataflow/groups.h"
+#include "passes/dataflow/solver.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,6 +20,10 @@ constexpr double notable_amplification = 100;
 
 /// A difference this much smaller than its operands is round-off already, and no check can rest on it.
 constexpr double total_cancellation = 1e9;
+
+/// Around a cycle, the noise in mean magnitudes would grow without bound, so there is no fixed point to seek. The first
+/// sweep gives each unit an estimate, however far it is from the output, and the second corrects it.
+constexpr int sweeps_of_sensitivity = 2;
 
 /// A comparison matters only to the few values near its edge.
 constexpr double comparison_sensitivity = 0.1;
@@ -42,7 +47,7 @@ class Sensitivities {
 public:
   Sensitivities(const Model &model, const Weights &weights)
       : of_unit(model.units.size()), of_node(model.nodes.size(), 1), terms(model.units.size(), 1), model_(model),
-        weights_(weights), roots_(find_roots(model)) {
+        weights_(weights), graph_(value_graph(model)) {
     count_terms();
     // Until the units are known, `of_node` is relative to the node's root.
     for (const NodeId n : model.nodes.reversed_ids()) {
@@ -50,7 +55,7 @@ public:
       if (parent != none) of_node[n] = of_node[parent] * gain(model, weights, n) * repeats(n);
     }
     propagate();
-    for (std::size_t n = 0; n < of_node.size(); ++n) of_node[n] *= of_root(roots_[n]);
+    for (const NodeId n : model.nodes.ids()) of_node[n] *= of_root(graph_.root(n));
   }
 
   std::vector<double> of_unit;
@@ -74,7 +79,7 @@ private:
 
   /// The errors of a sum's terms add up, at random.
   [[nodiscard]] double repeats(NodeId n) const {
-    const NodeId root = roots_[n];
+    const NodeId root = graph_.root(n);
     const NodeId parent = model_.nodes[n].parent;
     const bool is_term = accumulates_[root] && model_.nodes[parent].parent == root &&
                          model_.nodes[n].unit != model_.nodes[root].unit &&
@@ -89,38 +94,34 @@ private:
     return node.op == Op::compare ? comparison_sensitivity : 1;
   }
 
-  /// Breadth first, and only twice: around a cycle, the noise in mean magnitudes would grow without bound.
+  /// Whether the error of a load counts for its unit. That of a sum's old value is in `terms`.
+  [[nodiscard]] bool is_use(NodeId load) const {
+    return weights_.nodes[load].count != 0 && graph_.destination(load) != graph_.storage(load);
+  }
+
+  /// A unit is as sensitive as its most sensitive use.
   void propagate() {
-    std::vector<std::vector<NodeId>> loads_into(of_unit.size());
-    std::vector<bool> is_read(of_unit.size());
-    std::vector<UnitId> order;
-    const auto raise = [&](UnitId unit, double sensitivity) {
-      if (of_unit[unit] == 0) order.push_back(unit);
-      of_unit[unit] = std::max(of_unit[unit], std::clamp(sensitivity, 1e-30, most_amplification));
+    const auto through = [&](NodeId load, double of_statement) {
+      return std::clamp(of_node[load] * of_statement, 1e-30, most_amplification);
     };
-    for (const NodeId n : model_.nodes.ids()) {
-      const Node &node = model_.nodes[n];
-      const Node &root = model_.nodes[roots_[n]];
-      if (node.op != Op::load || weights_.nodes[n].count == 0 || root.unit == node.unit) continue;
-      is_read[node.unit] = true;
-      if (root.op == Op::store)
-        loads_into[root.unit].push_back(n);
-      else
-        raise(node.unit, of_node[n] * of_root(roots_[n]));
-    }
+    Solver<double> solver(graph_, {Direction::backward, Order::by_storage, sweeps_of_sensitivity},
+                          [&](Vertex<UnitId> from, Vertex<UnitId> to, double sensitivity) {
+                            if (!to.is_storage()) return sensitivity;
+                            return is_use(from.node) ? through(from.node, sensitivity) : 0;
+                          });
+    for (const NodeId n : model_.nodes.ids())
+      if (model_.nodes[n].op == Op::load && is_use(n) && graph_.destination(n) == none)
+        solver.add(graph_.storage(n), through(n, of_root(graph_.root(n))));
     // What is written and never read leaves by a way that the model does not show.
-    for (const UnitId u : model_.units.ids())
-      if (!is_read[u]) raise(u, 1);
-    for (int pass = 0; pass < 2; ++pass)
-      for (std::size_t i = 0; i < order.size(); ++i) { // NOLINT(modernize-loop-convert): `order` grows
-        const UnitId unit = order[i];
-        for (const NodeId n : loads_into[unit]) raise(model_.nodes[n].unit, of_node[n] * of_unit[unit]);
-      }
+    for (const UnitId unit : model_.units.ids())
+      if (std::ranges::none_of(graph_.loads(unit), [&](NodeId load) { return is_use(load); })) solver.add(unit, 1);
+    solver.run();
+    for (const UnitId unit : model_.units.ids()) of_unit[unit] = solver.at(unit);
   }
 
   const Model &model_;
   const Weights &weights_;
-  std::vector<NodeId> roots_;
+  ValueGraph<UnitId> graph_;
   std::vector<bool> accumulates_;
 };
 

@@ -31,8 +31,7 @@ protected:
   }
 
   void write(const TestProgram &program, const std::vector<ChangedFile> &changes) {
-    for (const FileId f : program.model.files.ids())
-      write_file(top / program.model.files[f].path, program.sources[f]);
+    for (const FileId f : program.model.files.ids()) write_file(top / program.model.files[f].path, program.sources[f]);
     for (const ChangedFile &change : changes) write_file(top / change.path, change.text);
   }
 

@@ -1,24 +1,35 @@
 #include "passes/analyze/link/value_flows.h"
 
+#include "passes/dataflow/solver.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 namespace mixtune::analyze {
+namespace {
+
+llvm::IntEqClasses classes_without(const Program &program, std::initializer_list<TieReason> ignored) {
+  if (std::empty(ignored)) return program.classes;
+  llvm::IntEqClasses classes(program.base.size());
+  for (const SlotTie &tie : program.body.ties)
+    if (!llvm::is_contained(ignored, tie.reason)) classes.join(tie.to, tie.from);
+  return classes;
+}
+
+ValueGraph<SlotId> graph_of_classes(const Program &program, const llvm::IntEqClasses &classes) {
+  List<ValueGraph<SlotId>::Operation, NodeId> operations;
+  operations.reserve(program.body.operations.size());
+  for (const Operation &each : program.body.operations)
+    operations.add({each.node.op, each.node.parent, each.slot == none ? none : SlotId(classes.findLeader(each.slot))});
+  return {std::move(operations), program.base.size()};
+}
+
+} // namespace
 
 ValueFlows::ValueFlows(const Facts &facts, const Program &program, std::initializer_list<TieReason> ignored)
-    : facts_(facts), program_(program),
-      classes_(std::empty(ignored) ? program.classes : llvm::IntEqClasses(program.base.size())),
-      roots_(program.body.operations.size()), operands_(roots_.size()), loads_(program.base.size()),
-      stores_(program.base.size()) {
-  for (const SlotTie &tie : program.body.ties)
-    if (!std::empty(ignored) && !llvm::is_contained(ignored, tie.reason)) classes_.join(tie.to, tie.from);
-  const std::vector<NodeId> nodes = program.body.operations.ids();
-  for (const NodeId n : llvm::reverse(nodes)) roots_[n] = node(n).parent == none ? n : roots_[node(n).parent];
-  for (const NodeId n : nodes) {
-    storage_.add(operation(n).slot == none ? none : class_of(operation(n).slot));
-    if (node(n).parent != none) operands_[node(n).parent].push_back(n);
-    if (node(n).op == Op::load) loads_[storage(n)].push_back(n);
-    if (node(n).op == Op::store) stores_[storage(n)].push_back(n);
-  }
+    : facts_(facts), program_(program), classes_(classes_without(program, ignored)),
+      graph_(graph_of_classes(program, classes_)) {
+  for (const NodeId n : program.body.operations.ids())
+    if (node(n).op == Op::load && call_of(n) != none) results_.emplace(call_of(n), n);
 }
 
 NodeId ValueFlows::past_copies(NodeId n) const {
@@ -39,7 +50,7 @@ std::vector<NodeId> ValueFlows::copied_by(NodeId n) const {
     const NodeId part = stack.back();
     stack.pop_back();
     if (node(part).op == Op::cheap || node(part).op == Op::store)
-      llvm::append_range(stack, operands_[part]);
+      llvm::append_range(stack, operands(part));
     else
       found.push_back(part);
   }
@@ -48,54 +59,67 @@ std::vector<NodeId> ValueFlows::copied_by(NodeId n) const {
 
 std::vector<ValueFlows::Arrival> ValueFlows::multiples_of(const std::vector<NodeId> &sources,
                                                           const std::set<SlotId> &barriers) const {
-  return spread(sources, &ValueFlows::past_factors, barriers);
+  return spread(sources, [](Op op) { return op != Op::add; }, barriers);
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::copies_of(const std::vector<NodeId> &sources) const {
-  return spread(sources, &ValueFlows::past_copies);
+  return spread(sources, [](Op op) { return op == Op::cheap || op == Op::store; });
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::dependents_of(const std::vector<NodeId> &sources) const {
-  return spread(sources, &ValueFlows::root);
+  return spread(sources, [](Op /*any*/) { return true; });
 }
 
-std::vector<ValueFlows::Arrival> ValueFlows::spread(const std::vector<NodeId> &sources,
-                                                    NodeId (ValueFlows::*climb)(NodeId) const,
+std::vector<ValueFlows::Arrival> ValueFlows::spread(const std::vector<NodeId> &sources, bool (*passes)(Op),
                                                     const std::set<SlotId> &barriers) const {
+  using Trails = std::map<Calls, std::size_t>; // Each with the first of the sources that came this way.
+  Solver<Trails, SlotId> solver(graph_, {Direction::forward},
+                                [&](Vertex<SlotId> from, Vertex<SlotId> to, const Trails &trails) {
+                                  if (!to.is_storage())
+                                    return from.is_storage() || passes(node(to.node).op) ? trails : Trails();
+                                  Trails stored;
+                                  if (barriers.contains(to.storage)) return stored;
+                                  for (const auto &[before, source] : trails) {
+                                    Calls calls = before;
+                                    const CallId caller = pass_store(from.node, calls);
+                                    for (auto [result, end] = results_.equal_range(caller); result != end; ++result)
+                                      if (storage(result->second) == to.storage)
+                                        solver.add(result->second, {{calls, source}});
+                                    if (caller == none) stored.emplace(std::move(calls), source);
+                                  }
+                                  return stored;
+                                });
+  std::vector<std::vector<NodeId>> loads(sources.size());
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    solver.add(sources[s], {{Calls(), s}});
+    solver.run();
+  }
+  for (const NodeId n : solver.reached())
+    for (const auto &[calls, s] : node(n).op == Op::load ? solver.at(n) : Trails())
+      if (n != sources[s] || !calls.empty()) loads[s].push_back(n);
   std::vector<Arrival> arrivals;
-  Visited visited;
-  for (const NodeId source : sources) {
-    for (std::vector<Trail> stack{{source}}; !stack.empty();) {
-      Trail trail = std::move(stack.back());
-      stack.pop_back();
-      arrivals.push_back({trail.node, source});
-      trail.node = (this->*climb)(trail.node);
-      if (node(trail.node).op == Op::store && !barriers.contains(storage(trail.node)))
-        add_readers(std::move(trail), visited, stack);
-    }
+  for (std::size_t s = 0; s < sources.size(); ++s) {
+    arrivals.push_back({sources[s], sources[s]});
+    for (const NodeId load : loads[s]) arrivals.push_back({load, sources[s]});
   }
   return arrivals;
 }
 
-void ValueFlows::add_readers(Trail store, Visited &visited, std::vector<Trail> &loads) const {
+CallId ValueFlows::pass_store(NodeId store, Calls &calls) const {
+  // A value that has forgotten a call returns to every caller, so this loses precision and nothing else.
   constexpr std::size_t deepest = 3;
-  std::vector<CallId> &calls = store.calls;
-  const VariableKind kind = target(store.node);
+  const VariableKind kind = target(store);
   CallId caller;
-  if (kind == VariableKind::parameter && call_of(store.node) != none) {
-    calls.push_back(call_of(store.node));
+  if (kind == VariableKind::parameter && call_of(store) != none) {
+    calls.push_back(call_of(store));
     if (calls.size() > deepest) calls.erase(calls.begin());
   } else if (kind == VariableKind::result && !calls.empty()) {
-    if (program_.calls[calls.back()].callee == node(store.node).instance) caller = calls.back();
+    if (program_.calls[calls.back()].callee == node(store).instance) caller = calls.back();
     calls.pop_back();
-  } else if (kind == VariableKind::global || kind == VariableKind::field || node(store.node).memory) {
+  } else if (kind == VariableKind::global || kind == VariableKind::field || node(store).memory) {
     calls.clear();
   }
-  std::vector<CallId> context = calls;
-  context.push_back(caller);
-  if (!visited.emplace(storage(store.node), std::move(context)).second) return;
-  for (const NodeId load : loads_[storage(store.node)])
-    if (caller == none || call_of(load) == caller) loads.push_back({load, calls});
+  return caller;
 }
 
 CallId ValueFlows::call_of(NodeId n) const {

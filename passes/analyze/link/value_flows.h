@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/analyze/link/program.h"
+#include "passes/dataflow/value_graph.h"
 
 #include <cfloat>
 #include <cmath>
@@ -28,15 +29,15 @@ public:
 
   [[nodiscard]] const Operation &operation(NodeId n) const { return program_.body.operations[n]; }
   [[nodiscard]] const Node &node(NodeId n) const { return operation(n).node; }
-  [[nodiscard]] const std::vector<NodeId> &operands(NodeId n) const { return operands_[n]; }
+  [[nodiscard]] const std::vector<NodeId> &operands(NodeId n) const { return graph_.operands(n); }
 
   [[nodiscard]] SlotId class_of(SlotId slot) const { return SlotId(classes_.findLeader(slot)); }
   /// The class of slots that a load or store accesses.
-  [[nodiscard]] SlotId storage(NodeId n) const { return storage_[n]; }
-  [[nodiscard]] const std::vector<NodeId> &loads_of(SlotId storage) const { return loads_[storage]; }
-  [[nodiscard]] const std::vector<NodeId> &stores_of(SlotId storage) const { return stores_[storage]; }
+  [[nodiscard]] SlotId storage(NodeId n) const { return graph_.storage(n); }
+  [[nodiscard]] const std::vector<NodeId> &loads_of(SlotId storage) const { return graph_.loads(storage); }
+  [[nodiscard]] const std::vector<NodeId> &stores_of(SlotId storage) const { return graph_.stores(storage); }
 
-  [[nodiscard]] NodeId root(NodeId n) const { return roots_[n]; }
+  [[nodiscard]] NodeId root(NodeId n) const { return graph_.root(n); }
   /// The first operation above `n` that does more than choose or negate its value.
   [[nodiscard]] NodeId past_copies(NodeId n) const;
   /// The first that does more than that or than scale it: a sum, a comparison or a root.
@@ -54,29 +55,24 @@ public:
   [[nodiscard]] std::vector<Arrival> dependents_of(const std::vector<NodeId> &sources) const;
 
 private:
-  /// A value on its way, with the calls that it has entered as an argument. It leaves only with their results, or one
-  /// shared max() would reach every caller.
-  struct Trail {
-    NodeId node;
-    std::vector<CallId> calls;
-  };
-  using Visited = std::set<std::pair<SlotId, std::vector<CallId>>>;
+  /// The calls that a value has entered as an argument. It leaves only with their results, or one shared max() would
+  /// reach every caller.
+  using Calls = std::vector<CallId>;
 
-  [[nodiscard]] std::vector<Arrival> spread(const std::vector<NodeId> &sources,
-                                            NodeId (ValueFlows::*climb)(NodeId) const,
+  /// A value goes up through the operations that `passes`.
+  [[nodiscard]] std::vector<Arrival> spread(const std::vector<NodeId> &sources, bool (*passes)(Op),
                                             const std::set<SlotId> &barriers = {}) const;
-  void add_readers(Trail store, Visited &visited, std::vector<Trail> &loads) const;
+  /// Brings `calls` up to date. Returns the one call that the store returns the value to, or `none` if any load may
+  /// read it.
+  CallId pass_store(NodeId store, Calls &calls) const;
   [[nodiscard]] CallId call_of(NodeId n) const;
   [[nodiscard]] VariableKind target(NodeId store) const;
 
   const Facts &facts_;
   const Program &program_;
   llvm::IntEqClasses classes_;
-  List<SlotId, NodeId> storage_;
-  List<NodeId, NodeId> roots_;
-  List<std::vector<NodeId>, NodeId> operands_;
-  List<std::vector<NodeId>, SlotId> loads_;
-  List<std::vector<NodeId>, SlotId> stores_;
+  ValueGraph<SlotId> graph_;
+  std::multimap<CallId, NodeId> results_; ///< The loads of what each call gives back.
 };
 
 } // namespace mixtune::analyze

@@ -1,5 +1,7 @@
 #include "passes/dataflow/hazards/dataflow.h"
 
+#include "support/error.h"
+
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
@@ -8,35 +10,19 @@
 namespace mixtune {
 namespace {
 
-/// Keeps the time of the analysis in proportion to the program's size.
-constexpr std::size_t longest_walk = 2000;
-
 ValueRange range_of_constant(double value) {
   const double size = std::abs(value);
   return {
       .samples = 1, .largest = size, .smallest = size, .mean = size, .wholes = size == std::floor(size) ? 1.0 : 0.0};
 }
 
-/// Breadth first. `next` lists a node's neighbours.
-template <class Next> Dataflow::Nodes walk_from(NodeId start, Next next) {
-  Dataflow::Nodes found{start};
-  std::unordered_set<NodeId> seen{start};
-  for (std::size_t i = 0; i < found.size() && found.size() < longest_walk; ++i)
-    for (const NodeId neighbour : next(found[i]))
-      if (seen.insert(neighbour).second) found.push_back(neighbour);
-  return found;
-}
-
 } // namespace
 
-Dataflow::Dataflow(const Model &model, const Weights &weights)
-    : model(model), weights(weights), operands_(model.nodes.size()), loads_(model.units.size()),
-      stores_(model.units.size()), buffers_(model.units.size()) {
-  for (const NodeId root : find_roots(model)) roots_.push_back(root);
+Dataflow::Dataflow(const Model &model, const Weights &weights, std::size_t room_in_parts)
+    : model(model), weights(weights), graph_(value_graph(model)), room_in_parts_(room_in_parts),
+      loads_(model.units.size()), stores_(model.units.size()), buffers_(model.units.size()) {
   for (const NodeId n : model.nodes.ids()) {
-    if (node(n).parent != none) operands_[node(n).parent].push_back(n);
-    // The compiler works out the initialiser of a global, so no profile counts it.
-    if (count(n) == 0 && node(n).instance != none) continue;
+    if (!ran(n)) continue;
     executed_.push_back(n);
     if (node(n).op == Op::load) loads_[node(n).unit].push_back(n);
     if (node(n).op == Op::store) stores_[node(n).unit].push_back(n);
@@ -60,9 +46,12 @@ void Dataflow::find_values() {
     values_.push_back(range);
   }
   // The compiler folds the load of a constant variable, and a returned value leaves no load.
-  for (const NodeId n : executed_)
-    if (node(n).op == Op::load && values_[n].samples == 0)
-      for (const NodeId store : stores(node(n).unit)) values_[n].merge(values_[store]);
+  for (const UnitId unit : model.units.ids()) {
+    ValueRange stored;
+    for (const NodeId store : stores(unit)) stored.merge(values_[store]);
+    for (const NodeId load : loads(unit))
+      if (values_[load].samples == 0) values_[load].merge(stored);
+  }
 }
 
 void Dataflow::find_input() {
@@ -108,44 +97,128 @@ NodeId Dataflow::sibling(NodeId n) const {
 }
 
 Dataflow::Nodes Dataflow::tree(NodeId n) const {
-  return walk_from(n, [&](NodeId each) { return std::span(operands(each)); });
+  return upstream({n}, [&](NodeId each) { return node(each).op != Op::load; });
 }
 
-Dataflow::Nodes Dataflow::upstream(NodeId n, const Test &passes) const {
-  return walk_from(n, [&](NodeId each) {
-    if (!passes(each)) return std::span<const NodeId>();
-    return std::span(node(each).op == Op::load ? stores(node(each).unit) : operands(each));
+/// Whether upstream() takes the step from `to` back to `from`.
+bool Dataflow::is_upstream(Vertex<UnitId> from, Vertex<UnitId> to, const Test &passes) const {
+  return to.is_storage() ? ran(from.node) : passes(to.node);
+}
+
+Dataflow::Nodes Dataflow::upstream(const Nodes &starts, const Test &passes) const {
+  Solver<bool> solver(graph_, {Direction::backward}, [&](Vertex<UnitId> user, Vertex<UnitId> source, bool /*reached*/) {
+    return is_upstream(source, user, passes);
   });
+  for (const NodeId start : starts) solver.add(start, true);
+  solver.run();
+  return solver.reached();
 }
 
-Dataflow::Nodes Dataflow::upstream_scalars(NodeId n) const {
-  return upstream(n, [&](NodeId each) { return !reads_buffer(each); });
-}
+Dataflow::Nodes Dataflow::upstream_scalars(const Nodes &starts) const { return upstream(starts, until_buffers()); }
 
-Dataflow::Nodes Dataflow::downstream(NodeId n, const Test &passes) const {
-  return walk_from(n, [&](NodeId each) {
-    if (each != n && !passes(each)) return Nodes();
-    if (node(each).op == Op::store) return loads(node(each).unit);
-    return node(each).parent == none ? Nodes() : Nodes{node(each).parent};
+Dataflow::Nodes Dataflow::downstream(const Nodes &starts, const Test &passes) const {
+  const std::unordered_set<NodeId> is_start(starts.begin(), starts.end());
+  Solver<bool> solver(graph_, {Direction::forward}, [&](Vertex<UnitId> from, Vertex<UnitId> to, bool /*reached*/) {
+    return from.is_storage() ? ran(to.node) : is_start.contains(from.node) || passes(from.node);
   });
+  for (const NodeId start : starts) solver.add(start, true);
+  solver.run();
+  return solver.reached();
 }
 
-void Dataflow::propagate(std::vector<bool> &marks, const std::function<bool(NodeId)> &inherits) const {
-  Nodes pending;
-  std::ranges::copy_if(executed_, std::back_inserter(pending), [&](NodeId n) { return marks[n]; });
-  const auto mark = [&](NodeId n) {
-    if (!marks[n]) pending.push_back(n);
-    marks[n] = true;
-  };
-  std::vector<bool> reached(model.units.size());
-  while (!pending.empty()) {
-    const NodeId n = pending.back();
-    pending.pop_back();
-    if (node(n).parent != none && inherits(n)) mark(node(n).parent);
-    if (node(n).op != Op::store || reached[node(n).unit]) continue;
-    reached[node(n).unit] = true;
-    std::ranges::for_each(loads(node(n).unit), mark);
+Solver<NodeId> Dataflow::spread_sources(const Test &passes) const {
+  return {graph_, {Direction::forward}, [this, &passes](Vertex<UnitId> from, Vertex<UnitId> to, NodeId source) {
+            return is_upstream(from, to, passes) ? source : NodeId();
+          }};
+}
+
+Dataflow::Nodes Dataflow::sources_in(const Solver<NodeId> &solver) const {
+  Nodes sources(model.nodes.size());
+  for (const NodeId n : solver.reached()) sources[n] = solver.at(n);
+  return sources;
+}
+
+Dataflow::Nodes Dataflow::nearest_upstream(const Test &wanted, const Test &passes) const {
+  Solver<NodeId> solver = spread_sources(passes);
+  for (const NodeId n : model.nodes.ids())
+    if (wanted(n)) solver.add(n, n);
+  solver.run();
+  return sources_in(solver);
+}
+
+Dataflow::Nodes Dataflow::largest_upstream(const std::function<double(NodeId)> &measure, const Test &passes) const {
+  std::multimap<double, NodeId, std::greater<>> ranked;
+  for (const NodeId n : model.nodes.ids())
+    if (const double size = measure(n); size > 0) ranked.emplace(size, n);
+  // Each takes all that it can reach before the next starts, so no state grows twice.
+  Solver<NodeId> solver = spread_sources(passes);
+  for (const auto &[size, n] : ranked) {
+    solver.add(n, n);
+    solver.run();
   }
+  return sources_in(solver);
+}
+
+std::vector<bool> Dataflow::any_upstream(const Test &wanted, const Test &passes) const {
+  std::vector<bool> found;
+  for (const NodeId nearest : nearest_upstream(wanted, passes)) found.push_back(nearest != none);
+  return found;
+}
+
+std::vector<bool> Dataflow::any_downstream(const Test &wanted, const Test &passes) const {
+  Solver<bool> solver(graph_, {Direction::backward}, [&](Vertex<UnitId> user, Vertex<UnitId> source, bool /*found*/) {
+    return user.is_storage() || ((wanted(user.node) || passes(user.node)) && (!source.is_storage() || ran(user.node)));
+  });
+  for (const NodeId n : model.nodes.ids()) solver.add(n, wanted(n));
+  solver.run();
+  return as_marks(solver.reached());
+}
+
+std::vector<int> Dataflow::find_cycles(const Test &passes) const {
+  Edges edges;
+  const auto add_edges = [&](Vertex<UnitId> from) {
+    graph_.for_each_next(from, Direction::forward, [&](Vertex<UnitId> to) {
+      if (is_upstream(from, to, passes)) edges.emplace_back(graph_.number(from), graph_.number(to));
+    });
+  };
+  std::ranges::for_each(model.nodes.ids(), add_edges);
+  std::ranges::for_each(model.units.ids(), add_edges);
+  return find_components(graph_.size(), edges);
+}
+
+std::vector<bool> Dataflow::as_marks(const Nodes &nodes) const {
+  std::vector<bool> marks(model.nodes.size());
+  for (const NodeId n : nodes) marks[n] = true;
+  return marks;
+}
+
+Solver<std::uint64_t> Dataflow::trace_scalars(Direction direction, const std::vector<bool> &within) const {
+  return {
+      graph_, {direction, Order::program}, [this, &within](Vertex<UnitId> from, Vertex<UnitId> to, std::uint64_t bits) {
+        const bool enters = to.is_storage() ? ran(from.node) && !is_buffer(to.storage) : within[to.node];
+        return enters ? bits : 0;
+      }};
+}
+
+Solver<bool> Dataflow::marker(Test inherits) const {
+  return {graph_,
+          {Direction::forward},
+          [this, inherits = std::move(inherits)](Vertex<UnitId> from, Vertex<UnitId> to, bool /*marked*/) {
+            return from.is_storage() ? ran(to.node) : to.is_storage() || inherits(from.node);
+          }};
+}
+
+void Dataflow::propagate(std::vector<bool> &marks, const Test &inherits) const {
+  Solver<bool> solver = marker(inherits);
+  for (const NodeId n : executed_) solver.add(n, marks[n]);
+  solver.run();
+  for (const NodeId n : solver.reached()) marks[n] = true;
+}
+
+Solver<bool> Dataflow::backward_marker() const {
+  return {graph_, {Direction::backward}, [this](Vertex<UnitId> user, Vertex<UnitId> source, bool /*marked*/) {
+            return !user.is_storage() || ran(source.node);
+          }};
 }
 
 Part Dataflow::part_of(std::span<const NodeId> nodes) const {
@@ -154,6 +227,12 @@ Part Dataflow::part_of(std::span<const NodeId> nodes) const {
     if (node(n).unit != none) part.units.insert(node(n).unit);
     if (is_arithmetic(node(n).op)) part.operations.insert(n);
   }
+  const std::size_t size = part.units.size() + part.operations.size();
+  if (size > room_in_parts_)
+    throw Error(Status::usage, "too many hazards each depend on too much of the program for mixtune to list them all",
+                describe(model, node(nodes.front()).place),
+                "tune a smaller program, such as a driver that builds and runs only the hot part");
+  room_in_parts_ -= size;
   return part;
 }
 
@@ -189,11 +268,40 @@ std::vector<Accumulation> list_accumulations(const Dataflow &flow) {
   return found;
 }
 
-bool has_feedback(const Dataflow &flow, const Accumulation &sum) {
-  return std::ranges::any_of(sum.terms, [&](NodeId term) {
-    return std::ranges::any_of(flow.upstream_scalars(term),
-                               [&](NodeId n) { return flow.node(n).unit == flow.node(sum.store).unit; });
-  });
+std::set<NodeId> find_feedback(const Dataflow &flow, std::span<const Accumulation> sums) {
+  std::set<NodeId> stores;
+  const std::vector<int> cycles = flow.find_cycles(flow.until_buffers());
+  const Dataflow::Nodes nearest =
+      flow.nearest_upstream([&](NodeId n) { return flow.reads_buffer(n); }, flow.until_buffers());
+  std::map<UnitId, std::vector<const Accumulation *>> by_buffer;
+  Dataflow::Nodes open_terms;
+  for (const Accumulation &sum : sums) {
+    const UnitId unit = flow.node(sum.store).unit;
+    const auto is_fed_back = [&](NodeId term) {
+      return cycles[term] == cycles[sum.store] || (nearest[term] != none && flow.node(nearest[term]).unit == unit);
+    };
+    if (std::ranges::any_of(sum.terms, is_fed_back)) {
+      stores.insert(sum.store);
+    } else if (flow.is_buffer(unit)) {
+      by_buffer[unit].push_back(&sum);
+      open_terms.insert(open_terms.end(), sum.terms.begin(), sum.terms.end());
+    }
+  }
+
+  // A cycle through a buffer may pass through no other buffer, so each that is left has to be followed by itself.
+  const std::vector<bool> feeds_terms = flow.as_marks(flow.upstream_scalars(open_terms));
+  for_each_batch(
+      std::vector<std::pair<UnitId, std::vector<const Accumulation *>>>(by_buffer.begin(), by_buffer.end()),
+      [&](const auto batch) {
+        Solver<std::uint64_t> made_from = flow.trace_scalars(Direction::forward, feeds_terms);
+        for (std::size_t b = 0; b < batch.size(); ++b) made_from.add(batch[b].first, bit(b));
+        made_from.run();
+        for (std::size_t b = 0; b < batch.size(); ++b)
+          for (const Accumulation *sum : batch[b].second)
+            if (std::ranges::any_of(sum->terms, [&](NodeId term) { return (made_from.at(term) & bit(b)) != 0; }))
+              stores.insert(sum->store);
+      });
+  return stores;
 }
 
 std::string roughly(double number) {

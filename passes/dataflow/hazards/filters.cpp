@@ -26,52 +26,53 @@ bool is_linear(const Dataflow &flow, NodeId n) {
          (op == Op::multiply && std::ranges::any_of(flow.operands(n), is_steady));
 }
 
-/// The nodes through which the product comes back to be its own operand.
-Dataflow::Nodes find_cycle(const Dataflow &flow, NodeId product) {
-  const auto linear = [&](NodeId n) { return is_linear(flow, n); };
-  const Dataflow::Nodes after = flow.downstream(product, linear);
-  const std::set<NodeId> reached(after.begin(), after.end());
-  Dataflow::Nodes cycle = flow.upstream(product, [&](NodeId n) { return reached.contains(n) && linear(n); });
-  std::erase_if(cycle, [&](NodeId n) { return !reached.contains(n) || !linear(n); });
-  return cycle;
-}
-
 /// A relaxation also reads the elements ahead, or those of other rows, and so corrects its own errors.
 bool reads_only_its_past(const Dataflow &flow, const Dataflow::Nodes &cycle) {
+  const auto element = [&](NodeId n) { return std::pair(flow.node(n).unit, flow.weights.nodes[n].address); };
+  std::set<std::pair<UnitId, double>> written;
+  for (const NodeId n : cycle)
+    if (flow.node(n).op == Op::store) written.insert(element(n));
   return std::ranges::all_of(cycle, [&](NodeId load) {
-    return !flow.reads_buffer(load) || std::ranges::any_of(cycle, [&](NodeId store) {
-      const double delay = flow.weights.nodes[store].address - flow.weights.nodes[load].address;
-      return flow.node(store).op == Op::store && flow.node(store).unit == flow.node(load).unit && delay >= 0 &&
-             delay <= longest_delay;
-    });
+    if (!flow.reads_buffer(load)) return true;
+    const auto [unit, address] = element(load);
+    const auto next = written.lower_bound({unit, address});
+    return next != written.end() && next->first == unit && next->second - address <= longest_delay;
   });
+}
+
+/// The cycle, and all that computes the settings in its statements.
+Part filter_part(const Dataflow &flow, const Dataflow::Nodes &cycle) {
+  Dataflow::Nodes settings;
+  for (const NodeId n : cycle)
+    for (const NodeId each : flow.node(n).op == Op::store ? flow.tree(n) : Dataflow::Nodes())
+      if (flow.is_setting(each)) settings.push_back(each);
+  Part part = flow.part_of(cycle);
+  part.merge(flow.part_of(flow.upstream_scalars(settings)));
+  return part;
 }
 
 } // namespace
 
 void find_filters(const Dataflow &flow, std::vector<Hazard> &hazards) {
-  std::set<NodeId> known;
+  const std::vector<int> cycles =
+      flow.find_cycles([&](NodeId n) { return is_linear(flow, n) && (flow.node(n).op != Op::load || flow.ran(n)); });
+  std::set<int> judged;
   for (const NodeId coefficient : flow.executed()) {
     const NodeId product = flow.node(coefficient).parent;
-    if (product == none || flow.node(product).op != Op::multiply || known.contains(product)) continue;
+    if (product == none || flow.node(product).op != Op::multiply) continue;
     const double size = flow.size(coefficient);
     if (!flow.is_setting(coefficient) || size < least_coefficient || size > largest_coefficient ||
         flow.count(product) < fewest_steps)
       continue;
-    const Dataflow::Nodes cycle = find_cycle(flow, product);
+    const auto is_on_cycle = [&](NodeId n) { return cycles[n] == cycles[product]; };
+    if (!is_on_cycle(flow.sibling(coefficient)) || !judged.insert(cycles[product]).second) continue;
+    Dataflow::Nodes cycle = flow.upstream({product}, is_on_cycle);
+    std::erase_if(cycle, std::not_fn(is_on_cycle));
     const auto adds = [&](NodeId n) { return flow.node(n).op == Op::add; };
-    if (std::ranges::count(cycle, flow.sibling(coefficient)) == 0 || std::ranges::none_of(cycle, adds) ||
-        !reads_only_its_past(flow, cycle))
-      continue;
-    known.insert(cycle.begin(), cycle.end());
-
-    Part part = flow.part_of(cycle);
-    for (const NodeId n : cycle)
-      for (const NodeId each : flow.node(n).op == Op::store ? flow.tree(n) : Dataflow::Nodes())
-        if (flow.is_setting(each)) part.merge(flow.part_of(flow.upstream_scalars(each)));
+    if (std::ranges::none_of(cycle, adds) || !reads_only_its_past(flow, cycle)) continue;
     hazards.push_back({.kind = HazardKind::filter,
                        .node = product,
-                       .part = std::move(part),
+                       .part = filter_part(flow, cycle),
                        .text = fmt::format("{} feeds back through a factor of {:.6g} that the input sets; fp32 loses "
                                            "the response of such a filter as its poles come near 1",
                                            flow.name(flow.sibling(coefficient)), size),

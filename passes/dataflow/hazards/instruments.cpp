@@ -19,7 +19,7 @@ public:
   explicit Instruments(const Dataflow &flow)
       : flow_(flow), is_data_(flow.model.units.size()), from_data_(flow.model.nodes.size()),
         from_total_(flow.model.nodes.size()) {
-    const std::vector<Accumulation> sums = list_accumulations(flow);
+    std::vector<Accumulation> sums = list_accumulations(flow);
     std::set<NodeId> updates;
     for (const Accumulation &sum : sums)
       if (sum.in_place) updates.insert({sum.store, sum.old_value});
@@ -32,25 +32,29 @@ public:
       from_data_[n] = (flow.node(n).op == Op::load && is_data_[flow.node(n).unit]) || may_hide_data(n);
     flow.propagate(from_data_, [](NodeId /*operand*/) { return true; });
 
+    std::erase_if(sums, [&](const Accumulation &sum) {
+      return !sum.in_place || !is_repeated(sum.store) || is_data_[flow.node(sum.store).unit] || !from_data_[sum.store];
+    });
+    const std::set<NodeId> fed_back = find_feedback(flow, sums);
     for (const Accumulation &sum : sums)
-      if (sum.in_place && is_repeated(sum.store) && !is_data_[flow.node(sum.store).unit] && from_data_[sum.store] &&
-          !has_feedback(flow, sum)) {
+      if (!fed_back.contains(sum.store)) {
         from_total_[sum.store] = true;
         totals_.insert(sum.store);
       }
     // A total passes through data only outside loops, as through the buffer of a reduction over MPI ranks.
+    const auto loops_over_data = [&](NodeId n) {
+      return flow.node(n).unit != none && is_data_[flow.node(n).unit] && flow.node(n).loop != none;
+    };
     flow.propagate(from_total_, [&](NodeId operand) {
-      const NodeId parent = flow.node(operand).parent;
-      return !is_element(operand) &&
-             !(flow.node(parent).op == Op::store && is_data_[flow.node(parent).unit] && flow.node(parent).loop != none);
+      return !loops_over_data(operand) && !loops_over_data(flow.node(operand).parent);
     });
     feeds_state_ = find_feeders(is_data_);
   }
 
-  /// All between the buffers and the sink, and whatever else serves the sink and not the state.
-  [[nodiscard]] Part whole_part(NodeId sink) const {
+  /// All between the buffers and the sinks, and whatever else serves them and not the state.
+  [[nodiscard]] Part whole_part(const Dataflow::Nodes &sinks) const {
     const auto belongs = [&](NodeId n) { return from_data_[n] ? !is_element(n) : !serves(feeds_state_, n); };
-    Dataflow::Nodes slice = flow_.upstream(sink, belongs);
+    Dataflow::Nodes slice = flow_.upstream(sinks, belongs);
     std::erase_if(slice, std::not_fn(belongs));
     return flow_.part_of(slice);
   }
@@ -80,21 +84,18 @@ public:
   }
 
   /// From the statements that add up the totals to the sink, if two totals meet and something is subtracted.
-  [[nodiscard]] Part drift_part(NodeId sink) const {
+  [[nodiscard]] Part drift_part(NodeId sink) {
     // What runs for each element is the computation itself, even if a total has a part in it.
+    const double seldom = std::max(once_a_step, flow_.count(sink));
     const auto is_total = [&](NodeId n) {
-      const bool seldom = flow_.count(n) <= std::max(once_a_step, flow_.count(sink));
-      return from_total_[n] && !is_element(n) && (seldom || totals_.contains(n));
+      return from_total_[n] && !is_element(n) && (flow_.count(n) <= seldom || totals_.contains(n));
     };
-    Dataflow::Nodes slice = flow_.upstream(sink, [&](NodeId n) { return is_total(n) && !totals_.contains(n); });
-    std::erase_if(slice, [&](NodeId n) { return !is_total(n); });
-    const auto joins_totals = [&](NodeId n) {
-      return (flow_.is_subtraction(n) || flow_.node(n).op == Op::divide) &&
-             std::ranges::all_of(flow_.operands(n), is_total);
-    };
-    if (std::ranges::none_of(slice, joins_totals) ||
-        std::ranges::none_of(slice, [&](NodeId n) { return flow_.is_subtraction(n); }))
-      return {};
+    const auto passes = [&](NodeId n) { return is_total(n) && !totals_.contains(n); };
+    const auto [drifts, is_new] = drifts_.try_emplace(seldom);
+    if (is_new) drifts->second = find_drifts(is_total, passes);
+    if (!drifts->second[sink]) return {};
+    Dataflow::Nodes slice = flow_.upstream({sink}, passes);
+    std::erase_if(slice, std::not_fn(is_total));
     Part part = flow_.part_of(slice);
     for (const NodeId n : slice)
       if (totals_.contains(n))
@@ -113,24 +114,27 @@ private:
 
   /// The state is in these buffers, and in the numbers that loops compute from no buffer.
   [[nodiscard]] Feeders find_feeders(const std::vector<bool> &buffers) const {
-    Feeders feeders{std::vector<bool>(flow_.model.nodes.size()), buffers};
-    Dataflow::Nodes pending;
-    std::ranges::copy_if(flow_.executed(), std::back_inserter(pending), [&](NodeId n) {
-      const Node &node = flow_.node(n);
-      return node.op == Op::store && (buffers[node.unit] || (is_repeated(n) && !from_data_[n] && !is_data_[node.unit]));
-    });
-    while (!pending.empty()) {
-      const NodeId n = pending.back();
-      pending.pop_back();
-      if (feeders.nodes[n]) continue;
-      feeders.nodes[n] = true;
-      pending.insert(pending.end(), flow_.operands(n).begin(), flow_.operands(n).end());
-      if (const UnitId unit = flow_.node(n).unit; unit != none && !feeders.units[unit]) {
-        feeders.units[unit] = true;
-        pending.insert(pending.end(), flow_.stores(unit).begin(), flow_.stores(unit).end());
-      }
+    Solver<bool> solver = flow_.backward_marker();
+    for (const UnitId unit : flow_.model.units.ids()) {
+      const auto is_stepped = [&](NodeId store) { return is_repeated(store) && !from_data_[store]; };
+      solver.add(unit, buffers[unit] || (!is_data_[unit] && std::ranges::any_of(flow_.stores(unit), is_stepped)));
     }
+    solver.run();
+    Feeders feeders{.nodes = flow_.as_marks(solver.reached())};
+    for (const UnitId unit : flow_.model.units.ids()) feeders.units.push_back(solver.at(unit));
     return feeders;
+  }
+
+  [[nodiscard]] std::vector<bool> find_drifts(const Dataflow::Test &is_total, const Dataflow::Test &passes) const {
+    const auto subtracts = [&](NodeId n) { return is_total(n) && flow_.is_subtraction(n); };
+    const auto joins_totals = [&](NodeId n) {
+      return is_total(n) && (flow_.is_subtraction(n) || flow_.node(n).op == Op::divide) &&
+             std::ranges::all_of(flow_.operands(n), is_total);
+    };
+    std::vector<bool> drifts = flow_.any_upstream(joins_totals, passes);
+    const std::vector<bool> subtracted = flow_.any_upstream(subtracts, passes);
+    for (const NodeId n : flow_.model.nodes.ids()) drifts[n] = drifts[n] && subtracted[n];
+    return drifts;
   }
 
   [[nodiscard]] bool serves(const Feeders &feeders, NodeId n) const {
@@ -158,18 +162,51 @@ private:
   std::vector<bool> from_total_;
   Feeders feeds_state_;
   std::set<NodeId> totals_; ///< The stores that add up data.
+  /// By the count of a sink, of which static weights have few, and then by node.
+  std::map<double, std::vector<bool>> drifts_;
 };
 
-bool is_labelled(const Place &place, std::span<const std::string> sources, const std::string &label) {
-  if (label.empty() || place.file == none) return false;
-  const std::string &text = sources[place.file];
-  for (std::size_t at = text.find(label); at != std::string::npos; at = text.find(label, at + 1)) {
-    const auto line = 1 + std::ranges::count(std::string_view(text).substr(0, at), '\n');
-    const std::size_t line_start = text.rfind('\n', at) + 1;
-    const bool quoted = std::ranges::count(std::string_view(text).substr(line_start, at - line_start), '"') % 2 == 1;
-    if (quoted && line <= place.line && place.line <= line + label_lines) return true;
+/// The files and lines on which a value with this label may stand.
+std::set<std::pair<FileId, int>> labelled_lines(const Model &model, std::span<const std::string> sources,
+                                                const std::string &label) {
+  std::set<std::pair<FileId, int>> lines;
+  if (label.empty()) return lines;
+  for (const FileId file : model.files.ids()) {
+    const std::string_view text = sources[file];
+    int line = 1;
+    std::size_t counted = 0;
+    for (std::size_t at = text.find(label); at != std::string::npos; at = text.find(label, at + 1)) {
+      line += static_cast<int>(std::ranges::count(text.substr(counted, at - counted), '\n'));
+      counted = at;
+      const std::size_t line_start = text.rfind('\n', at) + 1;
+      const bool quoted = std::ranges::count(text.substr(line_start, at - line_start), '"') % 2 == 1;
+      for (int below = 0; quoted && below <= label_lines; ++below) lines.emplace(file, line + below);
+    }
   }
-  return false;
+  return lines;
+}
+
+Dataflow::Nodes list_sinks(const Dataflow &flow) {
+  Dataflow::Nodes sinks;
+  std::ranges::copy_if(flow.executed(), std::back_inserter(sinks),
+                       [&](NodeId n) { return flow.node(n).op == Op::sink && flow.node(n).role != Role::to_integer; });
+  return sinks;
+}
+
+/// If the source does not show which value a check bounds, any may be the one.
+std::set<NodeId> find_checked_sinks(const Dataflow &flow, std::span<const std::string> sources,
+                                    std::span<const std::string> bounded) {
+  const Dataflow::Nodes sinks = list_sinks(flow);
+  std::set<NodeId> checked;
+  for (const std::string &label : bounded) {
+    const auto lines = labelled_lines(flow.model, sources, label);
+    Dataflow::Nodes labelled = sinks;
+    std::erase_if(labelled, [&](NodeId sink) {
+      return !lines.contains({flow.node(sink).place.file, flow.node(sink).place.line});
+    });
+    for (const NodeId sink : labelled.empty() ? sinks : labelled) checked.insert(sink);
+  }
+  return checked;
 }
 
 } // namespace
@@ -178,23 +215,12 @@ std::vector<Hazard> find_instruments(const Model &model, std::span<const std::st
                                      std::span<const std::string> bounded) {
   const Weights weights = static_weights(model);
   const Dataflow flow(model, weights);
-  const Instruments instruments(flow);
-  Dataflow::Nodes sinks;
-  std::ranges::copy_if(flow.executed(), std::back_inserter(sinks),
-                       [&](NodeId n) { return flow.node(n).op == Op::sink && flow.node(n).role != Role::to_integer; });
-
-  // If the source does not show which value a check bounds, any may be the one.
-  std::set<NodeId> checked;
-  for (const std::string &label : bounded) {
-    Dataflow::Nodes labelled = sinks;
-    std::erase_if(labelled, [&](NodeId sink) { return !is_labelled(flow.node(sink).place, sources, label); });
-    for (const NodeId sink : labelled.empty() ? sinks : labelled) checked.insert(sink);
-  }
-
+  Instruments instruments(flow);
+  const std::set<NodeId> checked = find_checked_sinks(flow, sources, bounded);
   std::vector<Hazard> hazards;
-  for (const NodeId sink : sinks) {
+  for (const NodeId sink : list_sinks(flow)) {
     const bool is_checked = checked.contains(sink);
-    Part part = is_checked ? instruments.whole_part(sink) : instruments.drift_part(sink);
+    Part part = is_checked ? instruments.whole_part({sink}) : instruments.drift_part(sink);
     if (part.units.empty() && part.operations.empty()) continue;
     hazards.push_back({.kind = HazardKind::instrument,
                        .concern = is_checked ? Concern::binding : Concern::likely,
@@ -216,9 +242,9 @@ std::array<Part, 3> find_measuring_parts(const Model &model, std::span<const std
   std::array<Part, 3> parts;
   std::ranges::transform(instruments.guess_states(), parts.begin(),
                          [&](const std::vector<bool> &state) { return instruments.all_but(state); });
-  for (const Hazard &hazard : find_instruments(model, sources, bounded))
-    for (Part &part : parts)
-      if (hazard.concern == Concern::binding) part.merge(hazard.part);
+  const std::set<NodeId> checked = find_checked_sinks(flow, sources, bounded);
+  const Part of_checks = instruments.whole_part({checked.begin(), checked.end()});
+  for (Part &part : parts) part.merge(of_checks);
   return parts;
 }
 

@@ -44,28 +44,28 @@ void find_random_edges(const Dataflow &flow, std::vector<Hazard> &hazards) {
     return flow.is_copy(n) ||
            ((op == Op::add || op == Op::multiply) && std::ranges::any_of(flow.operands(n), is_steady));
   };
-  for (const NodeId draw : flow.executed()) {
-    if (!is_uniform(flow, draw)) continue;
-    const Dataflow::Nodes reached = flow.downstream(draw, keeps_edge);
-    const std::set<NodeId> carriers(reached.begin(), reached.end());
-    for (const NodeId use : reached) {
-      if (!flow.is_divisor(use) && keeps_edge(use)) continue;
-      Dataflow::Nodes path = flow.upstream(use, [&](NodeId n) { return n != draw && carriers.contains(n); });
-      std::erase_if(path, [&](NodeId n) { return !carriers.contains(n); });
-      const std::string harm =
-          harm_at(flow, use, std::ranges::any_of(path, [&](NodeId n) { return flow.is_subtraction(n); }));
-      if (harm.empty()) continue;
-      const double room = draws_to_reach_one / std::max(1.0, flow.count(use));
-      hazards.push_back(
-          {.kind = HazardKind::random,
-           .node = use,
-           .part = flow.part_of(path),
-           .text = fmt::format("a random number rounds to 1 in fp32 once in 33 million draws, {:.2g} times "
-                               "this run, and then {}",
-                               room, harm),
-           .remedy = "a run with your most draws",
-           .room = room});
-    }
+  Dataflow::Nodes draws = flow.executed();
+  std::erase_if(draws, [&](NodeId n) { return !is_uniform(flow, n); });
+  const Dataflow::Nodes reached = flow.downstream(draws, keeps_edge);
+  const std::set<NodeId> carriers(reached.begin(), reached.end());
+  const auto carries = [&](NodeId n) { return carriers.contains(n); };
+  const std::vector<bool> reflected =
+      flow.any_upstream([&](NodeId n) { return flow.is_subtraction(n) && carries(n); }, carries);
+  for (const NodeId use : carriers) {
+    if (!flow.is_divisor(use) && keeps_edge(use)) continue;
+    const std::string harm = harm_at(flow, use, reflected[use]);
+    if (harm.empty()) continue;
+    Dataflow::Nodes path = flow.upstream({use}, carries);
+    std::erase_if(path, std::not_fn(carries));
+    const double room = draws_to_reach_one / std::max(1.0, flow.count(use));
+    hazards.push_back({.kind = HazardKind::random,
+                       .node = use,
+                       .part = flow.part_of(path),
+                       .text = fmt::format("a random number rounds to 1 in fp32 once in 33 million draws, {:.2g} times "
+                                           "this run, and then {}",
+                                           room, harm),
+                       .remedy = "a run with your most draws",
+                       .room = room});
   }
 }
 

@@ -33,16 +33,28 @@ struct Growth {
   [[nodiscard]] bool lasts_the_run() const { return restarts <= 3 * elements; }
 };
 
-/// Whether a setting, such as a time step, is a factor of the term.
-bool has_step(const Dataflow &flow, const Accumulation &sum) {
-  const auto is_factor = [&](NodeId n) {
-    return flow.node(n).op == Op::multiply || flow.node(n).op == Op::divide ||
-           (flow.is_copy(n) && !flow.reads_buffer(n));
-  };
-  return std::ranges::any_of(sum.terms, [&](NodeId term) {
-    return std::ranges::any_of(flow.upstream(term, is_factor), [&](NodeId n) { return flow.is_setting(n); });
-  });
-}
+/// What the terms of the sums are made from.
+class Terms {
+public:
+  Terms(const Dataflow &flow, std::span<const Accumulation> sums) : fed_back_(find_feedback(flow, sums)) {
+    const auto is_factor = [&](NodeId n) {
+      return flow.node(n).op == Op::multiply || flow.node(n).op == Op::divide ||
+             (flow.is_copy(n) && !flow.reads_buffer(n));
+    };
+    stepped_ = flow.any_upstream([&](NodeId n) { return flow.is_setting(n); }, is_factor);
+  }
+
+  /// Whether a setting, such as a time step, is a factor of a term.
+  [[nodiscard]] bool have_step(const Accumulation &sum) const {
+    return std::ranges::any_of(sum.terms, [&](NodeId term) { return stepped_[term]; });
+  }
+
+  [[nodiscard]] bool feed_back(const Accumulation &sum) const { return fed_back_.contains(sum.store); }
+
+private:
+  std::set<NodeId> fed_back_;
+  std::vector<bool> stepped_;
+};
 
 std::map<UnitId, Growth> measure_growth(const Dataflow &flow, const std::vector<Accumulation> &sums) {
   std::map<UnitId, Growth> by_unit;
@@ -69,28 +81,29 @@ Hazard counter_hazard(const Dataflow &flow, NodeId store) {
 }
 
 /// `total[i] = total[i - 1] + term`, whose length is that of the array.
-bool is_prefix_sum(const Dataflow &flow, const Accumulation &sum) {
+bool is_prefix_sum(const Dataflow &flow, const Terms &origins, const Accumulation &sum) {
   const double gap = flow.weights.nodes[sum.store].address - flow.weights.nodes[sum.old_value].address;
-  return sum.in_place && std::abs(gap) == sizeof(double) && !has_feedback(flow, sum);
+  return sum.in_place && std::abs(gap) == sizeof(double) && !origins.feed_back(sum);
 }
 
-std::optional<Hazard> sum_hazard(const Dataflow &flow, const Accumulation &sum, const Growth &growth) {
+std::optional<Hazard> sum_hazard(const Dataflow &flow, const Terms &origins, const Accumulation &sum,
+                                 const Growth &growth) {
   double term = 0;
   for (const NodeId n : sum.terms) term = std::max(term, flow.size(n));
-  const bool prefix = is_prefix_sum(flow, sum);
+  const bool prefix = is_prefix_sum(flow, origins, sum);
   const double terms = prefix ? growth.elements : growth.terms();
   if (term == 0 || terms < fewest_terms) return std::nullopt;
   const double ratio = std::max(1.0, flow.size(sum.store) / term);
   const bool lasts = prefix || growth.lasts_the_run();
   if (flow.is_whole(sum.store) && (lasts || ratio >= notable_ratio)) return counter_hazard(flow, sum.store);
 
-  const bool stepped = lasts && ratio >= stepped_ratio && has_step(flow, sum);
+  const bool stepped = lasts && ratio >= stepped_ratio && origins.have_step(sum);
   // A smaller step only matters to a sum that does not start from nothing.
   const bool absorbs = stepped && ratio > terms;
   const bool total = prefix || (lasts && !flow.is_buffer(flow.node(sum.store).unit));
   // A clock whose last step is cut to fit, as in dt = end - t, feeds back too. But it rises evenly from nothing.
   const bool rises = total && terms >= many_terms && ratio >= terms / 4 && ratio <= 2 * terms;
-  const bool feedback = !rises && has_feedback(flow, sum);
+  const bool feedback = !rises && origins.feed_back(sum);
   const bool likely = (absorbs || total || ratio >= dangerous_ratio) && !feedback;
   const bool piles_up = terms >= many_terms && ratio >= terms / 4 && !feedback;
   if (!likely && !stepped && !piles_up && ratio < notable_ratio) return std::nullopt;
@@ -105,17 +118,25 @@ std::optional<Hazard> sum_hazard(const Dataflow &flow, const Accumulation &sum, 
       .room = room};
 }
 
+/// A count is only exact if its copies are. All stores to one unit have the same.
+Part whole_copies(const Dataflow &flow, NodeId store) {
+  Dataflow::Nodes copies = flow.downstream({store}, [&](NodeId n) { return flow.is_copy(n); });
+  std::erase_if(copies, [&](NodeId n) { return flow.node(n).op != Op::store || !flow.is_whole(n); });
+  return flow.part_of(copies);
+}
+
 /// The sine of a growing angle has the angle's absolute error.
 void add_phases(const Dataflow &flow, const std::set<UnitId> &clocks, std::vector<Hazard> &hazards) {
+  const auto is_clock = [&](NodeId n) { return clocks.contains(flow.node(n).unit); };
+  const auto passes = [&](NodeId n) { return !flow.reads_buffer(n) && flow.node(n).op != Op::math && !is_clock(n); };
+  const std::vector<bool> from_clock = flow.any_upstream(is_clock, passes);
   for (const NodeId call : flow.executed()) {
     if (!flow.is_call(call, {"sin", "cos", "tan", "fmod", "remainder"})) continue;
     const NodeId angle = flow.operands(call).front();
-    Dataflow::Nodes slice = flow.upstream(angle, [&](NodeId n) {
-      return !flow.reads_buffer(n) && flow.node(n).op != Op::math && !clocks.contains(flow.node(n).unit);
-    });
-    const bool timed = std::ranges::any_of(slice, [&](NodeId n) { return clocks.contains(flow.node(n).unit); });
+    const bool timed = from_clock[angle];
     const double largest = flow.values(angle).largest;
     if (flow.is_steady(angle) || (!timed && largest < large_angle)) continue;
+    Dataflow::Nodes slice = flow.upstream({angle}, passes);
     slice.push_back(call);
     hazards.push_back(
         {.kind = HazardKind::phase,
@@ -133,12 +154,14 @@ void add_phases(const Dataflow &flow, const std::set<UnitId> &clocks, std::vecto
 
 void find_growing_sums(const Dataflow &flow, std::vector<Hazard> &hazards) {
   std::vector<Accumulation> sums = list_accumulations(flow);
-  std::erase_if(sums, [&](const Accumulation &sum) { return !sum.in_place && !has_step(flow, sum); });
+  const Terms origins(flow, sums);
+  std::erase_if(sums, [&](const Accumulation &sum) { return !sum.in_place && !origins.have_step(sum); });
   const std::map<UnitId, Growth> growths = measure_growth(flow, sums);
   std::set<UnitId> clocks;
+  std::map<UnitId, Part> copies;
   for (const Accumulation &sum : sums) {
     const UnitId unit = flow.node(sum.store).unit;
-    std::optional<Hazard> hazard = sum_hazard(flow, sum, growths.at(unit));
+    std::optional<Hazard> hazard = sum_hazard(flow, origins, sum, growths.at(unit));
     if (!hazard) continue;
     hazard->node = sum.store;
     hazard->part = flow.part_of(sum.additions);
@@ -146,10 +169,10 @@ void find_growing_sums(const Dataflow &flow, std::vector<Hazard> &hazards) {
     const NodeId term = sum.terms.front();
     const bool plain_step = flow.is_steady(term) || (flow.node(term).op == Op::load && !flow.reads_buffer(term));
     if (!flow.is_buffer(unit) && plain_step && growths.at(unit).lasts_the_run()) clocks.insert(unit);
-    // A count is only exact if its copies are.
-    if (hazard->kind == HazardKind::counter)
-      for (const NodeId n : flow.downstream(sum.store, [&](NodeId each) { return flow.is_copy(each); }))
-        if (flow.node(n).op == Op::store && flow.is_whole(n)) hazard->part.units.insert(flow.node(n).unit);
+    if (hazard->kind == HazardKind::counter) {
+      if (!copies.contains(unit)) copies.emplace(unit, whole_copies(flow, sum.store));
+      hazard->part.merge(copies.at(unit));
+    }
     hazards.push_back(std::move(*hazard));
   }
   add_phases(flow, clocks, hazards);
