@@ -1,5 +1,5 @@
 add_executable(mixtune-analyze)
-mixtune_sources(mixtune-analyze ../analyze . ../validate)
+mixtune_sources(mixtune-analyze ../analyze . ../validate ../validate/memory)
 # The three parts of the analyzer are a translation unit each.
 foreach(part source walk link)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../analyze/${part}/*.cpp)

@@ -53,6 +53,12 @@ bool drops_fraction(const FunctionDecl *before, const FunctionDecl *after) {
   });
 }
 
+/// The overloads of a union's constructor do not mean the same. That is how a variant gets its alternative.
+bool picks_member(const FunctionDecl *function) {
+  const auto *constructor = dyn_cast<CXXConstructorDecl>(function);
+  return constructor != nullptr && constructor->getParent()->isUnion() && !constructor->isCopyOrMoveConstructor();
+}
+
 std::string signature(const FunctionDecl *function) {
   std::string parameters;
   for (const ParmVarDecl *parameter : function->parameters())
@@ -73,6 +79,10 @@ Effect changed_callee(const Versions &versions, const FunctionDecl *before, cons
     if (!reached || reached == versions.original.origin(first->getLocation())) return std::nullopt;
     if (are_twins(first, second) || (is_specialized_by_hand(before) && is_specialized_by_hand(after)))
       return std::nullopt;
+  } else if (picks_member(after)) {
+    if (versions.patched.origin(second->getLocation()) == versions.original.origin(first->getLocation()))
+      return std::nullopt;
+    return "make a union hold another of its members";
   } else if (!in_own_code || !drops_fraction(before, after)) {
     return std::nullopt;
   }

@@ -1,5 +1,8 @@
 #include "passes/validate/compare.h"
 
+#include "passes/validate/memory/walk.h"
+#include "passes/validate/names.h"
+
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
 #include <deque>
@@ -23,17 +26,12 @@ void find_definitions(Version &version, const Decl *decl, std::vector<const Valu
   } else if (const auto *befriended = dyn_cast<FriendDecl>(decl)) {
     find_definitions(version, befriended->getFriendDecl(), found);
   } else if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
-    if (function->doesThisDeclarationHaveABody()) found.push_back(function);
+    if (function->doesThisDeclarationHaveABody() || function->hasDefiningAttr()) found.push_back(function);
   } else if (isa<VarDecl, FieldDecl>(decl)) {
     found.push_back(cast<ValueDecl>(decl));
   } else if (const auto *context = dyn_cast<DeclContext>(decl)) {
     for (const Decl *member : context->decls()) find_definitions(version, member, found);
   }
-}
-
-bool is_instance(const ValueDecl *decl) {
-  const auto *function = dyn_cast<FunctionDecl>(decl);
-  return function != nullptr && function->isTemplateInstantiation();
 }
 
 /// The same for each instance of a template, even for a constructor.
@@ -44,6 +42,14 @@ std::string plain_name(const ValueDecl *decl) {
   return decl->getNameAsString();
 }
 
+/// Tells apart the uses of one kind that share a token.
+std::string label_of(const Use &use) {
+  if (use.kind == UseKind::name) return plain_name(use.named);
+  if (use.expression == nullptr || (use.kind != UseKind::cast && use.kind != UseKind::typed)) return {};
+  // A patch may replace a method's call by a function's.
+  return isa<CallExpr>(use.expression) ? "call" : use.expression->getStmtClassName();
+}
+
 /// An instance's definition can lie in another file than its declaration.
 SourceLocation place_of_code(const ValueDecl *decl) {
   const Stmt *body = decl->getBody();
@@ -52,11 +58,24 @@ SourceLocation place_of_code(const ValueDecl *decl) {
 
 class Comparison {
 public:
-  explicit Comparison(const Versions &versions) : versions_(versions) {}
-
-  std::vector<Difference> run(const ASTContext &original, const ASTContext &patched) && {
+  Comparison(const Versions &versions, const ASTContext &original, const ASTContext &patched, WholeProgram &whole)
+      : versions_(versions), whole_(whole), walk_(versions, original, patched, whole.flows),
+        is_unchanged_(&original == &patched) {
     pair_definitions(original, patched);
-    for (; !waiting_.empty(); waiting_.pop_front()) compare_code(waiting_.front());
+  }
+
+  std::vector<Difference> run() && {
+    for (; !waiting_.empty(); waiting_.pop_front()) {
+      const Pair &pair = waiting_.front();
+      const bool is_own = versions_.patched.is_own(place_of_code(pair.after));
+      if (is_unchanged_ && !is_own) continue;
+      const Twins twins = is_unchanged_ ? follow_unchanged(pair) : compare_code(pair, is_own);
+      if (pair.before == nullptr || !is_own) continue;
+      report(changed_overriding(pair.before, pair.after), versions_.patched.nearest(pair.after->getLocation()));
+      walk_.add(pair.before, pair.after, is_unchanged_ ? nullptr : &twins);
+      whole_.symbols.add(versions_, pair.before, pair.after);
+      whole_.identities.add_declaration(versions_, pair.before, pair.after, pair.reached_from);
+    }
     return std::move(differences_);
   }
 
@@ -103,42 +122,61 @@ private:
     std::map<Key, std::vector<const Use *>> keyed;
     for (const Use &use : uses)
       if (const std::optional<Origin> origin = version.origin(use.location))
-        keyed[{*origin, use.kind, plain_name(use.named)}].push_back(&use);
+        keyed[{*origin, use.kind, label_of(use)}].push_back(&use);
     return keyed;
   }
 
-  void compare_code(const Pair &pair) {
-    const bool is_own = versions_.patched.is_own(place_of_code(pair.after));
+  Position position_of(const Use &use, const Pair &pair) {
+    return versions_.patched.is_own(use.location) ? versions_.patched.nearest(use.location) : pair.reached_from;
+  }
+
+  /// The code has no differences, but memory and types may pass through it.
+  Twins follow_unchanged(const Pair &pair) {
+    for (const Use &use : uses_in(pair.after, true)) {
+      if (use.kind == UseKind::name) add({use.named, use.named, position_of(use, pair)});
+      if (use.kind == UseKind::identity) whole_.identities.add_use(versions_, use, use, position_of(use, pair));
+    }
+    return Twins();
+  }
+
+  Twins compare_code(const Pair &pair, bool is_own) {
     const std::vector<Use> before = pair.before != nullptr ? uses_in(pair.before, is_own) : std::vector<Use>();
     const std::vector<Use> after = uses_in(pair.after, is_own);
-    const auto position_of = [&](const Use &use) {
-      return versions_.patched.is_own(use.location) ? versions_.patched.nearest(use.location) : pair.reached_from;
-    };
     auto originals = by_key(versions_.original, before);
-    std::set<const Use *> matched;
+    Twins matched;
     for (const auto &[key, uses] : by_key(versions_.patched, after)) {
       const std::vector<const Use *> &twins = originals[key];
       if (twins.size() != uses.size()) continue;
       for (const auto &[twin, use] : llvm::zip(twins, uses)) {
-        matched.insert(use);
-        report(compare_use(*twin, *use, is_own, position_of(*use)), position_of(*use));
+        if (use->kind == UseKind::cast || use->kind == UseKind::typed) matched[use->expression] = twin->expression;
+        const Position position = position_of(*use, pair);
+        report(compare_use(*twin, *use, is_own, position), position);
       }
     }
     for (const Use &use : after)
-      if (use.kind == UseKind::cast && !matched.contains(&use))
-        report(mismatched_pointer(nullptr, cast<CastExpr>(use.expression)), position_of(use));
+      if (use.kind == UseKind::cast && !matched.contains(use.expression))
+        report(new_conversion(cast<CastExpr>(use.expression)), position_of(use, pair));
+    return matched;
   }
 
   Effect compare_use(const Use &before, const Use &after, bool is_own, Position position) {
     switch (after.kind) {
     case UseKind::binding: return new_temporary(before.expression, after.expression);
-    case UseKind::cast: return mismatched_pointer(cast<CastExpr>(before.expression), cast<CastExpr>(after.expression));
+    case UseKind::cast: return std::nullopt;
+    case UseKind::operand: return changed_operand(before.type, after.type);
+    case UseKind::identity: whole_.identities.add_use(versions_, before, after, position); return std::nullopt;
+    case UseKind::typed:
+      if (const auto *selection = dyn_cast_or_null<GenericSelectionExpr>(after.expression))
+        return changed_selection(versions_, cast<GenericSelectionExpr>(before.expression), selection);
+      return changed_kind(before.type, after.type);
     case UseKind::constant: return changed_constant(versions_.patched, before, after);
     case UseKind::name: break;
     }
-    const auto *first = dyn_cast<FunctionDecl>(before.named);
-    const auto *second = dyn_cast<FunctionDecl>(after.named);
-    Effect effect = first != nullptr && second != nullptr ? changed_callee(versions_, first, second, is_own) : Effect();
+    Effect effect;
+    if (isa<FunctionDecl>(before.named) && isa<FunctionDecl>(after.named))
+      effect = changed_callee(versions_, cast<FunctionDecl>(before.named), cast<FunctionDecl>(after.named), is_own);
+    if (isa<VarDecl>(before.named) && isa<VarDecl>(after.named))
+      effect = changed_variable(versions_, cast<VarDecl>(before.named), cast<VarDecl>(after.named));
     if (!effect) add({before.named, after.named, position});
     return effect;
   }
@@ -148,6 +186,9 @@ private:
   }
 
   const Versions &versions_;
+  WholeProgram &whole_;
+  FlowWalk walk_;
+  bool is_unchanged_;
   std::deque<Pair> waiting_;
   std::set<std::pair<const Decl *, const Decl *>> paired_;
   std::vector<Difference> differences_;
@@ -155,8 +196,9 @@ private:
 
 } // namespace
 
-std::vector<Difference> compare(const Versions &versions, const ASTContext &original, const ASTContext &patched) {
-  return Comparison(versions).run(original, patched);
+std::vector<Difference> compare(const Versions &versions, const ASTContext &original, const ASTContext &patched,
+                                WholeProgram &whole) {
+  return Comparison(versions, original, patched, whole).run();
 }
 
 } // namespace mixtune::validate

@@ -8,6 +8,32 @@ namespace {
 
 using namespace clang;
 
+/// A token of the expression that a patch keeps, even if it renames a callee or edits a type.
+SourceLocation anchor_of(const Expr *value) {
+  value = value->IgnoreParenImpCasts();
+  if (const auto *call = dyn_cast<CallExpr>(value)) return call->getRParenLoc();
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(value)) return element->getRBracketLoc();
+  if (const auto *construction = dyn_cast<CXXConstructExpr>(value);
+      construction != nullptr && construction->getParenOrBraceRange().isValid())
+    return construction->getParenOrBraceRange().getEnd();
+  if (const auto *list = dyn_cast<InitListExpr>(value)) return list->getRBraceLoc();
+  return value->getExprLoc();
+}
+
+bool reinterprets(const CastExpr *cast) {
+  const CastKind kind = cast->getCastKind();
+  return kind == CK_BitCast || kind == CK_LValueBitCast || kind == CK_PointerToIntegral ||
+         kind == CK_IntegralToPointer ||
+         (isa<ExplicitCastExpr>(cast) && kind == CK_NoOp && (cast->isGLValue() || cast->getType()->isPointerType()));
+}
+
+bool needs_twin(const Expr *value) {
+  if (isa<BinaryOperator, UnaryOperator>(value)) return value->getType()->isPointerType();
+  if (isa<DeclRefExpr>(value)) return value->getType()->isFunctionType();
+  if (isa<InitListExpr>(value)) return value->getType()->isRecordType();
+  return isa<UnaryExprOrTypeTraitExpr, ArraySubscriptExpr, MemberExpr, CallExpr, CXXConstructExpr, CXXNewExpr>(value);
+}
+
 class UseFinder {
 public:
   UseFinder(const ASTContext &ast, bool is_own) : ast_(ast), is_own_(is_own) {}
@@ -17,6 +43,8 @@ public:
       visit_function(function);
     else if (const auto *variable = dyn_cast<DeclaratorDecl>(decl))
       visit_variable(variable);
+    else if (const auto *enumerator = dyn_cast<EnumConstantDecl>(decl); enumerator != nullptr && is_own_)
+      visit(enumerator->getInitExpr());
     return std::move(uses_);
   }
 
@@ -44,14 +72,19 @@ private:
     const Expr *value = nullptr;
     if (const auto *variable = dyn_cast<VarDecl>(decl)) value = variable->getAnyInitializer();
     if (const auto *field = dyn_cast<FieldDecl>(decl)) value = field->getInClassInitializer();
-    if (is_own_) bind(decl->getLocation(), value);
+    if (is_own_) {
+      bind(decl->getLocation(), value);
+      uses_.push_back({.kind = UseKind::typed, .location = decl->getLocation(), .type = decl->getType()});
+    }
     visit(value);
   }
 
   void name(SourceLocation location, const ValueDecl *decl) {
     const auto *variable = dyn_cast<VarDecl>(decl);
-    if (isa<FunctionDecl>(decl) ||
-        (variable != nullptr && variable->hasGlobalStorage() && !variable->getType()->isArithmeticType() &&
+    const bool is_static = variable != nullptr && variable->hasGlobalStorage();
+    // In a library, only a template's variable matters, since it may hold functions.
+    if (isa<FunctionDecl>(decl) || (is_own_ && (is_static || isa<EnumConstantDecl>(decl))) ||
+        (is_static && !variable->getType()->isArithmeticType() &&
          isTemplateInstantiation(variable->getTemplateSpecializationKind())))
       uses_.push_back({.kind = UseKind::name, .location = location, .named = decl});
   }
@@ -67,6 +100,8 @@ private:
     if (statement == nullptr) return false;
     const std::size_t first = uses_.size();
     note(statement);
+    note_identity(statement);
+    if (is_own_) note_types(statement);
     const bool has_constant_parts = visit_parts(statement);
     // Trying each operator of a long sum would take quadratic time.
     if (!is_own_ || (isa<BinaryOperator>(statement) && !has_constant_parts)) return false;
@@ -95,11 +130,45 @@ private:
       name(inherited->getLocation(), inherited->getConstructor());
     } else if (const auto *exit = dyn_cast<ReturnStmt>(statement)) {
       bind(exit->getReturnLoc(), exit->getRetValue());
-    } else if (const auto *cast = dyn_cast<CastExpr>(statement); cast != nullptr && is_own_) {
-      const bool is_written = isa<ExplicitCastExpr>(cast);
-      if (cast->getCastKind() == CK_BitCast || cast->getCastKind() == CK_LValueBitCast ||
-          (is_written && cast->getCastKind() == CK_NoOp && (cast->isGLValue() || cast->getType()->isPointerType())))
-        uses_.push_back({.kind = UseKind::cast, .location = cast->getExprLoc(), .expression = cast});
+    }
+  }
+
+  void add(UseKind kind, SourceLocation location, const Expr *value, QualType type) {
+    if (!type.isNull() && !type->isDependentType())
+      uses_.push_back({.kind = kind, .location = location, .expression = value, .type = type});
+  }
+
+  void note_identity(const Stmt *statement) {
+    if (const auto *query = dyn_cast<CXXTypeidExpr>(statement)) {
+      add(UseKind::identity, query->getBeginLoc(), query,
+          query->isTypeOperand() ? query->getTypeOperandSourceInfo()->getType().getNonReferenceType()
+                                 : query->getExprOperand()->getType());
+    } else if (const auto *thrown = dyn_cast<CXXThrowExpr>(statement)) {
+      if (is_own_ && thrown->getSubExpr() != nullptr)
+        add(UseKind::identity, thrown->getThrowLoc(), thrown, thrown->getSubExpr()->getType());
+    } else if (const auto *handler = dyn_cast<CXXCatchStmt>(statement)) {
+      if (is_own_ && handler->getExceptionDecl() != nullptr)
+        add(UseKind::identity, handler->getCatchLoc(), nullptr, handler->getCaughtType().getNonReferenceType());
+    } else if (const auto *cast = dyn_cast<ExplicitCastExpr>(statement)) {
+      if (cast->getCastKind() == CK_Dynamic || cast->getCastKind() == CK_BaseToDerived)
+        add(UseKind::identity, cast->getBeginLoc(), cast, cast->getType());
+    }
+  }
+
+  void note_types(const Stmt *statement) {
+    if (const auto *assembly = dyn_cast<AsmStmt>(statement))
+      for (const Stmt *child : assembly->children())
+        add(UseKind::operand, assembly->getAsmLoc(), nullptr, cast<Expr>(child)->IgnoreImpCasts()->getType());
+    const auto *value = dyn_cast<Expr>(statement);
+    if (value == nullptr || value->getType().isNull() || value->isInstantiationDependent()) return;
+    if (const auto *cast = dyn_cast<CastExpr>(value)) {
+      if (reinterprets(cast)) add(UseKind::cast, anchor_of(cast), cast, cast->getType());
+    } else if (const auto *selection = dyn_cast<GenericSelectionExpr>(value)) {
+      add(UseKind::typed, selection->getGenericLoc(), value, value->getType());
+    } else if (isa<VAArgExpr>(value)) {
+      add(UseKind::operand, value->getExprLoc(), value, value->getType());
+    } else if (needs_twin(value)) {
+      add(UseKind::typed, anchor_of(value), value, value->getType());
     }
   }
 

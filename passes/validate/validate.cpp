@@ -2,6 +2,7 @@
 
 #include "passes/analyze/frontend.h"
 #include "passes/validate/compare.h"
+#include "passes/validate/memory/demands.h"
 #include "passes/validate/patched_files.h"
 
 namespace mixtune::validate {
@@ -17,6 +18,12 @@ public:
     for (; command_ < std::ssize(request_.commands); ++command_)
       for (const analyze::HostCompiler &host : compilers.readings(request_.commands[command_]))
         if (!compare_reading(host)) break;
+    // A source that does not compile is missing from the whole.
+    if (!compiles_) return std::move(faults_);
+    command_ = every_command;
+    add_faults(broken_demands(whole_.flows));
+    add_faults(whole_.symbols.differences());
+    add_faults(whole_.identities.differences());
     return std::move(faults_);
   }
 
@@ -25,7 +32,10 @@ private:
   bool compare_reading(const analyze::HostCompiler &host) {
     const auto compare_with_patched = [&](const clang::ASTContext &ast) {
       Version original(ast.getSourceManager(), Side::original, files_);
-      if (original.reads_changed_file()) parse_patched(host, original, ast);
+      if (original.reads_changed_file())
+        parse_patched(host, original, ast);
+      else
+        compare({original, original}, ast, ast, whole_);
     };
     return analyze::read_source(request_, request_.commands[command_], host,
                                 files_of(Side::original, request_.root, patch_), {.on_tree = compare_with_patched});
@@ -34,8 +44,7 @@ private:
   void parse_patched(const analyze::HostCompiler &host, Version &original, const clang::ASTContext &original_ast) {
     const auto on_tree = [&](const clang::ASTContext &ast) {
       Version patched(ast.getSourceManager(), Side::patched, files_);
-      for (const Difference &difference : compare({original, patched}, original_ast, ast))
-        add_fault(difference.position, difference.effect);
+      add_faults(compare({original, patched}, original_ast, ast, whole_));
     };
     const auto on_error = [&](const analyze::ParseError &error) {
       Position position{.file = -1};
@@ -44,10 +53,15 @@ private:
         const auto own = llvm::find_if(error.locations, [&](clang::SourceLocation at) { return patched.is_own(at); });
         if (own != error.locations.end()) position = patched.nearest(*own);
       }
+      compiles_ = false;
       add_fault(position, "stop the program from compiling: " + error.message);
     };
     analyze::read_source(request_, request_.commands[command_], host, files_of(Side::patched, request_.root, patch_),
                          {on_tree, on_error});
+  }
+
+  void add_faults(const std::vector<Difference> &differences) {
+    for (const Difference &difference : differences) add_fault(difference.position, difference.effect);
   }
 
   void add_fault(Position position, const std::string &effect) {
@@ -56,13 +70,16 @@ private:
       fault.path = file->path;
       fault.line = 1 + static_cast<int>(llvm::StringRef(file->original).take_front(position.offset).count('\n'));
     }
-    faults_.push_back(std::move(fault));
+    if (reported_.emplace(command_, fault.path, fault.line, effect).second) faults_.push_back(std::move(fault));
   }
 
   const AnalysisRequest &request_;
   const DeclaredPatch &patch_;
   FileNumbers files_;
+  WholeProgram whole_;
   int command_ = 0;
+  bool compiles_ = true;
+  std::set<std::tuple<int, std::string, int, std::string>> reported_;
   std::vector<PatchFault> faults_;
 };
 

@@ -84,6 +84,17 @@ bool Version::is_edited(clang::SourceRange range) {
   return !trace(first).kept || !trace(last).kept;
 }
 
+bool Version::is_written_by_patch(clang::SourceLocation location) {
+  if (side_ == Side::original || location.isInvalid()) return false;
+  if (location.isFileID()) return !trace(location).kept;
+  const clang::FileID expansion = sources_.getFileID(location);
+  if (!written_expansions_.contains(expansion)) {
+    const bool is_written = is_written_by_patch(sources_.getImmediateExpansionRange(location).getBegin());
+    written_expansions_[expansion] = is_written;
+  }
+  return written_expansions_[expansion] || is_written_by_patch(sources_.getImmediateSpellingLoc(location));
+}
+
 bool Version::reads_changed_file() {
   return std::any_of(sources_.fileinfo_begin(), sources_.fileinfo_end(), [&](const auto &entry) {
     const DeclaredFile *file = files_.declared(files_.number_of(real_path(entry.first, sources_)));

@@ -19,6 +19,12 @@ struct Position {
   auto operator<=>(const Position &) const = default;
 };
 
+/// Something that the patch changes and did not declare.
+struct Difference {
+  Position position; ///< In a file of the project.
+  std::string effect;
+};
+
 /// Where a token is used, and where it is spelled. The two differ in a macro's body.
 struct Origin {
   Position use;
@@ -59,6 +65,9 @@ public:
   /// Whether the patch wrote any text from the range's first token to its last.
   bool is_edited(clang::SourceRange range);
 
+  /// Whether the patch wrote the token, or the name of any macro on the way to it.
+  bool is_written_by_patch(clang::SourceLocation location);
+
   [[nodiscard]] const clang::SourceManager &sources() const { return sources_; }
 
   /// Whether the translation unit reads a file that the patch changes.
@@ -78,6 +87,7 @@ private:
   Side side_;
   FileNumbers &files_;
   llvm::DenseMap<clang::FileID, int> numbers_;
+  llvm::DenseMap<clang::FileID, bool> written_expansions_;
 };
 
 } // namespace mixtune::validate

@@ -31,6 +31,20 @@ std::string faults_in(const std::string &path, const std::string &marked, const 
 std::string c_faults(const std::string &marked) { return faults_in("a.c", marked, {"-fopenmp"}); }
 std::string cpp_faults(const std::string &marked) { return faults_in("a.cpp", marked, {"-std=c++17"}); }
 
+/// `real` narrows, and the usual headers are there.
+std::string with_real(const std::string &source) {
+  return "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n"
+         "typedef [[double=>float]] real;\n" +
+         source;
+}
+std::string real_faults(const std::string &source) { return c_faults(with_real(source)); }
+
+/// Only the first of the two sources has marks.
+std::string faults_across(const std::string &marked, const std::string &other, const std::string &ending = ".c") {
+  const TestProgram program({{"a" + ending, side(marked, false)}, {"b" + ending, other}}, {});
+  return patch_faults(program, {marked_change(program, "a" + ending, marked)});
+}
+
 TEST(Validator, ThePatchedProgramMustCompile) {
   EXPECT_THAT(cpp_faults("void f(double *);\nvoid g() { [[double=>\nfloat]] x;\nf(&x); }"),
               StartsWith("a.cpp:3: stop the program from compiling: no matching function"));
@@ -109,18 +123,19 @@ TEST(Validator, ATemporaryThatIsOnlyReadIsNoFault) {
 TEST(Validator, APointerIsUsedAsWhatItPointsTo) {
   EXPECT_EQ(c_faults("void f(double *);\n[[double=>float]] x;\nvoid g(void) { f(&x); }"),
             "a.c:3: use a 'float *' as a 'double *'\n");
-  EXPECT_THAT(c_faults("[[double=>float]] x; long f(void) { return *(long *)&x; }"), HasSubstr("as a 'long *'"));
+  EXPECT_THAT(c_faults("[[double=>float]] x; long f(void) { return *(long *)&x; }"),
+              HasSubstr("as 'float' and as 'long'"));
   EXPECT_THAT(c_faults("struct P { [[double=>float]] x, y; } p; double f(void) { return ((double *)&p)[1]; }"),
-              HasSubstr("as a 'double *'"));
+              HasSubstr("as 'P' and as 'double'"));
   EXPECT_THAT(cpp_faults("[[double=>float]] x; long f() { return reinterpret_cast<long &>(x); }"),
-              HasSubstr("as a 'long'"));
+              HasSubstr("as 'float' and as 'long'"));
 }
 
 TEST(Validator, PointersMayChangeTogether) {
   EXPECT_EQ(c_faults(R"(struct P { [[double=>float]] x, y; } p; struct H { long n; } *header; void *raw;
     double f(void) {
       [[double=>float]] *a = ([[double=>float]] *)&p, *b = raw, *c = ([[double=>float]] *)(header + 1);
-      return *a + *b + *c + (*(char *)a & 0);
+      return *a + *b + *c;
     })"),
             "");
 }
@@ -149,10 +164,169 @@ TEST(Validator, SizesInBytesAndEditedConstantsMayChange) {
             "");
 }
 
+TEST(Validator, TheViewsOfRawMemoryAgree) {
+  const auto parts = HasSubstr("use the same memory as");
+  EXPECT_THAT(real_faults("double get(void *p) { return *(double *)p; } real x; double f(void) { return get(&x); }"),
+              parts);
+  EXPECT_THAT(real_faults("real x; int f(void) { char *p = (char *)&x; return p[7]; }"), parts);
+  EXPECT_THAT(real_faults("real x; long f(void) { long n; memcpy(&n, &x, sizeof x); return n; }"), parts);
+  EXPECT_THAT(real_faults("union { real x; long n; } u; long f(void) { return u.n; }"), parts);
+  EXPECT_THAT(real_faults("real x; double f(void) { uintptr_t n = (uintptr_t)&x; return *(double *)n; }"), parts);
+  EXPECT_THAT(real_faults("real *x; double f(void) { void **p = (void **)&x; return *(double *)*p; }"), parts);
+  EXPECT_THAT(real_faults("struct A { int n; real x; } a; struct B { int n; double x; }; void *p = &a;"
+                          "double f(void) { return ((struct B *)p)->x; }"),
+              parts);
+  EXPECT_THAT(real_faults("int order(const void *a, const void *b) { return *(const double *)a < 0; }"
+                          "real x[4]; void f(void) { qsort(x, 4, sizeof *x, order); }"),
+              parts);
+  EXPECT_THAT(
+      real_faults(
+          "void set(void *p) { *(double *)p = 1; } void (*run)(void *) = set; real x; void f(void) { run(&x); }"),
+      parts);
+  EXPECT_THAT(faults_across(with_real("void set(void *); real x; void f(void) { set(&x); }"),
+                            "void set(void *p) { *(double *)p = 1; }"),
+              parts);
+}
+
+TEST(Validator, ViewsMayChangeTogetherOrPastWhatTheyShare) {
+  EXPECT_EQ(real_faults(R"(union { struct { real x, y; }; real both[2]; } u;
+    struct A { int n; double x; }; struct B { int n; double x; real y; } b; void *p = &b;
+    struct C { real z; } c; void *q = &c;
+    double f(void) { p = q; return u.x + u.both[1] + ((struct A *)p)->x; }
+    int tag(void) { return *(int *)&b; })"),
+            "");
+}
+
+TEST(Validator, GenericCodeMayServeTwoFormats) {
+  const std::string generic = R"(
+    void *get(size_t n, size_t width) { return calloc(n, width); }
+    void *get_some(size_t width) { return get(4, width); }
+    void swap(void *v, size_t width) {
+      char spare[8], *bytes = v;
+      memcpy(spare, bytes, width), memcpy(bytes, bytes + width, width), memcpy(bytes + width, spare, width);
+    })";
+  const std::string user = R"(void *get_some(size_t); void swap(void *, size_t);
+    void f(void) { real *a = get_some(sizeof *a); double *b = get_some(8); swap(a, sizeof *a), swap(b, sizeof *b); })";
+  EXPECT_EQ(real_faults(generic + user), "");
+  EXPECT_EQ(faults_across(with_real(user), "#include <stdlib.h>\n#include <string.h>\n" + generic), "");
+}
+
+TEST(Validator, ASizeFollowsItsMemory) {
+  EXPECT_THAT(real_faults("long *f(int n) { size_t bytes = n * sizeof(real); return malloc(bytes); }"),
+              HasSubstr("give malloc() a size"));
+  EXPECT_THAT(real_faults("real **f(int n) { return malloc(n * sizeof(real)); }"), HasSubstr("give malloc() a size"));
+  EXPECT_THAT(real_faults("void f(FILE *file) { fseek(file, sizeof(real), SEEK_SET); }"),
+              HasSubstr("give fseek() a size"));
+  EXPECT_THAT(real_faults("real *x; void f(void) { posix_memalign((void **)&x, sizeof *x, sizeof *x); }"),
+              HasSubstr("give posix_memalign() a size"));
+  EXPECT_THAT(real_faults("void f(real *x, int n) { memset(x, 0, 8 * n); }"), HasSubstr("give memset() memory"));
+  EXPECT_THAT(real_faults("real f(real *x, int i) { return *(real *)((char *)x + 8 * i); }"),
+              HasSubstr("step through memory"));
+  EXPECT_THAT(real_faults("int f(int *a, size_t bytes) { return a[bytes / sizeof(real)]; }"),
+              HasSubstr("counts or selects"));
+  EXPECT_THAT(real_faults("int f(size_t n, size_t length) { return n * sizeof(real) == length; }"),
+              HasSubstr("one side of a comparison"));
+}
+
+TEST(Validator, ASizeMayBePrintedComparedWithItsLikeAndDividedAgain) {
+  EXPECT_EQ(real_faults(R"(struct V { long n; real *x; }; struct W { long n; real x[]; };
+    real f(real *x, size_t n, size_t m) {
+      size_t bytes = n * sizeof *x;
+      struct V *v = malloc(sizeof *v + bytes);
+      struct W *w = malloc(sizeof *w + bytes);
+      if (bytes > 0 && bytes < m * sizeof(real)) printf("%zu at %p\n", bytes, (void *)x);
+      free(v), free(w);
+      return x[bytes / sizeof *x - 1];
+    })"),
+            "");
+}
+
+TEST(Validator, BytesThatLeaveTheProgramStayAsTheyAre) {
+  const auto leaves = HasSubstr("change the bytes that pass through");
+  EXPECT_THAT(real_faults("void f(real *x, FILE *file) { fwrite(x, sizeof *x, 1, file); }"), leaves);
+  EXPECT_THAT(real_faults("void f(FILE *file) { int bytes = sizeof(real); fwrite(&bytes, 4, 1, file); }"), leaves);
+  EXPECT_THAT(
+      cpp_faults(with_real("#include <istream>\nvoid f(real &x, std::istream &in) { in.read((char *)&x, sizeof x); }")),
+      leaves);
+}
+
+TEST(Validator, WhatDescribesUntypedMemoryChangesWithIt) {
+  const std::string send =
+      "enum { f32, f64 }; int send(void *, int n, int type); real x; int f(void) { return send(&x, 1, ";
+  EXPECT_THAT(real_faults(send + "f64); }"), HasSubstr("give send() memory"));
+  EXPECT_EQ(real_faults(send + "[[1=>0]]); }"), "");
+  EXPECT_THAT(real_faults("real x; int f(void) { return scanf(\"%lf\", &x); }"), HasSubstr("passed without a type"));
+  EXPECT_EQ(real_faults("real x; int f(void) { return scanf(\"%[[lf=>f]]\", &x); }"), "");
+}
+
+TEST(Validator, FieldsThatAreIndexedChangeTogether) {
+  EXPECT_THAT(real_faults("struct { real x; double y; } p; real f(int i) { return (&p.x)[i]; }"),
+              HasSubstr("part fields"));
+  EXPECT_EQ(real_faults("struct { real x, y; int n; double z; } p; real f(int i) { return (&p.x)[i]; }"), "");
+}
+
+TEST(Validator, APromiseOfAlignmentHolds) {
+  const std::string kernel =
+      "real u[4][4]; void g(real *v) {\n#pragma omp simd aligned(v : 32)\nfor (int i = 0; i < 4; i++) v[i] = 0; }";
+  EXPECT_THAT(real_faults(kernel + "void f(int j) { g(u[j]); }"), HasSubstr("alignment"));
+  EXPECT_EQ(real_faults(kernel + "void f(void) { g(u[0]); }"), "");
+  EXPECT_THAT(real_faults("real *f(real *v) { return __builtin_assume_aligned(v + 4, 32); }"), HasSubstr("alignment"));
+}
+
+TEST(Validator, AChoiceByTypeComesOutTheSame) {
+  EXPECT_THAT(real_faults("double f(real x) { return _Generic(x, double: x, default: 0.0); }"),
+              HasSubstr("another case"));
+  EXPECT_EQ(real_faults("#include <tgmath.h>\ndouble f(real x) { return sqrt(x) + isnan(x); }"), "");
+  const auto faults = [](const std::string &source) { return cpp_faults(with_real(source)); };
+  EXPECT_THAT(
+      faults(
+          "template <class T> constexpr T tiny = 1; template <> constexpr double tiny<double> = 0.1; double f() { return tiny<real>; }"),
+      HasSubstr("another specialisation"));
+  EXPECT_THAT(
+      faults(
+          "template <class T> struct S { using type = int; }; template <> struct S<double> { using type = double; }; S<real>::type sum;"),
+      HasSubstr("turn a 'double' into a 'int'"));
+  EXPECT_THAT(faults("struct A { virtual void f(double); }; struct B : A { void f(real) {} };"),
+              HasSubstr("overrides"));
+  EXPECT_THAT(faults("#include <variant>\nstd::variant<float, double> f(real x) { return x; }"),
+              HasSubstr("another of its members"));
+  EXPECT_THAT(real_faults("void f(real x) { __asm__(\"\" : : \"m\"(x)); }"), HasSubstr("written for a 'double'"));
+}
+
+TEST(Validator, TypesThatWereTheSameAtRunTimeStillAre) {
+  const auto faults = [](const std::string &source) { return cpp_faults(with_real(source)); };
+  const std::string family = "struct B { virtual ~B() {} }; template <class T> struct D : B {}; B *b = new D<real>;";
+  EXPECT_THAT(faults(family + "bool f() { return dynamic_cast<D<double> *>(b); }"), HasSubstr("downcast"));
+  EXPECT_THAT(faults("void f(real x) { try { throw x; } catch (double) {} }"), HasSubstr("handler"));
+  EXPECT_THAT(faults("#include <any>\ndouble f(real x) { return std::any_cast<double>(std::any(x)); }"),
+              HasSubstr("typeid"));
+  EXPECT_THAT(
+      faults(
+          "template <class T> int next() { static int n; return ++n; } int f() { return next<real>() + next<double>(); }"),
+      HasSubstr("static variable 'n'"));
+  EXPECT_EQ(faults(family + "bool f(real x) { try { throw x; } catch (real) {} return dynamic_cast<D<real> *>(b); }"),
+            "");
+}
+
+TEST(Validator, DeclarationsChangeTogetherAndOnlyWithTheirDefinition) {
+  EXPECT_THAT(real_faults("real g(real); double f(void) { return g(1); }"), HasSubstr("defined elsewhere"));
+  EXPECT_THAT(real_faults("struct P { real x; } p; void g(struct P *); void f(void) { g(&p); }"),
+              HasSubstr("defined elsewhere"));
+  EXPECT_THAT(real_faults("real g(real x) { return x; } double h(double) __attribute__((alias(\"g\")));"),
+              HasSubstr("disagree"));
+  const std::string caller = "double g(double); double f(void) { return g(1); }";
+  EXPECT_THAT(faults_across(with_real("real g(real x) { return x; }"), caller), HasSubstr("disagree"));
+  EXPECT_THAT(faults_across(with_real("real g(real x) { return x; }"), caller, ".cpp"),
+              HasSubstr("without its definition"));
+  EXPECT_EQ(faults_across(with_real("struct P { real x; }; void g(struct P *p) {}"),
+                          "struct P *p; void g(struct P *); void f(void) { g(p); }"),
+            "");
+}
+
 TEST(Validator, LinesMayMove) { EXPECT_EQ(c_faults("double x;[[=>\n]] int f(void) { return __LINE__ + 1; }"), ""); }
 
 TEST(Validator, AChangedHeaderIsSeenFromASourceThatIsUnchanged) {
-  const std::string header = "extern [[double=>float]] x;\n";
+  const std::string header = "static [[double=>float]] x;\n";
   const TestProgram program({{"include/x.h", side(header, false)},
                              {"src/a.c", "#include \"../include/x.h\"\n// \xff\ndouble *f(void) { return &x; }"}},
                             {});

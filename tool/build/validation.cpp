@@ -21,7 +21,7 @@ std::vector<PatchFault> faults_of(const Project &project, const Recipe &recipe, 
 /// Bisects the vector's changes. Only this line counts, since a part of a vector can have faults that the whole lacks.
 /// `fault` becomes what the unit itself causes there.
 UnitId unit_behind(const Project &project, Recipe recipe, const Vector &vector, PatchFault &fault) {
-  recipe.commands = {recipe.commands.at(fault.command)};
+  if (fault.command != every_command) recipe.commands = {recipe.commands.at(fault.command)};
   const Model &model = project.model();
   const Vector original = original_vector(model);
   std::vector<UnitId> changed;

@@ -23,6 +23,9 @@ using DeclaredPatch = std::vector<DeclaredFile>;
 DeclaredPatch declare_patch(const Model &model, std::span<const std::string> sources,
                             std::span<const ChangedFile> changes);
 
+/// Stands for the command of a fault that may take all sources to show.
+constexpr int every_command = -1;
+
 /// A difference that the patch did not declare.
 struct PatchFault {
   int command = 0;  ///< The compile command that shows it, by its index in the request.
