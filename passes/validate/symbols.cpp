@@ -60,7 +60,7 @@ bool is_linked(const ValueDecl *decl) {
     return !function->isTemplateInstantiation() && !function->isImplicit() && !function->isPureVirtual();
   // A kernel's launch defines its shared memory.
   const auto *variable = dyn_cast<VarDecl>(decl);
-  return variable != nullptr && !variable->hasAttr<CUDASharedAttr>() &&
+  return variable != nullptr && !variable->isStaticLocal() && !variable->hasAttr<CUDASharedAttr>() &&
          !isTemplateInstantiation(variable->getTemplateSpecializationKind());
 }
 

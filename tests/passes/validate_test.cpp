@@ -262,7 +262,12 @@ TEST(Validator, WhatDescribesUntypedMemoryChangesWithIt) {
 TEST(Validator, FieldsThatAreIndexedChangeTogether) {
   EXPECT_THAT(real_faults("struct { real x; double y; } p; real f(int i) { return (&p.x)[i]; }"),
               HasSubstr("part fields"));
-  EXPECT_EQ(real_faults("struct { real x, y; int n; double z; } p; real f(int i) { return (&p.x)[i]; }"), "");
+  EXPECT_THAT(real_faults("struct { real x; long n; real y; } p; real f(int i) { return (&p.x)[2 * i]; }"),
+              HasSubstr("part fields"));
+  EXPECT_THAT(real_faults("struct { real x; double y; } p; void f(void) { memset(&p.x, 0, 2 * sizeof p.x); }"),
+              HasSubstr("part fields"));
+  EXPECT_EQ(real_faults("struct { real x, y; } p; real f(int i) { return (&p.x)[i]; }"), "");
+  EXPECT_EQ(real_faults("struct { real x, y; int n; double z; } p; real f(void) { return (&p.x)[1]; }"), "");
 }
 
 TEST(Validator, APromiseOfAlignmentHolds) {

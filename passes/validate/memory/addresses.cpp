@@ -1,3 +1,4 @@
+#include "passes/llvm_versions.h"
 #include "passes/validate/memory/walk.h"
 
 #include <clang/AST/Attr.h>
@@ -156,22 +157,24 @@ Amount FlowWalk::place_of_field(const MemberExpr *access) {
   Amount place{.is_moved = !after->hasAttr<AlignedAttr>() &&
                            original_.getFieldOffset(before) != patched_.getFieldOffset(after)};
   if (!before->getType()->isRealFloatingType()) return place;
-  const double scale = scale_of({original_, before->getType()}, {patched_, after->getType()});
-  std::int64_t reach = 0;
-  bool is_alike = true;
+  // An index that is not known may reach any field.
+  const std::optional<View> whole = view_of({original_, analyze::declared_type(before->getParent())},
+                                            {patched_, analyze::declared_type(after->getParent())});
+  const std::optional<View> row = view_of({original_, before->getType()}, {patched_, after->getType()});
+  if (!whole || !row || can_share_memory(*whole, *row)) return place;
+  place.is_torn = true;
+  place.reach = 0;
   for (const auto &[first, second] : llvm::zip(before->getParent()->fields(), after->getParent()->fields())) {
     if (first->getFieldIndex() < before->getFieldIndex()) continue;
-    const double next_scale = scale_of({original_, first->getType()}, {patched_, second->getType()});
     const bool is_like =
         original_.hasSameUnqualifiedType(original_.getBaseElementType(first->getType()), before->getType());
-    is_alike = is_alike && is_like;
-    if (!same_scale(next_scale, scale) || (!is_like && !same_scale(scale, 1))) {
-      place.is_torn = is_alike;
-      place.reach = reach;
-      break;
-    }
-    if (!first->getType()->isIncompleteType()) reach += original_.getTypeSizeInChars(first->getType()).getQuantity();
+    if (!same_scale(scale_of({original_, first->getType()}, {patched_, second->getType()}), row->scale()) ||
+        (!is_like && row->is_changed()))
+      return place;
+    if (first->getType()->isIncompleteType()) break;
+    place.reach += original_.getTypeSizeInChars(first->getType()).getQuantity();
   }
+  place.reach = Amount().reach;
   return place;
 }
 

@@ -22,7 +22,7 @@ struct Amount {
   bool is_declared = false;            ///< The patch wrote it, or a library worked it out, so it is taken as meant.
   bool is_address = false;             ///< It is an integer that was made from a pointer.
   bool is_moved = false;               ///< It points into a buffer, at another distance from the start than it did.
-  bool is_torn = false; ///< It points to a field, and the like fields after that have not changed along with it.
+  bool is_torn = false;                ///< It points to a field, whose struct is no longer an array of such numbers.
   /// How many of the original's bytes from that field on can still be read as an array.
   std::int64_t reach = std::numeric_limits<std::int64_t>::max();
 
