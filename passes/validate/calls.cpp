@@ -74,6 +74,8 @@ Effect changed_callee(const Versions &versions, const FunctionDecl *before, cons
   const FunctionDecl *second = written_form(after);
   const bool own_before = !first->isImplicit() && versions.original.is_own(first->getLocation());
   const bool own_after = !second->isImplicit() && versions.patched.is_own(second->getLocation());
+  if (own_after && before->isDefined() && !after->isDefined() && after->isTemplateInstantiation())
+    return fmt::format("leave '{}' without its definition", after->getNameAsString());
   if (own_before || own_after) {
     const std::optional<Origin> reached = versions.patched.origin(second->getLocation());
     if (!reached || reached == versions.original.origin(first->getLocation())) return std::nullopt;

@@ -22,8 +22,8 @@ SourceLocation anchor_of(const Expr *value) {
 
 bool reinterprets(const CastExpr *cast) {
   const CastKind kind = cast->getCastKind();
-  return kind == CK_BitCast || kind == CK_LValueBitCast || kind == CK_PointerToIntegral ||
-         kind == CK_IntegralToPointer ||
+  return kind == CK_BitCast || kind == CK_LValueBitCast || kind == CK_ReinterpretMemberPointer ||
+         kind == CK_PointerToIntegral || kind == CK_IntegralToPointer ||
          (isa<ExplicitCastExpr>(cast) && kind == CK_NoOp && (cast->isGLValue() || cast->getType()->isPointerType()));
 }
 

@@ -131,6 +131,11 @@ TEST(Validator, APointerIsUsedAsWhatItPointsTo) {
               HasSubstr("as 'float' and as 'long'"));
 }
 
+TEST(Validator, APointerToAMemberIsAViewToo) {
+  EXPECT_THAT(cpp_faults("struct S { [[double=>float]] x; }; auto bits = reinterpret_cast<long S::*>(&S::x);"),
+              HasSubstr("as 'float' and as 'long'"));
+}
+
 TEST(Validator, PointersMayChangeTogether) {
   EXPECT_EQ(c_faults(R"(struct P { [[double=>float]] x, y; } p; struct H { long n; } *header; void *raw;
     double f(void) {
@@ -195,6 +200,16 @@ TEST(Validator, ViewsMayChangeTogetherOrPastWhatTheyShare) {
     double f(void) { p = q; return u.x + u.both[1] + ((struct A *)p)->x; }
     int tag(void) { return *(int *)&b; })"),
             "");
+}
+
+TEST(Validator, NumbersMayFollowATableOfPointersButNotPrecedeIt) {
+  const std::string block = "void f(int n) { char *block = malloc(n * sizeof(real *) + n * sizeof(real)); ";
+  EXPECT_EQ(
+      real_faults(block +
+                  "real **rows = (real **)block, *x = (real *)(block + n * sizeof *rows), *y = (real *)(rows + n); }"),
+      "");
+  EXPECT_THAT(real_faults(block + "real *x = (real *)block, **rows = (real **)(block + n * sizeof *x); }"),
+              HasSubstr("use the same memory"));
 }
 
 TEST(Validator, GenericCodeMayServeTwoFormats) {
@@ -319,6 +334,9 @@ TEST(Validator, DeclarationsChangeTogetherAndOnlyWithTheirDefinition) {
               HasSubstr("defined elsewhere"));
   EXPECT_THAT(real_faults("real g(real x) { return x; } double h(double) __attribute__((alias(\"g\")));"),
               HasSubstr("disagree"));
+  EXPECT_THAT(cpp_faults("template <class T> T g(T, double); double f() { return g(1.0, 2.0); }"
+                         "template <class T> T g(T x, [[double=>float]]) { return x; }"),
+              HasSubstr("without its definition"));
   const std::string caller = "double g(double); double f(void) { return g(1); }";
   EXPECT_THAT(faults_across(with_real("real g(real x) { return x; }"), caller), HasSubstr("disagree"));
   EXPECT_THAT(faults_across(with_real("real g(real x) { return x; }"), caller, ".cpp"),

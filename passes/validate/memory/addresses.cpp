@@ -14,18 +14,25 @@ QualType memory_type(const Expr *value, bool is_lvalue_cast) {
   return is_lvalue_cast ? value->getType() : value->getType()->getPointeeType();
 }
 
-/// `header + 1` may lead to whatever follows a struct.
-bool is_past_struct(const Expr *pointer) {
-  const auto *sum = dyn_cast<BinaryOperator>(pointer->IgnoreParenImpCasts());
-  return sum != nullptr && sum->isAdditiveOp() && sum->getType()->isPointerType() &&
-         sum->getType()->getPointeeType()->isRecordType() && isa<IntegerLiteral>(sum->getRHS()->IgnoreParenImpCasts());
+/// Whether the cast leads to what follows a header, as that of `header + 1` or of `rows + n` does.
+bool is_past_header(const CastExpr *cast) {
+  const auto *sum = dyn_cast<BinaryOperator>(cast->getSubExpr()->IgnoreParenImpCasts());
+  if (sum == nullptr || !sum->isAdditiveOp() || !sum->getType()->isPointerType() || !cast->getType()->isPointerType())
+    return false;
+  const QualType from = sum->getType()->getPointeeType();
+  const QualType to = cast->getType()->getPointeeType();
+  if (from->isPointerType()) return !to->isPointerType() && !to->isVoidType();
+  return from->isRecordType() && isa<IntegerLiteral>(sum->getRHS()->IgnoreParenImpCasts()) && !is_raw(to);
 }
 
-/// A step of so many bytes leads from one object to another, and follows the struct by itself.
-bool spans_struct(const Expr *distance) {
+/// A step over structs or over a table of pointers leads to another object, and follows their size by itself.
+bool spans_header(const Expr *distance) {
   distance = distance->IgnoreParenCasts();
+  if (const auto *product = dyn_cast<BinaryOperator>(distance); product != nullptr && product->getOpcode() == BO_Mul)
+    return spans_header(product->getLHS()) || spans_header(product->getRHS());
   const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(distance);
-  return isa<OffsetOfExpr>(distance) || (size != nullptr && size->getTypeOfArgument()->isRecordType());
+  return isa<OffsetOfExpr>(distance) ||
+         (size != nullptr && (size->getTypeOfArgument()->isRecordType() || size->getTypeOfArgument()->isPointerType()));
 }
 
 /// What `p` points to in `p[i]`, `p + i` or `p++`.
@@ -56,6 +63,7 @@ FlowWalk::Operand FlowWalk::convert(const CastExpr *cast) {
     return reinterpret(cast, source);
   case CK_BitCast:
   case CK_LValueBitCast:
+  case CK_ReinterpretMemberPointer:
   case CK_PointerToIntegral:
   case CK_IntegralToPointer: return reinterpret(cast, source);
   default: return {has_cell(cast->getType()) ? source.cell : no_cell, source.base};
@@ -69,14 +77,14 @@ FlowWalk::Operand FlowWalk::reinterpret(const CastExpr *cast, const Operand &sou
   const QualType to = memory_type(cast, is_lvalue);
   if (from.isNull() && to.isNull()) return {};
   Cell memory = is_lvalue ? source.cell : no_cell;
-  if (!is_lvalue && shares_target(inner->getType())) memory = body_->part_of(source.cell);
+  const bool is_other_object = !is_lvalue && is_past_header(cast);
+  if (!is_lvalue && !is_other_object && shares_target(inner->getType())) memory = body_->part_of(source.cell);
   if (memory == no_cell) memory = body_->add_cell();
 
   if (const CastExpr *before = twin(cast)) {
     const bool was_lvalue = before->isGLValue();
     const int count = !from.isNull() && !to.isNull() && from->isRecordType() && to->isRecordType() ? 1 : 0;
-    if (!is_past_struct(inner) || to.isNull() || is_raw(to))
-      see(memory, memory_type(before->getSubExpr(), was_lvalue), from, cast, count);
+    if (!is_other_object) see(memory, memory_type(before->getSubExpr(), was_lvalue), from, cast, count);
     see(memory, memory_type(before, was_lvalue), to, cast, count);
   }
   if (is_lvalue) return {has_cell(to) ? memory : no_cell, source.base};
@@ -183,7 +191,7 @@ Cell FlowWalk::step(const Expr *whole, const Expr *pointer, Cell start, const Ex
   if (amount == no_cell || !pointer->getType()->isPointerType()) return start;
   const SourceLocation at = whole->getExprLoc();
   const bool in_bytes = is_raw_pointer(pointer->getType());
-  if (in_bytes && distance != nullptr && spans_struct(distance)) return body_->add_cell();
+  if (in_bytes && distance != nullptr && spans_header(distance)) return body_->add_cell();
   if (in_bytes) {
     demand(DemandKind::step, at, body_->part_of(start), amount);
     const Cell moved = body_->add_cell();

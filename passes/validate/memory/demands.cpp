@@ -15,9 +15,10 @@ bool follows_memory(const Amount &size, const Views &views) {
   const auto is_fitted = [&](double scale) {
     return same_scale(scale, 1) || llvm::any_of(views, [&](const View *view) { return view->fits(scale); });
   };
-  // One term is the size of a struct, and the others measure what lies behind it.
+  // One term is the size of a struct or of a table of pointers, and the others measure what lies behind it.
   const auto is_header = [&](const View *view) {
-    return view->is_record && llvm::any_of(size.scales, [&](double scale) { return same_scale(scale, view->scale()); });
+    return (view->is_record || view->before.scalars.front().kind == ScalarKind::pointer) &&
+           llvm::any_of(size.scales, [&](double scale) { return same_scale(scale, view->scale()); });
   };
   return llvm::all_of(size.scales, is_fitted) || (size.scales.size() > 1 && llvm::any_of(views, is_header));
 }
