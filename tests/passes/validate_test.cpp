@@ -256,6 +256,20 @@ TEST(Validator, ASizeMayBePrintedComparedWithItsLikeAndDividedAgain) {
             "");
 }
 
+TEST(Validator, OneVariableMaySizeOneBufferAfterAnother) {
+  const std::string first = "real *x; long *k; void f(int again) { size_t n = sizeof *x; x = malloc(n); ";
+  EXPECT_EQ(real_faults(first + "n = sizeof *k; k = malloc(n); }"), "");
+  EXPECT_THAT(real_faults(first + "if (again) { n = sizeof *k; } k = malloc(n); }"), HasSubstr("give malloc() a size"));
+}
+
+TEST(Validator, MemoryComesBackFromALibraryAsItWentIn) {
+  const std::string thread =
+      "#include <pthread.h>\nreal x; void *work(void *p) { return &x; }"
+      "double f(pthread_t t) { void *got; pthread_create(&t, 0, work, 0); pthread_join(t, &got); return *(";
+  EXPECT_EQ(real_faults(thread + "real *)got; }"), "");
+  EXPECT_THAT(real_faults(thread + "double *)got; }"), HasSubstr("use the same memory"));
+}
+
 TEST(Validator, BytesThatLeaveTheProgramStayAsTheyAre) {
   const auto leaves = HasSubstr("change the bytes that pass through");
   EXPECT_THAT(real_faults("void f(real *x, FILE *file) { fwrite(x, sizeof *x, 1, file); }"), leaves);

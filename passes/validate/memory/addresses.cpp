@@ -154,6 +154,7 @@ FlowWalk::Operand FlowWalk::dereference(Cell pointer, QualType type) {
 Cell FlowWalk::address_of(const Operand &object, QualType type) {
   const Cell pointer = object.field != nullptr ? body_->add_source(place_of_field(object.field)) : body_->add_cell();
   body_->link(LinkKind::flow, pointer, object.base);
+  aliased_.insert(object.cell);
   if (has_cell(type) || type->isVoidType()) body_->link(LinkKind::part, object.cell, pointer);
   return pointer;
 }

@@ -46,6 +46,7 @@ Cell FlowWalk::field_cell(const clang::RecordDecl *before, const clang::FieldDec
 
 void FlowWalk::assign(Cell to, Cell from, clang::QualType type) {
   if (to == no_cell || from == no_cell) return;
+  if (type->isReferenceType()) aliased_.insert(from);
   body_->link(type->isReferenceType() && from != unchanged_cell ? LinkKind::same : LinkKind::flow, to, from);
   if (shares_target(type)) body_->link(LinkKind::part, body_->part_of(from), to);
 }

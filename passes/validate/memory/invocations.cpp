@@ -178,7 +178,8 @@ void FlowWalk::invoke(const FunctionDecl *before, const FunctionDecl *after, std
   if (is_own || (definition == nullptr && !is_instance(after))) call.callee = body_name(before, after);
   if (before != nullptr && (!is_own || definition == nullptr)) {
     const Body *&known = stand_ins_[{before, after}];
-    if (known == nullptr) known = &flows_.stand_ins.emplace_back(stand_in_for(before, after));
+    if (known == nullptr)
+      known = &flows_.stand_ins.emplace_back(stand_in_for(before, after, flows_.global("kept by libraries")));
     call.stand_in = known;
   }
   body_->calls.push_back(std::move(call));

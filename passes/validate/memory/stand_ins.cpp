@@ -16,6 +16,12 @@ QualType innermost(QualType type) {
   return type;
 }
 
+/// An integer with a library's own name for its type stands for an object of that library.
+bool is_handle(const ParmVarDecl *parameter) {
+  const auto *alias = parameter->getType()->getAs<TypedefType>();
+  return alias != nullptr && !alias->getDecl()->getName().contains_insensitive("size");
+}
+
 class StandIn {
 public:
   StandIn(const FunctionDecl *before, const FunctionDecl *after)
@@ -26,7 +32,7 @@ public:
                   llvm::any_of(after->parameters(), [&](const auto *each) { return is_untyped(each->getType()); });
   }
 
-  Body make() && {
+  Body make(Cell kept) && {
     const Cell result = body_.cells.emplace_back(body_.add_cell());
     if (is_buffer(after_->getReturnType().getNonReferenceType())) outputs_.push_back(body_.part_of(result));
     add_typed_scale(before_->getReturnType(), after_->getReturnType());
@@ -40,6 +46,7 @@ public:
       for (const Cell size : routine_.sizes) body_.link(LinkKind::derived, answer, size);
     }
     describe(result);
+    exchange_with(kept);
     body_.routine = std::move(routine_);
     return std::move(body_);
   }
@@ -59,10 +66,24 @@ private:
     if (target.isNull()) return;
     if (is_buffer(target)) outputs_.push_back(body_.part_of(body_.part_of(cell)));
     if (may_be_size(target) && !is_raw(target) && !target.isConstQualified()) answers_.push_back(body_.part_of(cell));
-    if (const auto *callback = target->getAs<FunctionProtoType>())
-      for (unsigned p = 0; p < callback->getNumParams(); ++p)
-        if (callback->getParamType(p)->isVoidPointerType())
-          handed_on_.push_back(body_.part_of(body_.part_of(body_.part_of(cell), static_cast<int>(p) + 2)));
+    const auto *callback = target->getAs<FunctionProtoType>();
+    if (callback == nullptr) return;
+    const auto memory_at = [&](int part) { return body_.part_of(body_.part_of(body_.part_of(cell), part)); };
+    if (callback->getReturnType()->isVoidPointerType()) taken_back_.push_back(memory_at(1));
+    for (unsigned p = 0; p < callback->getNumParams(); ++p)
+      if (callback->getParamType(p)->isVoidPointerType()) handed_on_.push_back(memory_at(static_cast<int>(p) + 2));
+  }
+
+  /// What a callback returns, or ends with, may come back from a call that is given only a handle.
+  void exchange_with(Cell kept) {
+    const auto is_size = [](const ParmVarDecl *each) { return may_be_size(each->getType()) && !is_handle(each); };
+    if (after_->isNoReturn() && takes_void_) llvm::append_range(taken_back_, inputs_);
+    if (routine_.allocates && takes_void_ && !after_->getReturnType()->isPointerType() && !routine_.sizes.empty() &&
+        llvm::none_of(after_->parameters(), is_size)) {
+      llvm::append_range(taken_back_, outputs_);
+      routine_.needs_size = false;
+    }
+    for (const Cell memory : taken_back_) body_.link(LinkKind::same, memory, kept);
   }
 
   void add_typed_scale(QualType before, QualType after) {
@@ -119,11 +140,14 @@ private:
   std::vector<Cell> inputs_;
   std::vector<Cell> outputs_;
   std::vector<Cell> handed_on_; ///< The raw memory that its callbacks get.
-  std::vector<Cell> answers_;   ///< The integers that it may set through a pointer.
+  std::vector<Cell> taken_back_;
+  std::vector<Cell> answers_; ///< The integers that it may set through a pointer.
 };
 
 } // namespace
 
-Body stand_in_for(const FunctionDecl *before, const FunctionDecl *after) { return StandIn(before, after).make(); }
+Body stand_in_for(const FunctionDecl *before, const FunctionDecl *after, Cell kept) {
+  return StandIn(before, after).make(kept);
+}
 
 } // namespace mixtune::validate

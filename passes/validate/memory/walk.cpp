@@ -35,6 +35,7 @@ void FlowWalk::add(const ValueDecl *before, const ValueDecl *after, const Twins 
   body_ = &known->second;
   twins_ = twins;
   locals_.clear();
+  aliased_.clear();
   if (function != nullptr) {
     add_function(cast<FunctionDecl>(before), function->getDefinition());
   } else if (const auto *field = dyn_cast<FieldDecl>(after)) {
@@ -103,6 +104,8 @@ void FlowWalk::visit(const Stmt *statement) {
     visit(choice->getConditionVariableDeclStmt());
     demand(DemandKind::count, choice->getSwitchLoc(), evaluate(choice->getCond()).cell);
     visit(choice->getBody());
+  } else if (const auto *block = dyn_cast<CompoundStmt>(statement)) {
+    visit_block(block);
   } else if (const auto *region = dyn_cast<CapturedStmt>(statement)) {
     visit(region->getCapturedStmt());
   } else {
@@ -112,6 +115,34 @@ void FlowWalk::visit(const Stmt *statement) {
           demand(DemandKind::alignment, clause->getBeginLoc(), evaluate(item).cell);
     for (const Stmt *child : statement->children()) visit(child);
   }
+}
+
+/// One variable often holds the size of one buffer after another. So each plain assignment gives it a new cell, which
+/// lasts to the end of the block.
+void FlowWalk::visit_block(const CompoundStmt *block) {
+  const bool is_straight =
+      llvm::none_of(block->body(), [](const Stmt *each) { return isa<SwitchCase, LabelStmt>(each); });
+  std::map<const Decl *, Cell> outer;
+  for (const Stmt *statement : block->body()) {
+    if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+      for (const Decl *decl : declarations->decls()) outer[decl] = no_cell;
+    const auto *store = dyn_cast<BinaryOperator>(statement);
+    const auto *target =
+        store != nullptr && store->getOpcode() == BO_Assign ? dyn_cast<DeclRefExpr>(store->getLHS()) : nullptr;
+    const ValueDecl *variable = target != nullptr ? target->getDecl() : nullptr;
+    if (!is_straight || !locals_.contains(variable) || !variable->getType()->isIntegerType() ||
+        aliased_.contains(locals_[variable])) {
+      visit(statement);
+      continue;
+    }
+    const Cell value = evaluate(store->getRHS()).cell;
+    const Cell after_block = outer.try_emplace(variable, locals_[variable]).first->second;
+    const Cell fresh = locals_[variable] = body_->add_cell();
+    body_->link(LinkKind::flow, fresh, value);
+    body_->link(LinkKind::flow, after_block, fresh);
+  }
+  for (const auto &[variable, cell] : outer)
+    if (cell != no_cell) locals_[variable] = cell;
 }
 
 FlowWalk::Operand FlowWalk::evaluate(const Expr *value) {
@@ -156,7 +187,7 @@ FlowWalk::Operand FlowWalk::evaluate_other(const Expr *value) {
       if (variable == nullptr || !has_cell(variable->getType())) continue;
       const Cell shared = flows_.global(symbol(versions_.patched, variable));
       if (variable->isInitCapture()) add_variable(variable, shared);
-      body_->link(LinkKind::same, shared, name(variable, nullptr).cell);
+      assign(shared, name(variable, nullptr).cell, patched_.getLValueReferenceType(variable->getType()));
     }
     return {};
   }

@@ -6,6 +6,7 @@
 #include "passes/validate/rules.h"
 
 #include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/DenseSet.h>
 
 namespace mixtune::validate {
 
@@ -32,6 +33,7 @@ private:
   void add_function(const clang::FunctionDecl *before, const clang::FunctionDecl *after);
   void add_variable(const clang::DeclaratorDecl *decl, Cell cell);
   void visit(const clang::Stmt *statement);
+  void visit_block(const clang::CompoundStmt *block);
   Operand evaluate(const clang::Expr *value);
   Operand evaluate_other(const clang::Expr *value);
   Operand name(const clang::ValueDecl *decl, const clang::Expr *use);
@@ -91,6 +93,7 @@ private:
   const Twins *twins_ = nullptr;
   clang::QualType result_type_;
   llvm::DenseMap<const clang::Decl *, Cell> locals_;
+  llvm::DenseSet<Cell> aliased_; ///< Those that a pointer or a reference leads to.
 };
 
 } // namespace mixtune::validate
