@@ -56,6 +56,12 @@ SourceLocation place_of_code(const ValueDecl *decl) {
   return body != nullptr ? body->getBeginLoc() : decl->getLocation();
 }
 
+/// The compiler writes it, and copies each array with a size that it has worked out itself.
+bool is_default_assignment(const ValueDecl *decl) {
+  const auto *function = dyn_cast<FunctionDecl>(decl);
+  return function != nullptr && function->isDefaulted() && function->getOverloadedOperator() == OO_Equal;
+}
+
 class Comparison {
 public:
   Comparison(const Versions &versions, const ASTContext &original, const ASTContext &patched, WholeProgram &whole)
@@ -67,7 +73,7 @@ public:
   std::vector<Difference> run() && {
     for (; !waiting_.empty(); waiting_.pop_front()) {
       const Pair &pair = waiting_.front();
-      const bool is_own = versions_.patched.is_own(place_of_code(pair.after));
+      const bool is_own = versions_.patched.is_own(place_of_code(pair.after)) && !is_default_assignment(pair.after);
       if (is_unchanged_ && !is_own) continue;
       const Twins twins = is_unchanged_ ? follow_unchanged(pair) : compare_code(pair, is_own);
       if (pair.before == nullptr || !is_own) continue;

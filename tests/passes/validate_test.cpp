@@ -360,6 +360,10 @@ TEST(Validator, DeclarationsChangeTogetherAndOnlyWithTheirDefinition) {
             "");
 }
 
+TEST(Validator, TheCompilersOwnCopyOfAnArrayFollowsIt) {
+  EXPECT_EQ(cpp_faults("struct P { [[double=>float]] at[2]; }; void f(P &a, P &b) { a = b; }"), "");
+}
+
 TEST(Validator, LinesMayMove) { EXPECT_EQ(c_faults("double x;[[=>\n]] int f(void) { return __LINE__ + 1; }"), ""); }
 
 TEST(Validator, AChangedHeaderIsSeenFromASourceThatIsUnchanged) {
