@@ -126,7 +126,8 @@ private:
     const std::vector<UnitRole> roles = find_roles(model_, problem_.weights);
     std::map<std::tuple<UnitId, FileId, std::string>, Units> by_owner;
     for (const UnitId u : model_.units.ids()) {
-      if (!is_tunable(model_.units[u]) || target_[u] != Format::fp32 || model_.units[u].original == Format::fp32)
+      if (const Format original = model_.units[u].original;
+          !is_tunable(model_.units[u]) || target_[u] == original || target_[u] == Format::fp64)
         continue;
       const Variable &variable = model_.variables[model_.units[u].variables.front()];
       const bool is_buffer = roles[u] == UnitRole::table || roles[u] == UnitRole::state;
@@ -170,7 +171,7 @@ void measure_contributions(const Problem &problem, const CostModel &cost, Histor
 }
 
 std::vector<Contribution> measure_error_budget(const Problem &problem, Evaluator &evaluator, const Vector &chosen) {
-  if (packs(problem.model, chosen)) return {};
+  if (!evaluator.emulates_packing() && packs(problem.model, chosen)) return {};
   const CostModel cost(problem);
   History history(problem, cost, evaluator, {}, {});
   Attribution attribution(problem, cost, history, chosen);

@@ -31,8 +31,11 @@ public:
   /// How many emulated runs can go on at once. Zero if there are none to be had.
   [[nodiscard]] virtual int emulation_width() const { return 0; }
 
+  /// Whether emulated candidates may have 16-bit formats.
+  [[nodiscard]] virtual bool emulates_packing() const { return false; }
+
   /// Trials without times, from a program that rounds as each candidate would, and that needs no build for it. Fewer
-  /// mean that no more are to be had. For Phase::restore, a few may still follow then. No candidate has 16-bit formats.
+  /// mean that no more are to be had. For Phase::restore, a few may still follow then.
   virtual std::vector<Trial> emulate(std::span<const Vector> /*candidates*/, Phase /*phase*/) { return {}; }
 
   /// The number of lines that the vector's patch adds. Builds nothing.

@@ -204,7 +204,7 @@ private:
       times_.observe(savings_.back(), trial);
       if (history_.is_current(r)) errors_.observe(active_sources(sources_, formats), trial);
       any_failed_ |= (trial.status == TrialStatus::inaccurate || trial.status == TrialStatus::failed) &&
-                     !packs(model_, records[r].vector);
+                     history_.can_emulate(records[r].vector);
     }
     for (std::size_t e = emulated_savings_.size(); e < emulations.size(); ++e) {
       const Formats formats = resolve(model_, emulations[e].vector);

@@ -43,6 +43,10 @@ const Trial *History::find_emulated(std::size_t key) const {
   return found == emulated_by_key_.end() ? nullptr : &measured_.emulations[found->second].trial;
 }
 
+bool History::can_emulate(const Vector &vector) const {
+  return evaluator_.emulates_packing() || !packs(model_, vector);
+}
+
 int History::filtered() const {
   return static_cast<int>(std::ranges::count_if(proposed_, [&](std::size_t key) { return find(key) == none; }));
 }
@@ -111,7 +115,7 @@ std::vector<std::optional<Trial>> History::emulate(std::vector<Vector> candidate
   for (Vector &candidate : candidates) {
     apply_pins(candidate);
     const std::size_t key = keys.emplace_back(key_of(candidate));
-    if (key == reference_key_ || packs(model_, candidate) || emulated_by_key_.contains(key) ||
+    if (key == reference_key_ || !can_emulate(candidate) || emulated_by_key_.contains(key) ||
         std::ranges::count(fresh_keys, key) > 0)
       continue;
     fresh.push_back(std::move(candidate));

@@ -23,6 +23,8 @@ public:
   /// How many candidates can be emulated at once. Zero once no more can.
   [[nodiscard]] int emulation_width() const { return emulates_ ? evaluator_.emulation_width() : 0; }
 
+  [[nodiscard]] bool can_emulate(const Vector &vector) const;
+
   /// The record of the program with this key, or `none`.
   [[nodiscard]] int find(std::size_t key) const;
   [[nodiscard]] int find(const Vector &vector) const { return find(key_of(vector)); }

@@ -32,6 +32,7 @@ public:
     const auto give_back = [&](std::span<const UnitId> units) {
       Vector vector = best_;
       for (const UnitId unit : units) vector[unit] = original_[unit];
+      if (fails_in_emulation(vector)) return false;
       if (!passes(vector, Phase::search)) return !history_.is_open();
       best_ = std::move(vector);
       return true;
@@ -68,6 +69,12 @@ private:
     return units;
   }
 
+  bool fails_in_emulation(const Vector &vector) {
+    if (!history_.is_open() || history_.emulation_width() == 0) return false;
+    const std::optional<Trial> trial = history_.emulate({vector}).front();
+    return trial && trial->status != TrialStatus::passed;
+  }
+
   bool passes(const Vector &vector, Phase phase) {
     return history_.run({vector}, phase).front().status == TrialStatus::passed;
   }
@@ -101,16 +108,16 @@ private:
 
 SearchResult search_widening(SearchContext &context, Evaluator &evaluator) { return Widener(context, evaluator).run(); }
 
-std::vector<Evidence> explain_widening(const Problem &problem, std::span<const TrialRecord> trials,
-                                       const Vector &chosen) {
+std::vector<Evidence> explain_widening(const Problem &problem, const Measurements &measured, const Vector &chosen) {
   const CostModel cost(problem);
   std::vector<Evidence> evidence;
   for (const UnitId u : problem.model.units.ids()) {
     Evidence &each = evidence.emplace_back(Evidence{.time_share = cost.unit_shares()[u]});
     if (chosen[u] == problem.model.units[u].original) continue;
     double least_error = INFINITY;
-    for (const TrialRecord &record : trials)
-      if (record.vector[u] != chosen[u]) least_error = std::min(least_error, record.trial.error);
+    for (const auto *records : {&measured.trials, &measured.emulations})
+      for (const TrialRecord &record : *records)
+        if (record.vector[u] != chosen[u]) least_error = std::min(least_error, record.trial.error);
     each.for_accuracy = least_error > 1;
     if (!each.for_accuracy)
       each.reason = "widening it is estimated to save conversions";

@@ -9,7 +9,6 @@ namespace mixtune {
 /// Gives only the finalist, or the reason why there is none.
 SearchResult search_widening(SearchContext &context, Evaluator &evaluator);
 
-std::vector<Evidence> explain_widening(const Problem &problem, std::span<const TrialRecord> trials,
-                                       const Vector &chosen);
+std::vector<Evidence> explain_widening(const Problem &problem, const Measurements &measured, const Vector &chosen);
 
 } // namespace mixtune

@@ -181,7 +181,7 @@ void explain_calls(const Model &model, const Vector &chosen, std::vector<Evidenc
 std::vector<Evidence> explain(const Problem &problem, const SearchOptions &options, const Measurements &measured,
                               const Vector &chosen) {
   const std::span<const TrialRecord> trials = measured.trials;
-  if (options.widen) return explain_widening(problem, trials, chosen);
+  if (options.widen) return explain_widening(problem, measured, chosen);
   const Model &model = problem.model;
   const CostModel cost(problem);
   const std::vector<Source> sources = find_sources(model, problem.weights);

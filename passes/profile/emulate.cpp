@@ -2,96 +2,42 @@
 // so the program keeps its types and its layout, and only its values change.
 #include "passes/profile/emulate.h"
 
-#include "runtime/emulation.h"
+#include "passes/profile/plan_file.h"
+#include "passes/profile/repeatable.h"
 
-#include <filesystem>
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <fstream>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <map>
-#include <sstream>
 
 namespace mixtune {
 namespace {
 
 using namespace llvm;
 
-/// The operations of one kind at one place. A macro has several.
-struct Slots {
-  unsigned first = 0;
-  unsigned count = 0;
-  bool has_copies = false;
-};
-
-class Plan {
-public:
-  explicit Plan(StringRef text) {
-    SmallVector<StringRef> records;
-    text.split(records, '\0', -1, false);
-    std::size_t files = 0;
-    std::istringstream(records.front().str()) >> row_size >> files;
-    for (std::size_t f = 0; f < files; ++f) files_[records[1 + f]] = static_cast<int>(f);
-    for (const StringRef record : drop_begin(records, 1 + files)) {
-      std::array<int, 4> key{};
-      Slots slots;
-      std::istringstream(record.str()) >> key[0] >> key[1] >> key[2] >> key[3] >> slots.first >> slots.count >>
-          slots.has_copies;
-      places_[key] = slots;
-      has_library_slots |= key[3] == mixtune_slot_library;
-    }
-  }
-
-  /// Negative for a file that is not the model's.
-  int file_of(const DIScope *scope) {
-    if (scope == nullptr) return -1;
-    const auto [entry, is_new] = known_files_.try_emplace(scope->getFile(), -1);
-    if (is_new) {
-      const std::string path = std::filesystem::path(scope->getDirectory().str()) / scope->getFilename().str();
-      SmallString<256> real;
-      if (!sys::fs::real_path(path, real) && files_.contains(real)) entry->second = files_[real];
-    }
-    return entry->second;
-  }
-
-  const Slots *find(const Instruction &instruction, mixtune_slot_kind kind) {
-    const DILocation *at = instruction.getDebugLoc().get();
-    if (at == nullptr) return nullptr;
-    const int column = kind == mixtune_slot_library ? 0 : static_cast<int>(at->getColumn());
-    const auto found = places_.find({file_of(at->getScope()), static_cast<int>(at->getLine()), column, kind});
-    return found == places_.end() ? nullptr : &found->second;
-  }
-
-  std::uint64_t row_size = 0;
-  bool has_library_slots = false;
-
-private:
-  StringMap<int> files_;
-  std::map<const DIFile *, int> known_files_;
-  std::map<std::array<int, 4>, Slots> places_;
-};
-
 bool is_double(const Value *value) { return value->getType()->isDoubleTy(); }
+bool is_number(const Value *value) { return is_double(value) || value->getType()->isFloatTy(); }
 
-/// The kinds of slot that can stand for the instruction, the likeliest first.
-std::vector<mixtune_slot_kind> kinds_of(const Instruction &instruction) {
-  if (isa<StoreInst, FCmpInst>(instruction) ? !is_double(instruction.getOperand(0)) : !is_double(&instruction))
+/// The kinds of entry that can stand for the instruction, the likeliest first.
+std::vector<mixtune_entry_kind> kinds_of(const Instruction &instruction) {
+  if (isa<StoreInst, FCmpInst>(instruction) ? !is_number(instruction.getOperand(0)) : !is_number(&instruction))
     return {};
   switch (instruction.getOpcode()) {
-  case Instruction::Load: return {mixtune_slot_load};
-  case Instruction::Store: return {mixtune_slot_store};
+  case Instruction::Load: return {mixtune_entry_load};
+  case Instruction::Store: return {mixtune_entry_store};
   case Instruction::FAdd:
-  case Instruction::FSub: return {mixtune_slot_add};
-  case Instruction::FMul: return {mixtune_slot_multiply};
-  case Instruction::FDiv: return {mixtune_slot_divide};
-  case Instruction::FCmp: return {mixtune_slot_compare};
-  case Instruction::FNeg: return {mixtune_slot_other};
+  case Instruction::FSub: return {mixtune_entry_add};
+  case Instruction::FMul: return {mixtune_entry_multiply};
+  case Instruction::FDiv: return {mixtune_entry_divide};
+  case Instruction::FCmp: return {mixtune_entry_compare};
+  case Instruction::FNeg: return {mixtune_entry_other};
   // To the model, calling a function of the program is loading its result.
   case Instruction::Call:
-  case Instruction::Invoke: return {mixtune_slot_other, mixtune_slot_load};
+  case Instruction::Invoke: return {mixtune_entry_other, mixtune_entry_load};
   default: return {};
   }
 }
@@ -123,22 +69,30 @@ bool starts_threads(const CallBase &call) {
                                callee->getName().contains("omp_outlined"));
 }
 
+bool is_team_body(const Function &function) {
+  return function.getName().contains("omp_outlined") || function.getName().contains("omp_task");
+}
+
 class Emulator {
 public:
-  Emulator(Module &module, Plan &plan) : module_(module), plan_(plan), builder_(module.getContext()) {}
+  Emulator(Module &module, PlanFile &plan) : module_(module), plan_(plan), builder_(module.getContext()) {}
 
   void add(Function &function) {
     if (!is_library(&function))
       add_own(function);
-    else if (plan_.has_library_slots)
+    else if (plan_.has_library_entries)
       add_library(function);
   }
+
+  /// The lines of the pass's answer.
+  [[nodiscard]] const std::string &matches() const { return matches_; }
 
 private:
   using Matches = std::vector<std::pair<Instruction *, unsigned>>;
 
   struct Work {
     Matches operations;
+    Matches packings;
     Matches calls;
     Matches library_calls;
     std::vector<Instruction *> thread_starts;
@@ -149,28 +103,31 @@ private:
 
   Work find_work(Function &function) {
     Work work;
-    std::map<const Slots *, unsigned> seen;
-    const auto match = [&](Instruction &instruction, mixtune_slot_kind kind, Matches &matches) {
-      const Slots *slots = plan_.find(instruction, kind);
-      if (slots == nullptr) return false;
-      matches.emplace_back(&instruction, slots->first + (seen[slots]++ % slots->count));
-      work.has_copies |= slots->has_copies;
+    std::map<const Entries *, unsigned> seen;
+    const auto match = [&](Instruction &instruction, mixtune_entry_kind kind, Matches &matches) {
+      const Entries *entries = plan_.find(instruction, kind);
+      if (entries == nullptr) return false;
+      matches.emplace_back(&instruction, entries->first + (seen[entries]++ % entries->count));
+      if (entries->packs) work.packings.push_back(matches.back());
+      work.has_copies |= entries->has_copies;
       return true;
     };
     for (Instruction &instruction : instructions(function)) {
       const auto *call = dyn_cast<CallBase>(&instruction);
       if (call != nullptr && call->isMustTailCall()) continue;
-      for (const mixtune_slot_kind kind : kinds_of(instruction))
+      for (const mixtune_entry_kind kind : kinds_of(instruction))
         if (match(instruction, kind, work.operations)) break;
       if (call == nullptr || isa<IntrinsicInst, CallBrInst>(call)) continue;
       const Function *callee = call->getCalledFunction();
       if (starts_threads(*call))
         work.thread_starts.push_back(&instruction);
       else if (callee != nullptr && !callee->isDeclaration() && is_library(callee))
-        match(instruction, mixtune_slot_library, work.library_calls);
+        match(instruction, mixtune_entry_library, work.library_calls);
       else
-        match(instruction, mixtune_slot_call, work.calls);
+        match(instruction, mixtune_entry_call, work.calls);
     }
+    const unsigned line = is_team_body(function) ? 0 : function.getSubprogram()->getLine();
+    for (const auto &[entries, count] : seen) matches_ += formatv("{0} {1} {2}\n", entries->first, count, line);
     return work;
   }
 
@@ -180,7 +137,7 @@ private:
       return;
     builder_.SetInsertPointPastAllocas(&function);
     builder_.SetCurrentDebugLocation({});
-    const bool in_team = function.getName().contains("omp_outlined") || function.getName().contains("omp_task");
+    const bool in_team = is_team_body(function);
     Value *number = builder_.getInt8(0);
     if (in_team && work.has_copies)
       number = builder_.CreateLoad(builder_.getInt8Ty(), team_row());
@@ -192,13 +149,14 @@ private:
                                                            builder_.getInt64(plan_.row_size)));
 
     round_operations(work.operations);
-    for (const auto &[call, slot] : work.calls) {
+    for (const auto &[access, entry] : work.packings) pack(access, entry);
+    for (const auto &[call, entry] : work.calls) {
       builder_.SetInsertPoint(call);
-      exchange("mixtune_emulation_row", byte_of(slot));
+      exchange("mixtune_emulation_row", byte_of(entry));
     }
-    for (const auto &[call, slot] : work.library_calls) {
+    for (const auto &[call, entry] : work.library_calls) {
       builder_.SetInsertPoint(call);
-      Value *before = exchange("mixtune_emulation_library", byte_of(slot));
+      Value *before = exchange("mixtune_emulation_library", byte_of(entry));
       move_past(call);
       exchange("mixtune_emulation_library", before);
     }
@@ -211,18 +169,36 @@ private:
 
   void round_operations(const Matches &operations) {
     SmallPtrSet<const Value *, 32> matched;
-    for (const auto &[operation, slot] : operations) matched.insert(operation);
-    for (const auto &[operation, slot] : operations) {
+    for (const auto &[operation, entry] : operations) matched.insert(operation);
+    for (const auto &[operation, entry] : operations) {
       builder_.SetInsertPoint(operation);
       for (Use &operand : operation->operands())
         if (is_double(operand) && !matched.contains(operand) && !is_exact_in_float(operand))
-          operand = rounded(operand, has_bit(slot, bits_for(operand)));
+          operand = rounded(operand, has_bit(entry, bits_for(operand)));
     }
-    for (const auto &[operation, slot] : operations) {
+    for (const auto &[operation, entry] : operations) {
       if (!is_double(operation)) continue;
       move_past(operation);
-      round_result(operation, has_bit(slot, mixtune_rounds_result));
+      round_result(operation, has_bit(entry, mixtune_rounds_result));
     }
+  }
+
+  void pack(Instruction *access, unsigned entry) {
+    const auto packed = [&](Value *value) {
+      const FunctionCallee rounding = module_.getOrInsertFunction("mixtune_emulation_pack", builder_.getDoubleTy(),
+                                                                  builder_.getDoubleTy(), builder_.getInt32Ty());
+      Value *wide = builder_.CreateFPCast(value, builder_.getDoubleTy());
+      Value *byte = builder_.CreateZExt(byte_of(entry), builder_.getInt32Ty());
+      return builder_.CreateFPCast(builder_.CreateCall(rounding, {wide, byte}), value->getType());
+    };
+    if (isa<StoreInst>(access)) {
+      builder_.SetInsertPoint(access);
+      return access->setOperand(0, packed(access->getOperand(0)));
+    }
+    const SmallVector<Use *> uses(make_pointer_range(access->uses()));
+    move_past(access);
+    Value *result = packed(access);
+    for (Use *use : uses) use->set(result);
   }
 
   void add_library(Function &function) {
@@ -267,10 +243,10 @@ private:
     return load;
   }
 
-  Value *byte_of(unsigned slot) {
-    return load_steady(builder_.getInt8Ty(), builder_.CreatePtrAdd(row_, builder_.getInt64(slot)));
+  Value *byte_of(unsigned entry) {
+    return load_steady(builder_.getInt8Ty(), builder_.CreatePtrAdd(row_, builder_.getInt64(entry)));
   }
-  Value *has_bit(unsigned slot, int bit) { return builder_.CreateIsNotNull(builder_.CreateAnd(byte_of(slot), bit)); }
+  Value *has_bit(unsigned entry, int bit) { return builder_.CreateIsNotNull(builder_.CreateAnd(byte_of(entry), bit)); }
   Value *team_row() { return module_.getOrInsertGlobal("mixtune_emulation_team_row", builder_.getInt8Ty()); }
 
   Value *thread_byte(StringRef name) {
@@ -287,8 +263,9 @@ private:
   }
 
   Module &module_;
-  Plan &plan_;
+  PlanFile &plan_;
   IRBuilder<> builder_;
+  std::string matches_;
   Value *row_ = nullptr; ///< Of the function at hand.
 };
 
@@ -297,10 +274,19 @@ private:
 void emulate(Module &module, const char *plan_file) {
   const ErrorOr<std::unique_ptr<MemoryBuffer>> text = MemoryBuffer::getFile(plan_file);
   if (!text) return module.getContext().emitError(Twine(plan_file) + ": " + text.getError().message());
-  Plan plan((*text)->getBuffer());
+  PlanFile plan((*text)->getBuffer());
   Emulator emulator(module, plan);
-  for (Function &function : module)
-    if (!function.isDeclaration() && !function.hasFnAttribute(Attribute::Naked)) emulator.add(function);
+  const bool rounds = std::getenv(MIXTUNE_COUNTERPART_VARIABLE) == nullptr;
+  for (Function &function : module) {
+    if (function.isDeclaration() || function.hasFnAttribute(Attribute::Naked)) continue;
+    make_repeatable(function, plan.math_functions);
+    if (rounds) emulator.add(function);
+  }
+  // Several compilers append at once, and one write keeps each one's lines together.
+  std::ofstream answer;
+  answer.rdbuf()->pubsetbuf(nullptr, 0);
+  answer.open(std::string(plan_file) + MIXTUNE_MATCHES_SUFFIX, std::ios::app);
+  answer << emulator.matches();
 }
 
 } // namespace mixtune

@@ -1,8 +1,6 @@
 // The emulator against real builds of the same vectors, and the step-by-step scorer against a walk of the whole model.
 #include "ga/predict/scorer.h"
-#include "passes/profile/emulation_plan.h"
-#include "passes/profile/profile.h"
-#include "tests/passes/program.h"
+#include "tests/passes/emulated.h"
 
 #include <gtest/gtest.h>
 
@@ -15,60 +13,82 @@ std::string program_text(const std::string &name) {
   return read_file(fs::path(MIXTUNE_SOURCE_DIR) / "tests/passes/programs" / name);
 }
 
-class Emulated : public TestProgram {
-public:
-  Emulated(const std::string &source, const std::string &flag)
-      : TestProgram({{"main.cpp", source}}, {flag}, "g++"), flag_(flag), plan_(model) {
-    const fs::path prefix = fs::path(MIXTUNE_BIN_DIR).parent_path();
-    fs::create_directory(root() / "real");
-    write_file(root() / "plan", plan_.text(root()));
-    std::vector<std::string> command = emulation_flags(prefix / profile_plugin_path);
-    command.insert(command.begin(), {MIXTUNE_CLANG, "--driver-mode=g++", flag, "-fverify-intermediate-code"});
-    command.insert(command.end(), {"main.cpp", prefix / profile_runtime_path, "-o", "emulated"});
-    (void)run(command);
-  }
-
-  [[nodiscard]] std::string emulate(const Vector &vector) const {
-    write_file(root() / "table", plan_.table(resolve(model, vector)));
-    return run({root() / "emulated"});
-  }
-
-  /// By gcc, from the patch.
-  [[nodiscard]] std::string build_and_run(const Vector &vector) const {
-    write_file(root() / "real/main.cpp", sources.front());
-    write_file(root() / "real/patch", patch(vector));
-    return run(shell_command("cd real && git apply --allow-empty patch && g++ -ffp-contract=off " + flag_ +
-                             " main.cpp && ./a.out"));
-  }
-
-private:
-  [[nodiscard]] std::string run(const std::vector<std::string> &arguments) const {
-    const Captured result = capture(
-        {.arguments = arguments,
-         .directory = root(),
-         .environment = {{MIXTUNE_PLAN_VARIABLE, root() / "plan"}, {MIXTUNE_TABLE_VARIABLE, root() / "table"}}});
-    EXPECT_TRUE(result.exit.succeeded()) << result.errors;
-    return result.output;
-  }
-
-  std::string flag_;
-  EmulationPlan plan_;
-};
-
 TEST(Emulator, GivesTheBitsThatEachPatchGives) {
-  const Emulated program(program_text("emulated/main.cpp"), "-fopenmp");
+  const Emulated program({{"main.cpp", program_text("emulated/main.cpp")}}, {"-fopenmp"});
   const Vector original = original_vector(program.model);
   std::set<std::string> results{program.emulate(original)};
-  EXPECT_EQ(*results.begin(), program.build_and_run(original));
+  EXPECT_EQ(*results.begin(), program.run_patch(original));
   for (int seed = 0; seed < vector_count(12); ++seed) {
     const Vector vector = random_vector(program.model, seed, false);
-    EXPECT_EQ(*results.insert(program.emulate(vector)).first, program.build_and_run(vector)) << program.patch(vector);
+    EXPECT_EQ(*results.insert(program.emulate(vector)).first, program.run_patch(vector)) << program.patch(vector);
   }
   EXPECT_GT(results.size(), 10);
 }
 
+/// Its values pass through the subnormal numbers of fp16, and past its largest.
+Files growth_in(const std::string &real) {
+  return {{"main.c", "#include <math.h>\n#include <stdio.h>\ntypedef " + real + R"( real;
+static real now[64], next[64];
+int main(int argc, char **argv) {
+  real rate = argc / 3.0, total = 0;
+  for (int i = 0; i < 64; i++) now[i] = (i % 2 ? -rate : rate) * (1LL << (i * 3 / 4)) / 1e8;
+  for (int step = 0; step < 5; step++) {
+    for (int i = 0; i < 64; i++) next[i] = now[i] + now[i] * rate;
+    for (int i = 0; i < 64; i++) now[i] *= 0.7f, now[i] += next[i] / 9;
+  }
+  for (int i = 0; i < 32; i++) total += sqrtf(fabsf(now[i]));
+  for (int i = 0; i < 64; i++) printf("%a\n", now[i]);
+  printf("%a\n", total);
+})"}};
+}
+
+TEST(Emulator, RoundsToTheDigitsAndTheRangeOfSixteenBits) {
+  for (const char *real : {"double", "float"}) {
+    const Emulated program(growth_in(real), {}, "gcc");
+    std::set<std::string> results{program.emulate(original_vector(program.model))};
+    for (const Format format : {Format::fp16, Format::bf16}) {
+      const Vector vector = uniform_vector(program.model, format);
+      EXPECT_EQ(*results.insert(program.emulate(vector)).first, program.run_patch(vector)) << program.patch(vector);
+      EXPECT_EQ(program.emulate(vector).find("inf") != std::string::npos, format == Format::fp16);
+    }
+    EXPECT_EQ(results.size(), 3);
+  }
+}
+
+TEST(Emulator, WidensWhenItIsBuiltFromTheWideCopy) {
+  const Emulated program(growth_in("float"), {}, "gcc", Format::fp64);
+  std::set<std::string> results;
+  for (int seed = 0; seed < vector_count(8); ++seed) {
+    const Vector vector = seed == 0 ? original_vector(program.model) : random_vector(program.model, seed, false);
+    EXPECT_EQ(*results.insert(program.emulate(vector)).first, program.run_patch(vector)) << program.patch(vector);
+  }
+  EXPECT_GT(results.size(), 3);
+}
+
+TEST(Exactness, LeavesOutWhatTheCompilerFoldsOrSpreads) {
+  const Emulated program({{"main.c", R"(#include <complex.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+static const double step = 0.1, area = step * step * 3.3;
+static double field[8];
+int main(int argc, char **argv) {
+  double complex turn = 0.3 * argc + 0.7 * I;
+  double least = DBL_MAX;
+  for (int i = 0; i < 8; i++) field[i] = sin(i * area) / (argc + 0.1 * 3.7) + exp(0.3 * i);
+  for (int i = 0; i < 8; i++) turn *= turn, printf("%a\n", field[i]);
+  printf("%a %a %a\n", creal(turn), least, step);
+})"}},
+                         {}, "gcc");
+  const Vector narrow = uniform_vector(program.model, Format::fp32);
+  EXPECT_NE(program.emulate(narrow), program.run_counterpart(narrow));
+  const Vector exact = program.exactness().exact_share(narrow).value();
+  EXPECT_EQ(program.emulate(exact), program.run_counterpart(exact)) << program.patch(exact);
+  EXPECT_EQ(exact[std::ranges::find(program.model.variables, "field", &Variable::name)->unit], Format::fp32);
+}
+
 TEST(Emulator, RoundsInsideALibrarysTemplatesForTheDataThatNarrows) {
-  const Emulated program(R"(#include <Eigen/Core>
+  const Emulated program({{"main.cpp", R"(#include <Eigen/Core>
 #include <cstdio>
 int main(int argc, char **) {
   Eigen::VectorXd first = Eigen::VectorXd::Constant(1000, argc / 3.0);
@@ -77,8 +97,8 @@ int main(int argc, char **) {
   for (int i = 0; i < 50; i++) second += second / 7;
   std::printf("%a\n", first[5]);
   std::printf("%a\n", second[5]);
-})",
-                         "-isystem" MIXTUNE_EIGEN);
+})"}},
+                         {"-isystem" MIXTUNE_EIGEN});
   Vector vector = original_vector(program.model);
   const auto numbers = [&] {
     const std::string text = program.emulate(vector);

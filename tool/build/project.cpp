@@ -10,6 +10,7 @@
 #include "support/paths.h"
 #include "support/words.h"
 #include "tool/build/analyzer.h"
+#include "tool/build/bisection.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -187,9 +188,7 @@ void Project::apply_search_limits() {
 }
 
 void Project::pin(UnitId unit, const std::string &reason) {
-  model_.units[unit].pin = {.reason = reason,
-                            .place = model_.variables[model_.units[unit].variables.front()].place,
-                            .remedy = "change what [search] lists"};
+  model_.units[unit].pin = {.reason = reason, .place = place_of(model_, unit), .remedy = "change what [search] lists"};
 }
 
 void Project::set_switch(const std::string &macro) {

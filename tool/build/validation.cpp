@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "tool/build/analyzer.h"
+#include "tool/build/bisection.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -22,34 +23,23 @@ std::vector<PatchFault> faults_of(const Project &project, const Recipe &recipe, 
 /// `fault` becomes what the unit itself causes there.
 UnitId unit_behind(const Project &project, Recipe recipe, const Vector &vector, PatchFault &fault) {
   if (fault.command != every_command) recipe.commands = {recipe.commands.at(fault.command)};
-  const Model &model = project.model();
-  const Vector original = original_vector(model);
-  std::vector<UnitId> changed;
-  for (const UnitId u : model.units.ids())
-    if (is_tunable(model.units[u]) && vector[u] != original[u]) changed.push_back(u);
-  if (changed.empty())
-    throw Error(Status::usage, "a patch that changes no format would " + fault.effect, fault.path,
-                "this is a fault in mixtune");
-
   const auto is_same = [&](const PatchFault &other) { return other.path == fault.path && other.line == fault.line; };
-  // The first `good` changes do not have the fault, and the first `bad` do.
-  std::size_t good = 0;
-  for (std::size_t bad = changed.size(); good + 1 < bad;) {
-    const std::size_t middle = (good + bad) / 2;
-    Vector part = original;
-    for (const UnitId unit : std::span(changed).first(middle)) part[unit] = vector[unit];
+  const UnitId unit = first_unit_at_fault(project.model(), vector, [&](const Vector &part) {
     const std::vector<PatchFault> faults = faults_of(project, recipe, part);
     const auto same = std::ranges::find_if(faults, is_same);
-    (same != faults.end() ? bad : good) = middle;
     if (same != faults.end()) fault.effect = same->effect;
-  }
-  return changed[good];
+    return same != faults.end();
+  });
+  if (unit == none)
+    throw Error(Status::usage, "a patch that changes no format would " + fault.effect, fault.path,
+                "this is a fault in mixtune");
+  return unit;
 }
 
 Pin pin_for(const Model &model, UnitId unit, const PatchFault &fault) {
   const auto file = std::ranges::find(model.files, fault.path, &SourceFile::path);
   return {.reason = "changing it would " + fault.effect,
-          .place = file == model.files.end() ? model.variables[model.units[unit].variables.front()].place
+          .place = file == model.files.end() ? place_of(model, unit)
                                              : Place{FileId(file - model.files.begin()), fault.line}};
 }
 

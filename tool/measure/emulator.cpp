@@ -1,6 +1,7 @@
 #include "tool/measure/emulator.h"
 
 #include "passes/profile/probes.h"
+#include "passes/rewrite/moved_places.h"
 #include "support/files.h"
 #include "support/parallel.h"
 #include "tool/measure/gpu.h"
@@ -8,6 +9,7 @@
 #include "tool/measure/profile/probed_build.h"
 #include "tool/measure/trial_runner.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace mixtune {
@@ -24,11 +26,24 @@ int processors_used(const Baseline &baseline) {
   return std::max(1, static_cast<int>(std::ceil((exit.processor_seconds / exit.seconds) - 0.2)));
 }
 
+Vector widest_vector(const Project &project) {
+  return project.config().search.widen ? uniform_vector(project.model(), Format::fp64)
+                                       : original_vector(project.model());
+}
+
 } // namespace
 
 Emulator::Emulator(Project &project, InputSet &inputs, TrialStore &store, Progress &progress, std::string obstacle)
     : project_(project), inputs_(inputs), store_(store), progress_(progress), obstacle_(std::move(obstacle)) {
-  if (!uses_cuda(project.builder().recipe()) && obstacle_.empty()) plan_.emplace(project.model());
+  const SearchConfig &search = project.config().search;
+  if (!uses_cuda(project.builder().recipe()) && obstacle_.empty()) {
+    EmulatedVersion version{.vector = widest_vector(project), .packs = std::ranges::any_of(search.formats, is_packed)};
+    edits_ = project.edits(version.vector);
+    version.moved_to = MovedPlaces(project.sources(), rewrite(project.model(), project.sources(), version.vector));
+    plan_.emplace(project.model(), std::move(version));
+  } else if (search.widen && obstacle_.empty()) {
+    obstacle_ = "probes cannot widen";
+  }
   // A launcher may bind its ranks to the same processors every time, and runs on a GPU would share its memory.
   if (const Baseline &timed = inputs.baseline(0); plan_ && timed.input().launcher.empty())
     width_ = std::clamp(project.config().jobs / processors_used(timed), 1, most_lanes);
@@ -59,8 +74,9 @@ std::string Emulator::table_for(const Vector &vector) const {
 Built Emulator::build(const std::filesystem::path &folder) {
   if (!plan_) return build_with_probes(project_, Probing::rounds);
   const Recipe &recipe = project_.builder().recipe();
-  write_file(folder / "plan", plan_->text(recipe.root));
-  return build_with_plugin(project_, recipe, emulation_flags, {{MIXTUNE_PLAN_VARIABLE, folder / "plan"}});
+  plan_file_ = folder / "plan";
+  write_file(plan_file_, plan_->text(recipe.root));
+  return build_with_plugin(project_, recipe, emulation_flags, {{MIXTUNE_PLAN_VARIABLE, plan_file_}}, edits_);
 }
 
 void Emulator::prepare() {
@@ -73,7 +89,7 @@ void Emulator::prepare() {
   make_runners();
 
   // The control runs in all lanes, so it also shows whether runs disturb each other.
-  const std::string table = table_for(original_vector(project_.model()));
+  const std::string table = table_for(widest_vector(project_));
   std::vector<StoredTrial> controls(lanes_.size());
   const Stopwatch clock;
   parallel_for(lanes_.size(), lanes_.size(),
@@ -83,6 +99,12 @@ void Emulator::prepare() {
     if (control.trial.status != TrialStatus::passed)
       obstacle_ = fmt::format("with nothing narrowed, the program {} fails: {}",
                               plan_ ? "that Clang builds" : "with probes", control.failure);
+}
+
+std::optional<Emulator::Build> Emulator::built() {
+  if (plan_ && obstacle_.empty() && program_.empty()) prepare();
+  if (!plan_ || !obstacle_.empty()) return std::nullopt;
+  return Build{*plan_, plan_file_, program_, slack_};
 }
 
 StoredTrial Emulator::run_in(Lane &lane, const std::string &table, double slack) {

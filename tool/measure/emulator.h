@@ -26,6 +26,20 @@ public:
   /// A library's arithmetic cannot be rounded, so nothing is emulated if some that could narrow has run.
   void consider_libraries(const Weights &weights);
 
+  /// The program, with all that it was built from.
+  struct Build {
+    const EmulationPlan &plan;
+    std::filesystem::path plan_file;
+    std::filesystem::path program;
+    double slack; ///< How many times as long as the original it takes.
+  };
+
+  /// Builds the program unless that is done. Nothing if there is an obstacle, or if it has probes.
+  std::optional<Build> built();
+
+  /// Probes cannot round to 16 bits.
+  [[nodiscard]] bool packs() const { return plan_.has_value(); }
+
   [[nodiscard]] const std::string &obstacle() const { return obstacle_; }
 
   /// What its build and its runs have taken.
@@ -50,6 +64,8 @@ private:
   std::string obstacle_;
   int width_ = 1;
   std::optional<EmulationPlan> plan_; ///< A CUDA program has probes instead.
+  Edits edits_;                       ///< Of the version that is built.
+  std::filesystem::path plan_file_;
   std::filesystem::path program_;
   std::vector<Lane> lanes_;
   double slack_ = 1;

@@ -13,9 +13,6 @@
 namespace mixtune {
 namespace {
 
-/// Past those in which candidates are built, so the program lasts.
-constexpr int reference_lane = 8;
-
 Advice scale_advice(const Model &model, const Unit &unit, const UnitFindings &findings) {
   const Variable &variable = model.variables[unit.variables.front()];
   const double lost = *findings.lost_in_fp16;

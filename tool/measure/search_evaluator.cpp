@@ -3,7 +3,9 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/words.h"
+#include "tool/build/bisection.h"
 #include "tool/build/validation.h"
+#include "tool/measure/confirm/bit_proof.h"
 #include "tool/measure/confirm/switch_check.h"
 #include "tool/measure/trial_runner.h"
 #include "tool/run/input_identity.h"
@@ -43,6 +45,11 @@ std::string checks_identity(const Config &config) {
 std::string first_error(const std::string &log) {
   const std::string line = excerpt(log, 1);
   return line.substr(std::min(line.find_first_not_of("\n "), line.size()));
+}
+
+std::string describe_pin(const Model &model, UnitId unit, const Pin &pin) {
+  return fmt::format("'{}' must keep its format: {} ({})", model.variables[model.units[unit].variables.front()].name,
+                     pin.reason, describe(model, pin.place));
 }
 
 std::string outcome_of(const StoredTrial &result, bool predicted, ObjectiveKind objective) {
@@ -207,37 +214,38 @@ std::string SearchEvaluator::find_invalid_change(const Vector &vector) {
   if (std::ranges::none_of(pins_, is_changed)) pins_.merge(find_invalid_units(project_, vector));
   const auto blamed = std::ranges::find_if(pins_, is_changed);
   if (blamed == pins_.end()) return {};
-  const auto &[unit, pin] = *blamed;
-  return fmt::format("'{}' must keep its format: {} ({})", model.variables[model.units[unit].variables.front()].name,
-                     pin.reason, describe(model, pin.place));
+  return describe_pin(model, blamed->first, blamed->second);
+}
+
+std::string SearchEvaluator::find_other_bits(const Vector &vector, const Weights &weights) {
+  const BitProof proof = prove_bits(project_, inputs_.baseline(0), emulator_, weights, vector);
+  if (proof.unit != none) {
+    pins_.emplace(proof.unit, proof.pin);
+    return describe_pin(project_.model(), proof.unit, proof.pin);
+  }
+  progress_.log(proof.obstacle.empty()
+                    ? fmt::format("the patch gives the emulator's bits for {} of its {} changed units", proof.proved,
+                                  proof.changed)
+                    : "the patch is not compared with the emulator, because " + proof.obstacle);
+  return {};
 }
 
 StoredTrial SearchEvaluator::blame_unit(const Vector &vector, std::string log) {
   const Model &model = project_.model();
-  const Vector original = original_vector(model);
-  std::vector<UnitId> changed;
-  for (const UnitId u : model.units.ids())
-    if (is_tunable(model.units[u]) && vector[u] != original[u]) changed.push_back(u);
-
-  // The first `good` changes build, and the first `bad` do not.
   const Stopwatch clock;
-  std::size_t good = 0;
-  std::size_t bad = changed.size();
-  for (require_scratch_space(log); good + 1 < bad; require_scratch_space(log)) {
-    const std::size_t middle = (good + bad) / 2;
-    Vector part = original;
-    for (const UnitId unit : std::span(changed).first(middle)) part[unit] = vector[unit];
+  require_scratch_space(log);
+  const UnitId unit = first_unit_at_fault(model, vector, [&](const Vector &part) {
     const Built built = project_.builder().build(0, project_.edits(part));
-    (built.succeeded() ? good : bad) = middle;
-    if (!built.succeeded()) log = built.log;
-  }
+    if (!built.succeeded()) require_scratch_space(log = built.log);
+    return !built.succeeded();
+  });
   external_seconds_ += clock.seconds();
-  if (changed.empty())
+  if (unit == none)
     throw Error(Status::original_failed, "the original program builds once, but not a second time:" + excerpt(log));
 
-  pins_.emplace(changed[good], Pin{.reason = "a candidate that changed it did not build: " + first_error(log),
-                                   .place = model.variables[model.units[changed[good]].variables.front()].place});
-  return {.trial = {.status = TrialStatus::unbuildable, .error = INFINITY, .pinned = {changed[good]}},
+  pins_.emplace(unit, Pin{.reason = "a candidate that changed it did not build: " + first_error(log),
+                          .place = place_of(model, unit)});
+  return {.trial = {.status = TrialStatus::unbuildable, .error = INFINITY, .pinned = {unit}},
           .failure = "it does not build: " + first_error(log)};
 }
 

@@ -23,6 +23,7 @@ public:
 
   std::vector<Trial> evaluate(const Batch &batch) override;
   [[nodiscard]] int emulation_width() const override { return emulator_.width(); }
+  [[nodiscard]] bool emulates_packing() const override { return emulator_.packs(); }
   std::vector<Trial> emulate(std::span<const Vector> candidates, Phase phase) override;
   int patch_size(const Vector &vector) override;
 
@@ -31,6 +32,9 @@ public:
 
   /// Validates the vector's patch, builds it on a clean copy, checks it on every input and times it afresh.
   Confirmation confirm(const Vector &vector, int earlier_tries);
+
+  /// Why the patch does not give the bits of its emulation, as a clause. Empty if it does, or if that cannot be told.
+  std::string find_other_bits(const Vector &vector, const Weights &weights);
 
   /// The budget is only spent between these calls. start() takes in the inputs that have joined.
   void start();
@@ -54,7 +58,7 @@ public:
   [[nodiscard]] const std::vector<Comparison> &comparisons() const { return comparisons_; }
   [[nodiscard]] std::map<Vector, TrialNotes> &notes() { return notes_; }
 
-  /// The units that were found to break the build or to fail the validator.
+  /// The units that were found to break the build or to fail a proof.
   [[nodiscard]] const std::map<UnitId, Pin> &pins() const { return pins_; }
 
 private:

@@ -32,6 +32,9 @@ struct Recipe {
   std::filesystem::path wrapped;    ///< The executable that the link makes, if the program is a script that starts it.
 };
 
+/// Past those in which candidates are built, so that its program lasts.
+constexpr int reference_lane = 8;
+
 struct Outside;
 
 class Builder {

@@ -33,7 +33,7 @@ public:
     do {
       search_once(problem, options);
     } while (confirm_finalists(problem) || (conclusion_.winner && project_.config().confidence && try_neighbours()));
-    if (conclusion_.winner && evaluator_.emulation_width() > 0) {
+    if (conclusion_.winner && !options.widen && evaluator_.emulation_width() > 0) {
       progress_.phase("measuring the error budget");
       conclusion_.error_budget = measure_error_budget(problem, evaluator_, conclusion_.winner->vector);
     }
@@ -85,12 +85,18 @@ private:
       conclusion_.warnings.push_back({"a finalist was refused: " + refusal});
   }
 
-  /// A finalist can pass its checks because it does less, or because it no longer measures what they read.
+  /// A finalist can pass its checks because it does less, because it no longer measures what they read, or because
+  /// what it gets wrong is small on these inputs.
   void look_behind_checks(const Problem &problem, Confirmation &finalist) {
-    if (project_.config().search.widen) return;
-    progress_.phase("counting the patched program's work");
-    check_work(project_, inputs_.baseline(0), problem, finalist);
+    if (!project_.config().search.widen) {
+      progress_.phase("counting the patched program's work");
+      check_work(project_, inputs_.baseline(0), problem, finalist);
+    }
     if (finalist.refusal.empty()) finalist.refusal = find_hidden_drift(project_, inputs_, finalist.vector);
+    if (finalist.refusal.empty()) {
+      progress_.phase("comparing the patch with its emulation");
+      finalist.refusal = evaluator_.find_other_bits(finalist.vector, problem.weights);
+    }
     finalist.unsafe = !finalist.refusal.empty();
   }
 

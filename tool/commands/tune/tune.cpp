@@ -94,7 +94,6 @@ std::string emulation_obstacle(Project &project, bool on_cluster) {
   const SearchConfig &search = project.config().search;
   if (search.max_emulated == 0) return "max_emulated is 0";
   if (project.config().inputs[0].runs > 0) return "the emulator does not run ensembles";
-  if (search.widen) return "the emulator narrows, and this search widens";
   return on_cluster ? "the emulator does not run on a cluster's nodes" : "";
 }
 

@@ -142,6 +142,13 @@ Run Baseline::run(const fs::path &program, double slack, const std::map<std::str
   return runner_.run(built_for_input(program).program, limits, environment);
 }
 
+std::optional<RunFiles> Baseline::run_for_digits(const fs::path &program, double slack, Variables environment) {
+  Limits limits = with_room_for_digits(limits_);
+  limits.seconds *= slack;
+  const Run run = runner_.run(program, limits, with_full_digits(runner_, program, "files", std::move(environment)));
+  return ended_alike(run.exit) ? std::optional(runner_.keep(run).files) : std::nullopt;
+}
+
 Judgement Baseline::start_from(const fs::path &program) {
   Judgement judgement = judge_once(program);
   if (!judgement.passed()) return judgement;

@@ -60,6 +60,10 @@ public:
   Run run(const std::filesystem::path &program, double slack = 1,
           const std::map<std::string, std::string> &environment = {});
 
+  /// The same with every digit printed, and with files that last. Nothing unless it ends as the original does.
+  std::optional<RunFiles> run_for_digits(const std::filesystem::path &program, double slack,
+                                         std::map<std::string, std::string> environment);
+
   /// From here on, runs measure `after_cuda_start`, provided that the original still passes when it does so. Its runs
   /// are made again in that way.
   void try_starting_cuda_early();

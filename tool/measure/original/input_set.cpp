@@ -10,10 +10,8 @@ namespace mixtune {
 namespace {
 
 void build_wide_reference(Workspace &workspace) {
-  // Past those in which candidates are built, so the program lasts.
-  constexpr int wide_lane = 8;
   workspace.builder().original();
-  const Built wide = workspace.builder().build(wide_lane, workspace.wide_edits());
+  const Built wide = workspace.builder().build(reference_lane, workspace.wide_edits());
   if (!wide.succeeded())
     throw Error(Status::original_failed,
                 "the program does not build with the formats that it had before its patch:" + excerpt(wide.log), {},

@@ -5,9 +5,10 @@
 
 namespace mixtune {
 
-/// If it fails, its log is a clause that says why.
+/// Clang reads the `edits` in place of the files, which stay as they are. If it fails, its log is a clause that says
+/// why.
 Built build_with_plugin(Workspace &workspace, const Recipe &recipe,
                         std::vector<std::string> (*flags)(const std::filesystem::path &plugin),
-                        const std::map<std::string, std::string> &environment = {});
+                        const std::map<std::string, std::string> &environment = {}, const Edits &edits = {});
 
 } // namespace mixtune
