@@ -105,6 +105,21 @@ TEST(Libraries, AFilesTypeStaysWhileTheTypeInMemoryFollows) {
   EXPECT_THAT(patch, testing::Not(HasSubstr("+hid_t set")));
 }
 
+TEST(Libraries, AMathFunctionFollowsItsStatementOnceItIsDescribed) {
+  const TestProgram program({{"a.c", "#include <math.h>\ndouble f(double x) { return j0(x * 0.1); }\n"}}, {});
+  const auto patch_with = [&](const std::string &described) {
+    write_file(program.root() / "bessel.toml", "format = 1\nname = 'Bessel'\n[[math]]\nnames = [" + described + "]\n");
+    write_file(program.root() / "mixtune.toml", "[build]\nsources = ['a.c']\nlibraries = ['bessel.toml']\n");
+    return capture(
+               {.arguments = {MIXTUNE_BIN_DIR "/mixtune", "apply", "--uniform", "fp32"}, .directory = program.root()},
+               true)
+        .output;
+  };
+  EXPECT_THAT(patch_with("['j0f', 'j0']"), HasSubstr("+float f(float x) { return j0f(x * 0.1f); }"));
+  EXPECT_THAT(patch_with("['j1f', 'j1']"), HasSubstr("+float f(float x) { return j0(x * 0.1f); }"));
+  EXPECT_THAT(patch_with("'j0'"), HasSubstr("bessel.toml:4"));
+}
+
 TEST(Libraries, ADescriptionWithAFaultNamesItsLine) {
   const auto error_in = [](const std::string &text) -> std::string {
     try {

@@ -1,4 +1,4 @@
-// The commands, on the files that earlier releases wrote for programs/released/rod.c. Those files never change.
+// The commands, on the files that earlier releases wrote in programs/released. Those files never change.
 #include "tests/tool/commands.h"
 
 #include <fmt/format.h>
@@ -25,6 +25,14 @@ protected:
     return run.output;
   }
 
+  /// What the source prints, and the files that it writes, when it is patched.
+  std::string behaviour_with(const std::string &patch, const std::string &source = "rod.c") {
+    shell("rm -rf ../patched && mkdir ../patched && cp " + source + " ../patched");
+    write("../patched/patch", patch);
+    return shell("cd ../patched && git apply patch && gcc *.c* -lstdc++ -lm && "
+                 "./a.out && find . -name '*.bin' -exec cksum {} +");
+  }
+
   /// Later versions may add fields.
   static void expect_fields(const json &now, const json &then, const std::string &path) {
     if (!then.is_structured()) {
@@ -36,17 +44,29 @@ protected:
   }
 };
 
-TEST_F(Released, AModelGivesThePatchesThatItGave) {
-  EXPECT_EQ(output_of("apply --model model.json --vector out/precision.toml"), read_file(top / "out/tuned.patch"));
-  EXPECT_EQ(output_of("apply --model model.json --uniform fp32"), read_file(top / "fp32.patch"));
-  // The patch also adds today's mixtune16.h.
-  EXPECT_THAT(output_of("apply --model model.json --uniform fp16"), HasSubstr(read_file(top / "fp16.patch")));
+TEST_F(Released, AModelGivesPatchesThatDoWhatItsPatchesDid) {
+  const std::string tuned = behaviour_with(read_file(top / "out/tuned.patch"));
+  const std::string narrow = behaviour_with(read_file(top / "fp32.patch"));
+  EXPECT_NE(tuned, narrow);
+  for (const std::string model : {"model.json", "model-2.json"})
+    EXPECT_EQ(behaviour_with(output_of("apply --vector out/precision.toml --model " + model)), tuned) << model;
+  EXPECT_EQ(behaviour_with(output_of("apply --model model.json --uniform fp32")), narrow);
+  // The stored patch is without the header that it adds.
+  const std::string packed = output_of("apply --model model.json --uniform fp16");
+  EXPECT_EQ(behaviour_with(packed),
+            behaviour_with(read_file(top / "fp16.patch") + packed.substr(packed.find("--- /dev/null"))));
   write("mixtune.toml", read_file(top / "mixtune.toml") + "[search]\nunpin = ['*::started']\n");
   EXPECT_THAT(output_of("apply --model model.json --uniform fp32"), HasSubstr("+  float started"));
 }
 
-TEST_F(Released, AModelOfFormat2GivesThePatchOfFormat1) {
-  EXPECT_EQ(output_of("apply --model model-2.json --vector out/precision.toml"), read_file(top / "out/tuned.patch"));
+TEST_F(Released, AModelOfFormat3KeepsEachKindOfEdit) {
+  const std::string apply = "apply --config ledger/mixtune.toml --model ledger/model-3.json ";
+  for (const auto &[options, stored] :
+       {std::pair("--uniform fp32", "fp32.patch"), std::pair("--vector ledger/precision.toml", "mixed.patch")})
+    for (const std::string style : {"", " --switch WIDE"})
+      EXPECT_EQ(behaviour_with(output_of(apply + options + style), "ledger/ledger.cpp"),
+                behaviour_with(read_file(top / "ledger" / stored), "ledger/ledger.cpp"))
+          << options << style;
 }
 
 TEST_F(Released, AVectorAndItsRecordCheckBeforeAndAfterTheMerge) {

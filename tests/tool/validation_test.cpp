@@ -1,4 +1,5 @@
-// What apply and tune do with a vector that the validator refuses.
+// What apply and tune do with a vector that the validator refuses, or whose patch does not give the emulator's bits.
+#include "passes/model/stored/json.h"
 #include "tests/tool/commands.h"
 
 namespace mixtune {
@@ -63,6 +64,27 @@ TEST_F(Validation, ASavedModelServesWithoutTheAnalyzer) {
         "/../lib' '" MIXTUNE_BIN_DIR "/../include' alone");
   EXPECT_THAT(shell("alone/bin/mixtune apply --uniform fp32 --model model.json"),
               AllOf(narrows_wave, HasSubstr("the patch is not validated")));
+}
+
+class Bits : public Commands {};
+
+TEST_F(Bits, APatchIsComparedWithItsEmulation) {
+  configure_waves();
+  tune();
+  EXPECT_THAT(log, HasSubstr("the patch gives the emulator's bits for 2 of its 2 changed units"));
+}
+
+/// A fault in the rewriter is made by a model that has other digits for a literal than the source has.
+TEST_F(Bits, AChangeOfMeaningFarBelowTheThresholdPinsItsUnit) {
+  shell(R"(sed -i 's/level.i. \* 4 /level[i] * 4.0 /' waves.c)");
+  configure_waves();
+  Model model = parse_model(mixtune("analyze --json").output, "the model");
+  for (Site &site : model.sites)
+    if (auto *literal = std::get_if<site::Literal>(&site.form)) literal->digits = "4.0000005";
+  write("model.json", to_json(model));
+  tune("--model model.json");
+  EXPECT_THAT(patch, AllOf(narrows_wave, Not(narrows_level)));
+  EXPECT_THAT(log, HasSubstr("'level' must keep its format: changing it gives other bits than rounding alone does"));
 }
 
 } // namespace

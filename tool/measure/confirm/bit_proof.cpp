@@ -6,6 +6,8 @@
 #include "tool/build/bisection.h"
 #include "tool/measure/profile/clang_build.h"
 
+#include <algorithm>
+
 namespace mixtune {
 namespace {
 
