@@ -116,7 +116,9 @@ std::vector<unsigned char> EmulationPlan::roundings(const Formats &formats) cons
   std::vector<bool> reads_narrowed(bits.size());
   for (const NodeId n : model_.nodes.ids()) {
     const NodeId parent = model_.nodes[n].parent;
-    if (loses_fp64(n)) bits[n] |= mixtune_rounds_result | mixtune_rounds_first | mixtune_rounds_others;
+    if (loses_fp64(n)) bits[n] |= mixtune_rounds_result;
+    // The operands of a load are the arguments of a call, which have their own formats.
+    if (loses_fp64(n) && model_.nodes[n].op != Op::load) bits[n] |= mixtune_rounds_first | mixtune_rounds_others;
     if (is_packed(formats.nodes[n]) && is_narrowed(n, formats))
       bits[n] |= static_cast<unsigned>(formats.nodes[n]) << mixtune_packing_shift;
     if (parent == none) continue;

@@ -102,7 +102,7 @@ void Exactness::add(NodeId node, Part &part) const {
 }
 
 /// The instructions of one place are told apart only by their order, and those of a function's copies by a row.
-void Exactness::add_ambiguous_entries(const Formats &formats, Part &part) const {
+void Exactness::add_ambiguous_entries(const Formats &formats, std::vector<NodeId> &inexact) const {
   const std::vector<unsigned char> roundings = plan_.roundings(formats);
   std::map<std::pair<const Entries *, int>, std::vector<NodeId>> alike;
   for (const auto &use : plan_.nodes())
@@ -110,50 +110,46 @@ void Exactness::add_ambiguous_entries(const Formats &formats, Part &part) const 
       alike[{use.entries, rowless_.contains(use.entries) ? 0 : use.row}].push_back(use.index);
   for (const auto &[entries, nodes] : alike) {
     const auto differ = [&](NodeId one, NodeId other) { return roundings[one] != roundings[other]; };
-    if (std::ranges::adjacent_find(nodes, differ) == nodes.end()) continue;
-    for (const NodeId n : nodes) {
-      add(n, part);
-      if (model_.nodes[n].parent != none && plan_.is_narrowed(model_.nodes[n].parent, formats))
-        add(model_.nodes[n].parent, part);
-    }
+    if (std::ranges::adjacent_find(nodes, differ) != nodes.end())
+      inexact.insert(inexact.end(), nodes.begin(), nodes.end());
   }
 }
 
-Part Exactness::inexact_part(const Formats &formats) const {
+std::vector<NodeId> Exactness::inexact_nodes(const Formats &formats) const {
   // Arithmetic on constants whose text stays is done in fp64, as in the emulator.
   std::vector<bool> stays(model_.nodes.size(), true);
-  Part part;
+  std::vector<NodeId> inexact;
   for (const NodeId n : model_.nodes.ids()) {
     const Node &node = model_.nodes[n];
     if (!is_arithmetic(node.op)) stays[n] = lazy_[n] || (node.op == Op::constant && node.rigid);
     if (node.parent != none && !stays[n]) stays[node.parent] = false;
     if (!ran_[n]) continue;
-    if (!stays[n] && !is_exact(n, formats)) add(n, part);
+    if (!stays[n] && !is_exact(n, formats)) inexact.push_back(n);
     // The compiler has folded a constant variable into wide arithmetic.
     if (const NodeId user = consumer(n); node.op == Op::load && !seen_[n] && plan_.is_narrowed(n, formats) &&
                                          user != none && !seen_[user] && is_arithmetic(model_.nodes[user].op))
-      add(n, part);
+      inexact.push_back(n);
   }
-  add_ambiguous_entries(formats, part);
-  return part;
+  add_ambiguous_entries(formats, inexact);
+  return inexact;
 }
 
 std::optional<Vector> Exactness::exact_share(Vector vector) const {
+  const std::vector<NodeId> roots = find_roots(model_);
   while (true) {
-    const Formats formats = resolve(model_, vector);
-    const Part part = inexact_part(formats);
-    if (part.units.empty() && part.operations.empty()) return vector;
+    const std::vector<NodeId> inexact = inexact_nodes(resolve(model_, vector));
+    if (inexact.empty()) return vector;
     const Vector before = vector;
+    Part part;
+    for (const NodeId n : inexact) add(n, part);
     keep_wide(model_, part, vector);
     if (vector != before) continue;
-    // An operand's format has a part in the rounding of its operation, too.
-    Part operands;
+    // The rest of a statement has a part in how each of its nodes is rounded.
+    std::set<NodeId> statements;
+    for (const NodeId n : inexact) statements.insert(roots[n]);
     for (const NodeId n : model_.nodes.ids())
-      if (const NodeId parent = model_.nodes[n].parent;
-          parent != none && plan_.is_narrowed(n, formats) &&
-          (part.operations.contains(parent) || part.units.contains(model_.nodes[parent].unit)))
-        add(n, operands);
-    keep_wide(model_, operands, vector);
+      if (statements.contains(roots[n])) add(n, part);
+    keep_wide(model_, part, vector);
     if (vector == before) return std::nullopt;
   }
 }

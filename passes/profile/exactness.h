@@ -13,8 +13,8 @@ public:
   /// `weights` does not matter.
   Exactness(const EmulationPlan &plan, const std::string &matches, const Weights &weights);
 
-  /// What would have to stay wide for the emulation of these formats to be exact.
-  [[nodiscard]] Part inexact_part(const Formats &formats) const;
+  /// The nodes whose emulation in these formats is not exact.
+  [[nodiscard]] std::vector<NodeId> inexact_nodes(const Formats &formats) const;
 
   /// The vector without those changes. Nothing if they cannot be taken out.
   [[nodiscard]] std::optional<Vector> exact_share(Vector vector) const;
@@ -25,7 +25,7 @@ private:
   /// The operation that gets the node's value as it is, past choices and changes of sign. `none` for a root.
   [[nodiscard]] NodeId consumer(NodeId node) const;
   [[nodiscard]] bool is_exact(NodeId node, const Formats &formats) const;
-  void add_ambiguous_entries(const Formats &formats, Part &part) const;
+  void add_ambiguous_entries(const Formats &formats, std::vector<NodeId> &inexact) const;
   void add(NodeId node, Part &part) const;
 
   const EmulationPlan &plan_;

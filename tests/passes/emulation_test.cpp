@@ -65,6 +65,15 @@ TEST(Emulator, WidensWhenItIsBuiltFromTheWideCopy) {
   EXPECT_GT(results.size(), 3);
 }
 
+TEST(Emulator, ANarrowResultLeavesTheArgumentsOfItsCallAlone) {
+  const Emulated program({{"main.c", "#include <stdio.h>\ndouble rest(double x) { return x - 1000; }\n"
+                                     "int main(void) { printf(\"%a\", rest(1000.1)); }\n"}},
+                         {}, "gcc");
+  Vector vector = original_vector(program.model);
+  vector[std::ranges::find(program.model.variables, VariableKind::result, &Variable::kind)->unit] = Format::fp32;
+  EXPECT_EQ(program.emulate(vector), program.run_patch(vector));
+}
+
 TEST(Exactness, LeavesOutWhatTheCompilerFoldsOrSpreads) {
   const Emulated program({{"main.c", R"(#include <complex.h>
 #include <float.h>

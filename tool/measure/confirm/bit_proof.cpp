@@ -72,8 +72,7 @@ BitProof compare_bits(Project &project, BitComparison &comparison, const Exactne
   const bool widens = project.config().search.widen;
   const auto exact_share = [&](const Vector &whole) -> std::optional<Vector> {
     if (!widens) return exactness.exact_share(whole);
-    const Part inexact = exactness.inexact_part(resolve(model, whole));
-    return inexact.units.empty() && inexact.operations.empty() ? std::optional(whole) : std::nullopt;
+    return exactness.inexact_nodes(resolve(model, whole)).empty() ? std::optional(whole) : std::nullopt;
   };
   const std::optional<Vector> exact = exact_share(vector);
   const auto count_changes = [&](const Vector &formats) {
