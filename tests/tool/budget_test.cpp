@@ -33,9 +33,10 @@ TEST_F(Budget, SaysForEachCheckWhichVariablesUseHowMuch) {
                                       testing::HasSubstr("emulated as fp32 by itself, it erred by")));
   EXPECT_THAT(read_file(top / "mixtune-out/report.md"), testing::HasSubstr("| check 1, in the patch | wave |"));
 
-  EXPECT_THAT(log, testing::HasSubstr("building the emulator"));
+  // Only the comparison with the patch needs it when all emulated runs are stored.
+  EXPECT_LT(log.find("building the emulator"), log.find("confirming a finalist"));
   EXPECT_EQ(tune()["error_budget"], report["error_budget"]);
-  EXPECT_THAT(log, testing::Not(testing::HasSubstr("building the emulator")));
+  EXPECT_GT(log.find("building the emulator"), log.find("confirming a finalist"));
 }
 
 TEST_F(Budget, IsLeftOutWithItsReasonWhereEmulationCannotBeTrusted) {

@@ -54,6 +54,7 @@ TEST_F(Commands, APatchThatCannotBeProfiledIsKeptAndTheCauseIsGiven) {
   configure_waves();
   EXPECT_EQ(tune()["outcome"], "tuned");
   EXPECT_THAT(summary, HasSubstr("not compared with the original's, because the profiled program crashed"));
+  EXPECT_THAT(log, HasSubstr("not compared with the emulator, because Clang takes other #if branches"));
 }
 
 TEST_F(Commands, ResultsInAFileNeverPassForChecked) {

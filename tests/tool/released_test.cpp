@@ -54,7 +54,7 @@ TEST_F(Released, AModelGivesPatchesThatDoWhatItsPatchesDid) {
   // The stored patch is without the header that it adds.
   const std::string packed = output_of("apply --model model.json --uniform fp16");
   EXPECT_EQ(behaviour_with(packed),
-            behaviour_with(read_file(top / "fp16.patch") + packed.substr(packed.find("--- /dev/null"))));
+            behaviour_with(read_file(top / "fp16.patch") + packed.substr(0, packed.find("--- a/rod.c"))));
   write("mixtune.toml", read_file(top / "mixtune.toml") + "[search]\nunpin = ['*::started']\n");
   EXPECT_THAT(output_of("apply --model model.json --uniform fp32"), HasSubstr("+  float started"));
 }

@@ -3,10 +3,13 @@
 #include "passes/profile/exactness.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "tool/build/analyzer.h"
 #include "tool/build/bisection.h"
+#include "tool/build/compiler/clang.h"
 #include "tool/measure/profile/clang_build.h"
 
 #include <algorithm>
+#include <set>
 
 namespace mixtune {
 namespace {
@@ -67,6 +70,24 @@ private:
   std::vector<Check> checks_;
 };
 
+/// A patch leaves the branches alone that the build skips, so it may well break one that Clang takes.
+bool clang_takes_other_branches(Project &project) {
+  Recipe recipe = project.builder().recipe();
+  for (CompileCommand &command : recipe.commands) {
+    std::vector<std::string> arguments = clang_flags(command);
+    arguments.insert(arguments.begin(), {find_clang().program, command.file});
+    command.arguments = std::move(arguments);
+  }
+  const Model by_clang = run_analyzer(recipe, project.config().root, project.config().libraries);
+  const auto skipped = [](const Model &model) {
+    std::set<std::pair<std::string, int>> branches;
+    for (const SourceFile &file : model.files)
+      for (const Range &range : file.skipped) branches.emplace(file.path, range.begin);
+    return branches;
+  };
+  return skipped(by_clang) != skipped(project.model());
+}
+
 BitProof compare_bits(Project &project, BitComparison &comparison, const Exactness &exactness, const Vector &vector) {
   const Model &model = project.model();
   const bool widens = project.config().search.widen;
@@ -86,6 +107,7 @@ BitProof compare_bits(Project &project, BitComparison &comparison, const Exactne
   std::string difference = comparison.difference(*exact, 1);
   if (!difference.empty()) difference = comparison.difference(*exact, 2);
   if (difference.empty()) return {.changed = count_changes(vector), .proved = count_changes(*exact)};
+  if (clang_takes_other_branches(project)) return {.obstacle = "Clang takes other #if branches than the build does"};
   if (!comparison.difference(original_vector(model), 2).empty())
     return {.obstacle = "the emulator does not give the bits of the original either"};
   const UnitId unit = first_unit_at_fault(model, *exact, [&](const Vector &part) {
