@@ -14,9 +14,8 @@ AliasFormats::AliasFormats(const Model &model, const Formats &formats, const Con
     if (site.alias() != none && !is_idle(site)) uses[site.alias()].push_back(&site);
 
   // An alias is defined through earlier ones, so the last is decided first.
-  const std::vector<AliasId> ids = model.aliases.ids();
-  for (auto alias = ids.rbegin(); alias != ids.rend(); ++alias)
-    if (model.aliases[*alias].changeable && !configured.contains(*alias)) choose(*alias, uses[*alias]);
+  for (const AliasId alias : model.aliases.reversed_ids())
+    if (model.aliases[alias].changeable && !configured.contains(alias)) choose(alias, uses[alias]);
 }
 
 Format AliasFormats::of(const Subject &subject, const Site &site) const {

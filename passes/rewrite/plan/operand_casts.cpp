@@ -6,13 +6,12 @@ namespace mixtune {
 
 OperandCasts::OperandCasts(const Model &model, const Formats &formats)
     : model_(model), formats_(formats), widened_(model.nodes.size()), computes_(model.nodes.size()) {
-  const std::vector<NodeId> ids = model.nodes.ids();
-  for (auto n = ids.rbegin(); n != ids.rend(); ++n) {
-    const Node &node = model.nodes[*n];
-    computes_[*n] = node.parent == none ? node.compute : computes_[node.parent];
+  for (const NodeId n : model.nodes.reversed_ids()) {
+    const Node &node = model.nodes[n];
+    computes_[n] = node.parent == none ? node.compute : computes_[node.parent];
     // An integer takes the format of the other operand, so it cannot widen an operation. A constant may be one too.
     if (node.parent != none && node.op != Op::integer && node.op != Op::constant &&
-        formats.nodes[*n] == formats.nodes[node.parent])
+        formats.nodes[n] == formats.nodes[node.parent])
       widened_[node.parent] = true;
   }
   for (const Site &site : model.sites)
