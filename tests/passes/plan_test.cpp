@@ -33,6 +33,19 @@ TEST(Plan, HasAnEntryOfItsOwnKindForEachChange) {
               HasSubstr("tuned_sqrtf(v[1] * (tuned_float)0.1) * (tuned_float)M_PI"));
 }
 
+TEST(Plan, AWideVariableGetsItsConstantWithAllDigitsWhenATypedefNarrows) {
+  const TestProgram program(
+      {{"a.cpp", "typedef double Real;\nReal a[9];\nReal b[9];\nReal c[9];\nReal d[9];\nReal e[9];\nReal g[9];\n"
+                 "Real h[9];\nvoid f() { double half = -Real(0.5), third = Real(1.0) / Real(3.0); }\n"}},
+      {});
+  Vector vector = original_vector(program.model);
+  for (const Variable &variable : program.model.variables)
+    if (variable.buffer) vector[variable.unit] = Format::fp32;
+  EXPECT_THAT(program.patch(vector),
+              testing::AllOf(HasSubstr("+typedef float Real;"),
+                             HasSubstr("half = -Real(0.5), third = double(1.0) / double(3.0);")));
+}
+
 TEST(Plan, ATemplateDependsOnWhatTheFunctionDoesAndNotOnItsWords) {
   const auto is_template = [](const std::string &statement) {
     const TestProgram program(

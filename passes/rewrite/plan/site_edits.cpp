@@ -91,11 +91,19 @@ private:
                         spells_out ? type.text.in(site.original) : std::string(text_of(sources_, site.range))};
   }
 
+  /// Arithmetic on constants that fp32 holds exactly, as in `Real(1) / Real(12)`, need not be exact itself.
+  [[nodiscard]] bool is_stored_as_it_is(NodeId constant) const {
+    NodeId user = model_.nodes[constant].parent;
+    while (model_.nodes[user].op == Op::cheap && model_.nodes[user].parent != none) user = model_.nodes[user].parent;
+    return model_.nodes[user].op == Op::store;
+  }
+
   /// `Real(0.5)` need not become `double(0.5)` where it is stored, or meets a double anyway.
   Planned plan(const Site &site, const site::Type &type) {
     if (const auto node = id_in<NodeId>(site.subject);
         type.exact && type.alias != none && format(site) == Format::fp64 && site.original == Format::fp64 &&
-        model_.nodes[node].spelling == none && (type.lazy || casts_.meets_wide_operand(node)))
+        model_.nodes[node].spelling == none &&
+        ((type.lazy && is_stored_as_it_is(node)) || casts_.meets_wide_operand(node)))
       return std::nullopt;
     return retype(site, type, format(site));
   }

@@ -51,7 +51,7 @@ public:
     const std::optional<RunFiles> files = run(patched.program);
     if (!files) return "the patched program does not end as the emulated one does";
     for (const Comparison &comparison : reference.compare(*files))
-      if (!comparison.passed) return comparison.reason;
+      if (!comparison.passed) return comparison.reason + ", with the emulator as the original";
     return {};
   }
 
