@@ -2,7 +2,7 @@
 // Each id is an index into the matching list of Model, or `none`. verify.h says what else must hold.
 #pragma once
 
-#include "passes/model/compile_command.h"
+#include "passes/model/configuration.h"
 #include "passes/model/format.h"
 #include "passes/model/site.h"
 #include "passes/model/tie_reason.h"
@@ -262,7 +262,8 @@ struct Probe {
 };
 
 struct Model {
-  std::vector<CompileCommand> commands; ///< As analysed, with paths under the root made relative to it.
+  std::vector<CompileCommand> commands;      ///< As analysed, with paths under the root made relative to it.
+  std::vector<Configuration> configurations; ///< The others that were found or named.
   List<SourceFile> files;
   List<Variable> variables;
   List<Unit> units;

@@ -15,6 +15,14 @@
 
 namespace mixtune {
 
+/// Another configuration of the project, as it differs from [build]: by `flags`, or by a `command` of its own.
+struct BuildVariant {
+  std::vector<std::string> flags;
+  std::string command;
+  std::string program; ///< Empty if it is that of [build].
+  std::string place;
+};
+
 /// Either one compile line (`sources`) or the project's own build (`command`). Paths are as the user wrote them.
 struct BuildConfig {
   std::vector<std::string> sources;
@@ -33,6 +41,9 @@ struct BuildConfig {
 
   /// What builds and runs may change. load_config() makes them absolute and free of links.
   std::vector<std::filesystem::path> writable;
+
+  std::optional<BuildVariant> single; ///< The project's own float build.
+  std::vector<BuildVariant> also;     ///< Configurations that a patch must keep working.
 
   std::string interface_place;
   std::string test_place;

@@ -17,10 +17,23 @@ std::optional<double> read_duration(const Table &table, std::string_view key) {
                         table.place(key));
 }
 
+BuildVariant read_variant(const toml::table &values, const Config &config) {
+  const Table table(values, config.file, {"flags", "command", "program"});
+  BuildVariant variant{table.words("flags"), table.text("command").value_or(""), table.text("program").value_or(""),
+                       table.place()};
+  if (variant.flags.empty() == variant.command.empty())
+    throw Error(Status::usage, "another configuration needs either 'flags' or 'command'", table.place(),
+                R"(write, for example, flags = ["-DUSE_MPI"])");
+  if (!variant.command.empty() && config.build.command.empty())
+    throw table.error("command", "be left out: [build] has 'sources'", "give this configuration 'flags'");
+  if (!variant.program.empty() && variant.command.empty()) throw table.error("program", "go with 'command'");
+  return variant;
+}
+
 void read_build(const toml::table &values, Config &config) {
   const Table table(values, config.file,
                     {"sources", "compiler", "flags", "command", "program", "compile_commands", "root", "exclude",
-                     "interface", "libraries", "test", "writable"});
+                     "interface", "libraries", "test", "writable", "single", "also"});
   config.root = table.text("root").value_or("");
   config.build = {.sources = table.words("sources"),
                   .compiler = table.text("compiler").value_or(""),
@@ -39,6 +52,8 @@ void read_build(const toml::table &values, Config &config) {
     if (name.empty()) throw table.error("writable", "list files and folders, and one of its names is empty");
     config.build.writable.emplace_back(name);
   }
+  if (const toml::table *single = table.table("single")) config.build.single = read_variant(*single, config);
+  for (const toml::table *also : table.tables("also")) config.build.also.push_back(read_variant(*also, config));
   if (config.build.command.empty()) {
     if (config.build.sources.empty())
       throw Error(Status::usage, "[build] needs 'sources' or 'command'", table.place(),

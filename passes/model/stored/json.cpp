@@ -56,6 +56,10 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Arithmetic, {{Arithmetic::add, "add"},
                                           {Arithmetic::subtract, "subtract"},
                                           {Arithmetic::multiply, "multiply"},
                                           {Arithmetic::divide, "divide"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(ConfigurationKind, {{ConfigurationKind::rewritten, "rewritten"},
+                                                 {ConfigurationKind::float_build, "float_build"},
+                                                 {ConfigurationKind::other_precision, "other_precision"},
+                                                 {ConfigurationKind::unreadable, "unreadable"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(MarkKind, {{MarkKind::size, "size"}, {MarkKind::timer, "timer"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(ProbeKind, {{ProbeKind::start, "start"},
                                          {ProbeKind::fp64, "fp64"},
@@ -113,6 +117,7 @@ void to_json(json &out, const Spelling &text) { out = json::array({text.fp32, te
 void from_json(const json &in, Spelling &text) { text = {in.at(0), in.at(1)}; }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileCommand, directory, file, arguments)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, kind, flags, overrides, commands, name, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenOutside, name, reason, kind)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineFamily, names, stems, arguments, untyped, aligned, order, scope)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoleEntry, role, names, stems, position)
@@ -233,6 +238,7 @@ namespace {
 /// Calls `visit(key, list)` for each list of a model.
 template <class M, class Visit> void for_each_list(M &model, Visit visit) {
   visit("commands", model.commands);
+  visit("configurations", model.configurations);
   visit("files", model.files);
   visit("variables", model.variables);
   visit("units", model.units);
