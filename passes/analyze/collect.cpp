@@ -2,11 +2,11 @@
 
 #include "passes/analyze/source/questions.h"
 #include "passes/analyze/source/traverse.h"
+#include "passes/analyze/walk/configurations/names.h"
 #include "passes/analyze/walk/core/unfollowed.h"
 #include "passes/analyze/walk/declarations/aliases.h"
 #include "passes/analyze/walk/declarations/declarations.h"
 #include "passes/analyze/walk/declarations/functions.h"
-#include "passes/analyze/walk/declarations/skipped.h"
 #include "passes/analyze/walk/memory/records.h"
 
 namespace mixtune::analyze {
@@ -24,6 +24,7 @@ public:
     if (const auto *alias = dyn_cast<TypedefNameDecl>(decl); alias != nullptr && !decl->isTemplated())
       alias_leaf(unit_, alias, {});
     if (decl->isTemplated() || decl->isImplicit()) return true;
+    if (const auto *type = dyn_cast<TypeDecl>(decl)) note_type_name(unit_, type);
     const auto *variable = dyn_cast<VarDecl>(decl);
     if (isa<FieldDecl>(decl) || (variable != nullptr && variable->isFileVarDecl()))
       walk_outside(unit_, cast<DeclaratorDecl>(decl), previous_);
@@ -60,7 +61,6 @@ void collect_facts(Index &index, ASTContext &ast, SourceText &text, const std::v
   traverse(ast, text, collector);
   pin_unfollowed(unit);
   hold_unfollowed_aliases(unit);
-  pin_skipped_uses(unit);
 }
 
 } // namespace mixtune::analyze

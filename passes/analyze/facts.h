@@ -88,6 +88,7 @@ struct CallFact {
   std::optional<Range> name_end; ///< Where a clone's suffix would go.
   bool only_numbers = false;     ///< The callee makes a number from numbers.
   SlotId compute;                ///< See Call::compute.
+  bool unbuilt = false;          ///< Only another configuration makes it.
 };
 
 struct TransferFact {
@@ -180,6 +181,7 @@ struct FunctionFacts {
   std::vector<Range> prototypes;
   std::optional<CopyOffer> offer;
   bool defined = false;
+  bool external = false;     ///< The build uses it and does not define it, whatever other configurations do.
   bool clonable = true;      ///< Its text may be copied under another name.
   bool templated = false;    ///< Its instances differ without any change to its text.
   bool polymorphic = true;   ///< Every call to it is known, so that each can be given an instance.
@@ -202,13 +204,8 @@ struct Symbol {
   bool defined = false;
   bool global = false;
   bool external = false;
-  std::optional<Pin> pin; ///< Set if its declaration shows that code outside uses it.
-};
-
-/// A pin that holds only if no translation unit takes the branch.
-struct SkippedPin {
-  Range text;
-  SlotPin pin;
+  std::optional<Pin> pin;    ///< Set if its declaration shows that code outside uses it.
+  std::string configuration; ///< Empty for the build's own.
 };
 
 struct Facts {
@@ -221,7 +218,7 @@ struct Facts {
   std::vector<SeenOutside> outside_symbols;
   std::optional<Pin> every_symbol; ///< Set if the program looks symbols up by names that it computes.
   std::vector<SeenOutside> interface_files;
-  std::vector<SkippedPin> skipped_pins;
+  std::vector<SlotPin> unread_pins; ///< For what another configuration, which could not be parsed, may use.
   std::vector<ScalarField> scalar_fields;
   std::vector<Mark> timer_marks;
   bool has_cuda = false;

@@ -1,11 +1,8 @@
 #include "passes/analyze/frontend.h"
 
-#include "passes/analyze/collect.h"
 #include "passes/analyze/file_system.h"
-#include "passes/analyze/link/link.h"
 #include "passes/analyze/nvcc.h"
 #include "passes/llvm_versions.h"
-#include "passes/model/stored/verify.h"
 #include "support/error.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -15,7 +12,6 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Tooling/Tooling.h>
-#include <fmt/format.h>
 
 namespace mixtune::analyze {
 namespace {
@@ -67,20 +63,17 @@ private:
 class Consumer : public clang::ASTConsumer {
 public:
   Consumer(clang::CompilerInstance &compiler, const HostCompiler &host, Index &index, const SourceReader &reader)
-      : index_(index), reader_(reader), text_(index, compiler.getSourceManager(), compiler.getLangOpts()) {
-    watch_preprocessor(compiler.getPreprocessor(), host, index, text_, macros_);
+      : preprocessor_(compiler.getPreprocessor()), reader_(reader),
+        text_(index, compiler.getSourceManager(), compiler.getLangOpts()) {
+    watch_preprocessor(preprocessor_, host, index, text_, macros_);
   }
 
   void HandleTranslationUnit(clang::ASTContext &ast) override {
-    if (ast.getDiagnostics().getClient()->getNumErrors() != 0) return;
-    if (reader_.on_tree)
-      reader_.on_tree(ast);
-    else
-      collect_facts(index_, ast, text_, macros_);
+    if (ast.getDiagnostics().getClient()->getNumErrors() == 0) reader_.on_tree({ast, preprocessor_, text_, macros_});
   }
 
 private:
-  Index &index_;
+  clang::Preprocessor &preprocessor_;
   const SourceReader &reader_;
   SourceText text_;
   std::vector<TypeMacroUse> macros_;
@@ -114,11 +107,10 @@ private:
   bool &reported_;
 };
 
-/// Either side of a CUDA source holds all of its functions. They differ only where __CUDA_ARCH__ is tested.
-/// With no reader, their facts go to `index`.
-void parse(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host, Index &index,
-           llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk = llvm::vfs::createPhysicalFileSystem(),
-           const SourceReader &reader = {}) {
+} // namespace
+
+bool read_source(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host,
+                 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, const SourceReader &reader) {
   std::vector<std::string> arguments{request.clang,       "-fsyntax-only", "-ferror-limit=0",
                                      "-DMIXTUNE_ANALYZE", "-resource-dir", request.clang_resources};
   llvm::append_range(arguments, host.flags);
@@ -134,8 +126,10 @@ void parse(const AnalysisRequest &request, const CompileCommand &command, const 
     arguments.emplace_back("-D_NV_RSQRT_SPECIFIER=");
   }
   arguments.push_back(command.file);
-  index.entered.clear();
-  index.gpu = host.gpu;
+  Index index{.root = fs::weakly_canonical(request.root),
+              .sources = request.sources,
+              .libraries = {request.libraries, {}},
+              .gpu = host.gpu};
 
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(
       clang::FileSystemOptions(), make_file_system(std::move(disk), command.directory, is_cuda(command)));
@@ -146,87 +140,13 @@ void parse(const AnalysisRequest &request, const CompileCommand &command, const 
   clang::tooling::ToolInvocation invocation(
       std::move(arguments), std::make_unique<Action>(host, index, reader, diagnostics, reported), files.get());
   invocation.setDiagnosticConsumer(&diagnostics);
-  if ((invocation.run() && diagnostics.getNumErrors() == 0) || reported) return;
+  if ((invocation.run() && diagnostics.getNumErrors() == 0) || reported) return index.tests_device;
 
   constexpr std::size_t most_shown = 4000;
   const llvm::StringRef shown = llvm::StringRef(messages).take_front(most_shown).rsplit('\n').first;
   throw Error(Status::original_failed, "Clang cannot parse it:\n" + shown.str(), command.file,
               "mixtune needs every source of the program to parse with Clang " CLANG_VERSION_MAJOR_STRING
               ", under the flags of the build");
-}
-
-/// A branch that one side takes is not skipped.
-void parse_device(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host,
-                  Index &index) {
-  std::vector<SourceFile> &files = index.facts.files;
-  std::vector<std::vector<Range>> on_host;
-  on_host.reserve(files.size());
-  for (SourceFile &file : files) on_host.push_back(std::exchange(file.skipped, {}));
-  parse(request, command, host, index);
-  for (std::size_t known = 0; known < on_host.size(); ++known) {
-    const FileId f(known);
-    const std::vector<Range> on_device = std::exchange(files[f].skipped, {});
-    if (!index.entered.contains(f)) files[f].skipped = on_host[f];
-    for (const Range &first : on_host[f])
-      for (const Range &second : on_device)
-        if (const Range both{f, std::max(first.begin, second.begin), std::min(first.end, second.end)};
-            both.begin < both.end)
-          files[f].skipped.push_back(both);
-  }
-}
-
-/// The command with its paths relative to the root, so that a saved model names no scratch folder.
-CompileCommand portable(CompileCommand command, const fs::path &root) {
-  const std::string prefix = root.string() + "/";
-  const auto shorten = [&](std::string &text) {
-    if (const std::size_t at = (text + "/").find(prefix); at != std::string::npos)
-      text.replace(at, root.native().size(), ".");
-  };
-  shorten(command.directory);
-  shorten(command.file);
-  std::ranges::for_each(command.arguments, shorten);
-  return command;
-}
-
-Index read_program(const AnalysisRequest &request, HostCompilers &compilers, std::set<std::string> own_routines) {
-  Index index{.root = fs::weakly_canonical(request.root),
-              .sources = request.sources,
-              .libraries = {request.libraries, std::move(own_routines)}};
-  index.facts.interface_files = request.interface_files;
-  index.facts.outside_symbols = request.outside_symbols;
-  index.facts.has_cuda = llvm::any_of(request.commands, is_cuda);
-  index.facts.clock = index.facts.slots.add({.kind = SlotKind::count});
-  for (const CompileCommand &command : request.commands) {
-    if (command.arguments.empty()) throw Error(Status::usage, "its compile command is empty", command.file);
-    const std::vector<HostCompiler> readings = compilers.readings(command);
-    parse(request, command, readings.front(), index);
-    if (index.tests_device)
-      for (const HostCompiler &device : llvm::drop_begin(readings)) parse_device(request, command, device, index);
-  }
-  return index;
-}
-
-} // namespace
-
-bool read_source(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host,
-                 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, const SourceReader &reader) {
-  // The preprocessor's watcher needs an index, and shows the project's files the macros of the user's compiler.
-  Index index{
-      .root = fs::weakly_canonical(request.root), .sources = request.sources, .libraries = {request.libraries, {}}};
-  parse(request, command, host, index, std::move(files), reader);
-  return index.tests_device;
-}
-
-Model analyze_program(const AnalysisRequest &request) {
-  HostCompilers compilers;
-  Index index = read_program(request, compilers, {});
-  // An earlier file may have taken for a library's routine what a later one defines.
-  if (!index.own_routines.empty()) index = read_program(request, compilers, index.own_routines);
-  for (const std::string &warning : compilers.warnings()) fmt::print(stderr, "mixtune: warning: {}\n", warning);
-  Model model = link(std::move(index.facts));
-  verify(model, "the analyzer's output");
-  for (const CompileCommand &command : request.commands) model.commands.push_back(portable(command, request.root));
-  return model;
 }
 
 } // namespace mixtune::analyze

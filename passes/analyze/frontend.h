@@ -1,7 +1,8 @@
-// Parses a program with Clang: to build its model, or to hand each syntax tree to the validator.
+// Parses one source with Clang, as the user's compiler would read it.
 #pragma once
 
 #include "passes/analyze/host_compiler.h"
+#include "passes/analyze/source/preprocessor.h"
 #include "passes/model/stored/json.h"
 
 #include <clang/AST/ASTContext.h>
@@ -9,8 +10,12 @@
 
 namespace mixtune::analyze {
 
-/// Throws Error, with Clang's diagnostics as its cause, if a source does not parse.
-Model analyze_program(const AnalysisRequest &request);
+struct ParsedSource {
+  clang::ASTContext &ast;
+  clang::Preprocessor &preprocessor;
+  SourceText &text; ///< It has an index of its own.
+  const std::vector<TypeMacroUse> &macros;
+};
 
 struct ParseError {
   std::string message;
@@ -20,12 +25,12 @@ struct ParseError {
 
 /// One of the two is called, while the source's tree exists.
 struct SourceReader {
-  std::function<void(const clang::ASTContext &)> on_tree;
+  std::function<void(const ParsedSource &)> on_tree;
   std::function<void(const ParseError &)> on_error; ///< Gets the first error. If it is not set, that throws Error.
 };
 
-/// Parses one source in `files` just as analyze_program() would. Returns whether it tests __CUDA_ARCH__.
+/// Returns whether the source tests __CUDA_ARCH__. Several threads may call this at once.
 bool read_source(const AnalysisRequest &request, const CompileCommand &command, const HostCompiler &host,
-                 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files, const SourceReader &reader);
+                 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> disk, const SourceReader &reader);
 
 } // namespace mixtune::analyze

@@ -66,6 +66,18 @@ void leave_explicit_macros(HostCompiler &host) {
   }
 }
 
+/// The headers of this machine would not parse as those of another compiler or system, so only the project's files
+/// see a reserved name such as _WIN32.
+void force_macro(llvm::StringRef flag, HostCompiler &host) {
+  const auto [name, given] = flag.drop_front(2).split('=');
+  const std::string value = flag.starts_with("-U") ? "" : given.empty() ? "1" : given.str();
+  host.forced[name.str()] = value;
+  if (name.starts_with('_'))
+    host.identity[name.str()] = value;
+  else
+    host.flags.push_back(flag.str());
+}
+
 /// gcc lists these with its optimisations, but they change what a source means.
 bool changes_the_language(llvm::StringRef flag) {
   return flag == "-fsingle-precision-constant" || flag.starts_with("-fplugin") || flag.starts_with("-foffload");
@@ -186,7 +198,7 @@ std::vector<HostCompiler> HostCompilers::nvcc_readings(const CompileCommand &com
   return all;
 }
 
-std::vector<HostCompiler> HostCompilers::readings(const CompileCommand &command) {
+std::vector<HostCompiler> HostCompilers::own_readings(const CompileCommand &command) {
   // Builds also call nvcc through a script of another name.
   const std::string &compiler = command.arguments.front();
   if (std::filesystem::path(compiler).filename() == "nvcc" ||
@@ -208,6 +220,16 @@ std::vector<HostCompiler> HostCompilers::readings(const CompileCommand &command)
     device.identity["__CUDA_ARCH__"] = std::to_string(device.gpu);
     all.push_back(std::move(device));
   }
+  return all;
+}
+
+std::vector<HostCompiler> HostCompilers::readings(CompileCommand command, const std::vector<std::string> &switches) {
+  const std::lock_guard lock(mutex_);
+  if (llvm::is_contained(switches, "-fopenmp")) command.arguments.emplace_back("-fopenmp");
+  std::vector<HostCompiler> all = own_readings(command);
+  for (HostCompiler &host : all)
+    for (const std::string &flag : switches)
+      if (flag != "-fopenmp") force_macro(flag, host);
   return all;
 }
 

@@ -1,7 +1,7 @@
 add_executable(mixtune-analyze)
 mixtune_sources(mixtune-analyze ../analyze . ../validate ../validate/memory)
-# The three parts of the analyzer are a translation unit each.
-foreach(part source walk link)
+# The parts of the analyzer are a translation unit each.
+foreach(part source walk link configurations)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ../analyze/${part}/*.cpp)
   target_sources(mixtune-analyze PRIVATE ${sources})
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${part})

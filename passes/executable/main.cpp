@@ -1,6 +1,6 @@
 // mixtune-analyze REQUEST_FILE: prints the model of a program. With a PATCH_FILE after that, it prints the faults of
 // that patch instead. It is a program of its own so that mixtune needs no LLVM.
-#include "passes/analyze/frontend.h"
+#include "passes/analyze/analyze.h"
 #include "passes/analyze/source/expression_limit.h"
 #include "passes/validate/validate.h"
 #include "support/error.h"

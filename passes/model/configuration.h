@@ -15,15 +15,32 @@ enum class ConfigurationKind : std::uint8_t {
   unreadable,      ///< It does not parse here, so what it could touch is pinned.
 };
 
+inline bool picks_precision(ConfigurationKind kind) {
+  return kind == ConfigurationKind::float_build || kind == ConfigurationKind::other_precision;
+}
+
 struct Configuration {
   ConfigurationKind kind = ConfigurationKind::rewritten;
-  std::vector<std::string> flags; ///< They follow those of each command.
-  /// Whether the project's files define one of these macros themselves, so that the flags alone do not select it.
+  /// Each is -D, -U or -fopenmp, and wins over what the commands and the project's own files say of that macro.
+  std::vector<std::string> flags;
+  /// Whether it takes more than the flags to select it, as when the project's files define one of the macros.
   bool overrides = false;
-  std::vector<CompileCommand> commands; ///< The sources that were read for it, without `flags`.
-  std::string name;                     ///< For messages: its flags, its command, or the source that only it compiles.
-  std::string failure;                  ///< Why it is unreadable.
+  /// The sources that were read for it, without `flags`. In a model, `root_placeholder` stands for the root.
+  std::vector<CompileCommand> commands;
+  std::string name;    ///< For messages: its flags, its command, or the folder of sources that only it compiles.
+  std::string failure; ///< Why some of it could not be read.
 };
+
+/// What the user says of them.
+struct OtherConfigurations {
+  std::vector<Configuration> named; ///< Here `flags` may be any. Without `commands`, those of the build are meant.
+  std::vector<std::string> ignored; ///< Globs for the names of those that need not keep working.
+};
+
+constexpr const char *root_placeholder = "{root}";
+
+/// Replaces a folder in the command's paths.
+void move_folder(CompileCommand &command, const std::string &from, const std::string &to);
 
 /// The flags that select the project's own float build. Empty if none was found, or if it takes more than flags.
 std::vector<std::string> float_build_flags(std::span<const Configuration> configurations);

@@ -17,6 +17,14 @@ std::string describe(const Model &model, const Place &place) {
   return place.file == none ? "" : fmt::format("{}:{}", model.files[place.file].path, place.line);
 }
 
+Pin in_configuration(Pin pin, const std::string &configuration) {
+  if (configuration.empty()) return pin;
+  pin.reason += fmt::format(", in the configuration '{}'", configuration);
+  pin.remedy = fmt::format("list \"{}\" under 'ignore_configurations', if that need not keep working", configuration);
+  if (pin.kind == PinKind::necessary) pin.kind = PinKind::interface;
+  return pin;
+}
+
 bool is_tunable(const Unit &unit) { return !unit.pin && unit.follows == none && !unit.variables.empty(); }
 
 Format allowed_format(const Unit &unit, Format format) {

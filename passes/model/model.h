@@ -28,6 +28,7 @@ struct SourceFile {
   std::string hash;           ///< hash_text() of its bytes.
   bool editable = true;       ///< False for generated files and for files outside the root.
   std::vector<Range> skipped; ///< The #if branches that the build does not take.
+  std::vector<Range> unread;  ///< Text of other configurations that uses the program's numbers, and was not parsed.
 };
 
 enum class PinKind : std::uint8_t {
@@ -45,6 +46,9 @@ struct Pin {
 
   [[nodiscard]] bool is_liftable() const { return kind != PinKind::necessary; }
 };
+
+/// The pin as users see it if only the named configuration needs it. Unchanged for the build's own, which has no name.
+Pin in_configuration(Pin pin, const std::string &configuration);
 
 enum class VariableKind : std::uint8_t { local, global, parameter, result, field, cast, compute };
 
@@ -115,8 +119,9 @@ enum class LoopExit : std::uint8_t { stays, bounded, unbounded };
 struct Node {
   Op op = Op::load;
   Format original = Format::fp64;
-  bool memory = false; ///< A load or store through a subscript, pointer, reference or accessor.
-  bool rigid = false;  ///< Its text cannot be edited.
+  bool memory = false;  ///< A load or store through a subscript, pointer, reference or accessor.
+  bool rigid = false;   ///< Its text cannot be edited.
+  bool unbuilt = false; ///< Only another configuration has it, so it never runs here.
   NodeId parent;
   UnitId unit;         ///< For load, store and library.
   VariableId variable; ///< The variable that the text names, if there is one.

@@ -60,8 +60,8 @@ Weights static_weights(const Model &model, const std::map<FunctionId, Launches> 
 
   Weights weights;
   for (const Node &node : model.nodes)
-    weights.nodes.push_back(
-        {.count = executions(node.instance, node.loop), .footprint = node.memory ? assumed_footprint : 0});
+    weights.nodes.push_back({.count = node.unbuilt ? 0 : executions(node.instance, node.loop),
+                             .footprint = node.memory ? assumed_footprint : 0});
   for (const LoopId loop : model.loops.ids())
     weights.loops.push_back({.iterations = executions(model.loops[loop].instance, loop)});
   for (const Transfer &transfer : model.transfers)

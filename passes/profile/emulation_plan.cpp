@@ -72,7 +72,7 @@ EmulationPlan::EmulationPlan(const Model &model, EmulatedVersion version)
   for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
     const std::optional<mixtune_entry_kind> kind = entry_kind(node.op);
-    if (!kind || node.place.file == none) continue;
+    if (!kind || node.unbuilt || node.place.file == none) continue;
     Key key{node.place, *kind};
     if (node.op == Op::library) key.first.column = 0;
     nodes_.push_back(use(n, node.instance, key));

@@ -41,7 +41,8 @@ Exactness::Exactness(const EmulationPlan &plan, const std::string &matches, cons
   for (const Call &call : model_.calls)
     if (running.contains(call.caller)) running.insert(call.callee);
   for (const NodeId n : model_.nodes.ids())
-    ran_[n] = running.contains(model_.nodes[n].instance) && model_.nodes[n].role != Role::copied;
+    ran_[n] =
+        running.contains(model_.nodes[n].instance) && !model_.nodes[n].unbuilt && model_.nodes[n].role != Role::copied;
   for (const Site &site : model_.sites)
     if (const auto node = id_in<NodeId>(site.subject); node != none)
       lazy_[node] = is_lazy(site.form) && site.alias() == none;

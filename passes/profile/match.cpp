@@ -110,6 +110,7 @@ Weights match(const Model &model, const Profile &profile) {
   const std::vector<double> counts = node_counts(model, profile);
   for (const NodeId n : model.nodes.ids()) {
     const Node &node = model.nodes[n];
+    if (node.unbuilt) continue;
     const double count = counts[n] * (node.instance == none ? 1 : shares[node.instance]);
     weights.nodes[n].count = count;
     if (node.loop != none) weights.loops[node.loop].iterations = std::max(weights.loops[node.loop].iterations, count);

@@ -1,4 +1,4 @@
-// Finds changed names in the #if branches that the build skips.
+// Finds changed names in the text of other configurations that could not be parsed.
 #include "passes/rewrite/plan/aliases.h"
 #include "passes/rewrite/rewrite.h"
 #include "passes/rewrite/source_text.h"
@@ -38,7 +38,7 @@ std::vector<SkippedUse> skipped_uses(const Model &model, std::span<const std::st
   Names names = changed_names(model, sources, resolve(model, vector));
   std::vector<SkippedUse> uses;
   for (const SourceFile &file : model.files) {
-    for (const Range &range : file.editable ? file.skipped : std::vector<Range>{}) {
+    for (const Range &range : file.editable ? file.unread : std::vector<Range>{}) {
       const std::string_view source = sources[range.file];
       Place place = place_of(sources, range);
       for (int at = range.begin; at < range.end;) {

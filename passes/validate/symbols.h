@@ -13,6 +13,9 @@ public:
   /// Notes how one source declares a function or a variable of the project.
   void add(const Versions &versions, const clang::ValueDecl *before, const clang::ValueDecl *after);
 
+  /// Another configuration may declare the same symbols in its own way.
+  void keep_only_definitions() { declared_.clear(); }
+
   [[nodiscard]] std::vector<Difference> differences() const;
 
 private:

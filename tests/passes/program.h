@@ -42,6 +42,7 @@ class TestProgram {
 public:
   TestProgram(const Files &files, const std::vector<std::string> &flags, const std::string &compiler = "gcc") {
     AnalysisRequest request{.root = root(), .sources = root(), .libraries = shipped_libraries()};
+    request.others.emplace();
     request.clang = find_clang().program;
     request.clang_resources = find_clang().resources;
     for (const auto &[name, text] : files) {

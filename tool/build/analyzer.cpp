@@ -6,9 +6,12 @@
 #include "support/paths.h"
 #include "support/process/scratch.h"
 #include "support/words.h"
+#include "tool/build/analyzer_watch.h"
 #include "tool/build/compiler/clang.h"
 #include "tool/build/compiler/compiler.h"
 #include "tool/config/libraries.h"
+
+#include <algorithm>
 
 namespace mixtune {
 namespace {
@@ -17,14 +20,22 @@ namespace fs = std::filesystem;
 
 fs::path analyzer_program() { return installation_prefix() / "bin/mixtune-analyze"; }
 
-AnalysisRequest request_for(const Recipe &recipe, const fs::path &sources) {
+/// A source with large C++ headers takes most of this, when it is parsed both before and after a patch.
+constexpr std::uint64_t memory_for_each_job = std::uint64_t{2} << 30;
+
+void add_own_headers(std::vector<CompileCommand> &commands) {
+  for (CompileCommand &command : commands) command.arguments.push_back("-I" + tuning_include_folder().string());
+}
+
+AnalysisRequest request_for(const Recipe &recipe, const fs::path &sources, int jobs) {
   if (!fs::exists(analyzer_program()))
     throw Error(Status::usage, "this mixtune was built without its analyzer", {},
                 "run 'mixtune analyze --json' on a machine with Clang, and give the result to --model");
   AnalysisRequest request{.root = recipe.root, .sources = sources, .commands = recipe.commands};
   request.clang = find_clang().program;
   request.clang_resources = find_clang().resources;
-  for (CompileCommand &command : request.commands) command.arguments.push_back("-I" + tuning_include_folder().string());
+  request.jobs = std::clamp<std::uint64_t>(analyzer_memory_limit() / memory_for_each_job, 1, std::max(jobs, 1));
+  add_own_headers(request.commands);
   return request;
 }
 
@@ -38,7 +49,10 @@ std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string
     write_file(file, content);
     arguments.push_back(file);
   }
-  Captured run = capture({.arguments = arguments, .environment = build_environment(), .confined = Confined::watched});
+  Command command{.arguments = arguments, .environment = build_environment(), .confined = Confined::watched};
+  const AnalyzerWatch watch(scratch.path(), command);
+  Captured run = capture(command);
+  watch.require_memory_sufficed(run.exit);
   if (warnings != nullptr) *warnings = run.errors;
   if (run.exit.succeeded()) return std::move(run.output);
   require_scratch_space(run.errors);
@@ -52,8 +66,11 @@ std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string
 } // namespace
 
 Model run_analyzer(const Recipe &recipe, const fs::path &sources, std::vector<Library> libraries,
-                   const Outside &outside, std::string *warnings) {
-  AnalysisRequest request = request_for(recipe, sources);
+                   const Outside &outside, std::string *warnings, int jobs) {
+  AnalysisRequest request = request_for(recipe, sources, jobs);
+  request.others = outside.others;
+  if (request.others)
+    for (Configuration &named : request.others->named) add_own_headers(named.commands);
   request.interface_files = outside.files;
   request.outside_symbols = outside.symbols;
   request.libraries = std::move(libraries);
@@ -61,8 +78,12 @@ Model run_analyzer(const Recipe &recipe, const fs::path &sources, std::vector<Li
   return parse_model(ask_analyzer(request, {}, warnings), "the analyzer's output");
 }
 
-std::vector<PatchFault> run_validator(const Recipe &recipe, const fs::path &sources, const DeclaredPatch &patch) {
-  return decode_faults(ask_analyzer(request_for(recipe, sources), {encode(patch)}, nullptr));
+std::vector<PatchFault> run_validator(const Recipe &recipe, const fs::path &sources, const DeclaredPatch &patch,
+                                      std::vector<Configuration> configurations, int jobs) {
+  AnalysisRequest request = request_for(recipe, sources, jobs);
+  request.configurations = std::move(configurations);
+  for (Configuration &configuration : request.configurations) add_own_headers(configuration.commands);
+  return decode_faults(ask_analyzer(request, {encode(patch)}, nullptr));
 }
 
 } // namespace mixtune

@@ -22,13 +22,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Model analyze_original(const Config &config, Builder &builder) {
+Model analyze_original(const Config &config, Builder &builder, Patches patches) {
   const Recipe &recipe = builder.recipe();
   try {
-    const Outside outside = builder.outside();
+    Outside outside = builder.outside();
+    if (patches == Patches::handed_back) outside.others = {.ignored = config.build.ignore_configurations};
     for (const std::string &warning : outside.warnings) fmt::print(stderr, "mixtune: warning: {}\n", warning);
     std::string warnings;
-    Model model = run_analyzer(recipe, config.root, config.libraries, outside, &warnings);
+    Model model = run_analyzer(recipe, config.root, config.libraries, outside, &warnings, config.jobs);
     fmt::print(stderr, "{}", warnings);
     return model;
   } catch (const Error &error) {
@@ -109,7 +110,7 @@ std::vector<bool> matching_units(const Model &model, const std::vector<std::stri
 
 Project::Project(const Config &config, const std::string &model_file, Patches patches)
     : Workspace(config), has_saved_model_(!model_file.empty()),
-      model_(model_file.empty() ? analyze_original(config, builder()) : read_model(model_file, builder())),
+      model_(model_file.empty() ? analyze_original(config, builder(), patches) : read_model(model_file, builder())),
       sources_(read_sources(model_, config.root)) {
   if (!model_file.empty()) require_interface_kept(model_file);
   if (patches == Patches::handed_back) pin_for_other_configurations(model_, sources_);

@@ -13,19 +13,52 @@ namespace {
 /// Each takes a bisection, and so a dozen parses.
 constexpr std::size_t most_blamed_units = 12;
 
-std::vector<PatchFault> faults_of(const Project &project, const Recipe &recipe, const Vector &vector) {
+/// The sources that the validator reads.
+struct Readings {
+  Recipe recipe;
+  std::vector<Configuration> configurations;
+};
+
+std::vector<PatchFault> validate(const Project &project, const Readings &readings, const Vector &vector) {
   std::vector<ChangedFile> changes = project.final_changes(vector);
   if (changes.empty()) return {};
-  return run_validator(recipe, project.config().root, declare_patch(project.model(), project.sources(), changes));
+  return run_validator(readings.recipe, project.config().root,
+                       declare_patch(project.model(), project.sources(), changes), readings.configurations,
+                       project.config().jobs);
+}
+
+/// What the user has unpinned need not suit the other configurations.
+std::vector<PatchFault> faults_of(const Project &project, const Readings &readings, const Vector &vector) {
+  Vector for_others = vector;
+  const std::vector<bool> unpinned = project.unpinned();
+  for (const UnitId unit : project.model().units.ids())
+    if (unpinned[unit]) for_others[unit] = project.model().units[unit].original;
+  if (for_others == vector || readings.configurations.empty()) return validate(project, readings, vector);
+  std::vector<PatchFault> faults = validate(project, {readings.recipe}, vector);
+  if (!faults.empty()) return faults;
+  faults = validate(project, readings, for_others);
+  std::erase_if(faults, [](const PatchFault &fault) { return fault.configuration == own_configuration; });
+  return faults;
+}
+
+/// Just what it takes to show the fault.
+Readings readings_for(Readings all, const PatchFault &fault) {
+  const bool is_own = fault.configuration == own_configuration;
+  all.configurations = is_own ? std::vector<Configuration>() : std::vector{all.configurations.at(fault.configuration)};
+  if (fault.command == every_command) return all;
+  std::vector<CompileCommand> &commands = is_own ? all.recipe.commands : all.configurations.front().commands;
+  commands = {commands.at(fault.command)};
+  if (!is_own) all.recipe.commands.clear();
+  return all;
 }
 
 /// Bisects the vector's changes. Only this line counts, since a part of a vector can have faults that the whole lacks.
 /// `fault` becomes what the unit itself causes there.
-UnitId unit_behind(const Project &project, Recipe recipe, const Vector &vector, PatchFault &fault) {
-  if (fault.command != every_command) recipe.commands = {recipe.commands.at(fault.command)};
+UnitId unit_behind(const Project &project, const Readings &all, const Vector &vector, PatchFault &fault) {
+  const Readings readings = readings_for(all, fault);
   const auto is_same = [&](const PatchFault &other) { return other.path == fault.path && other.line == fault.line; };
   const UnitId unit = first_unit_at_fault(project.model(), vector, [&](const Vector &part) {
-    const std::vector<PatchFault> faults = faults_of(project, recipe, part);
+    const std::vector<PatchFault> faults = faults_of(project, readings, part);
     const auto same = std::ranges::find_if(faults, is_same);
     if (same != faults.end()) fault.effect = same->effect;
     return same != faults.end();
@@ -38,25 +71,28 @@ UnitId unit_behind(const Project &project, Recipe recipe, const Vector &vector, 
 
 Pin pin_for(const Model &model, UnitId unit, const PatchFault &fault) {
   const auto file = std::ranges::find(model.files, fault.path, &SourceFile::path);
-  return {.reason = "changing it would " + fault.effect,
+  Pin pin{.reason = "changing it would " + fault.effect,
           .place = file == model.files.end() ? place_of(model, unit)
                                              : Place{FileId(file - model.files.begin()), fault.line}};
+  return fault.configuration == own_configuration
+             ? pin
+             : in_configuration(pin, model.configurations[fault.configuration].name);
 }
 
 } // namespace
 
 std::map<UnitId, Pin> find_invalid_units(Project &project, Vector vector) {
-  const Recipe &recipe = project.builder().recipe();
+  const Readings readings{project.builder().recipe(), project.model().configurations};
   std::vector<PatchFault> faults;
   try {
-    faults = faults_of(project, recipe, vector);
+    faults = faults_of(project, readings, vector);
   } catch (const Error &error) {
     if (!project.has_saved_model()) throw;
     const std::string_view cause = error.what();
     fmt::print(stderr, "mixtune: warning: the patch is not validated: {}\n", cause.substr(0, cause.find(":\n")));
   }
   std::map<UnitId, Pin> pins;
-  for (; !faults.empty(); faults = faults_of(project, recipe, vector)) {
+  for (; !faults.empty(); faults = faults_of(project, readings, vector)) {
     if (pins.size() == most_blamed_units) {
       Pin pin = pin_for(project.model(), pins.begin()->first, faults.front());
       pin.reason = fmt::format("the rest of the patch would still {}, and mixtune looks for no more than {} causes",
@@ -66,7 +102,7 @@ std::map<UnitId, Pin> find_invalid_units(Project &project, Vector vector) {
           pins.emplace(unit, pin);
       break;
     }
-    const UnitId unit = unit_behind(project, recipe, vector, faults.front());
+    const UnitId unit = unit_behind(project, readings, vector, faults.front());
     pins.emplace(unit, pin_for(project.model(), unit, faults.front()));
     vector[unit] = project.model().units[unit].original;
   }

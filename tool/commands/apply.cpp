@@ -88,7 +88,8 @@ std::string apply(const ApplyOptions &options) {
   const Vector vector = without_invalid_units(project, wanted, options.vector);
   const Edits edits = project.final_edits(vector);
   for (const SkippedUse &use : skipped_uses(model, project.sources(), vector))
-    fmt::print(stderr, "{}: note: '{}' also occurs in this #if branch, which the build skips\n",
+    fmt::print(stderr,
+               "{}: note: '{}' also occurs in this code of another configuration, which cannot be parsed here\n",
                describe(model, use.place), use.name);
   for (const std::string &advice : project.link_advice(vector)) fmt::print(stderr, "mixtune: warning: {}\n", advice);
   if (edits.empty()) fmt::print(stderr, "{}", why_no_edits(model, format));

@@ -45,6 +45,7 @@ struct BuildConfig {
   std::optional<BuildVariant> single; ///< The project's own float build.
   std::vector<BuildVariant> also;     ///< Configurations that a patch must keep working.
 
+  std::vector<std::string> ignore_configurations;
   std::string interface_place;
   std::string test_place;
   std::string place; ///< "mixtune.toml:3", for messages. Empty without a file.

@@ -33,7 +33,7 @@ BuildVariant read_variant(const toml::table &values, const Config &config) {
 void read_build(const toml::table &values, Config &config) {
   const Table table(values, config.file,
                     {"sources", "compiler", "flags", "command", "program", "compile_commands", "root", "exclude",
-                     "interface", "libraries", "test", "writable", "single", "also"});
+                     "interface", "libraries", "test", "writable", "single", "also", "ignore_configurations"});
   config.root = table.text("root").value_or("");
   config.build = {.sources = table.words("sources"),
                   .compiler = table.text("compiler").value_or(""),
@@ -45,6 +45,7 @@ void read_build(const toml::table &values, Config &config) {
                   .interface = table.words("interface"),
                   .libraries = table.words("libraries"),
                   .test = table.text("test").value_or(""),
+                  .ignore_configurations = table.words("ignore_configurations"),
                   .interface_place = table.place("interface"),
                   .test_place = table.place("test"),
                   .place = table.place("sources")};

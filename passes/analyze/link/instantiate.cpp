@@ -168,9 +168,13 @@ private:
     if (groups.size() == 1 || !facts.clonable) program_.functions.back().declarations.clear();
     // A header may declare what this build neither defines nor uses.
     const bool used = !groups.front().empty() || !facts.polymorphic;
+    const bool is_only_for_others =
+        used && facts.polymorphic && std::ranges::all_of(groups.front(), [&](const PendingCall &call) {
+          return program_.unbuilt_calls.contains(call.call);
+        });
     for (const SlotId slot : facts.defined ? std::vector<SlotId>() : facts.exposed) {
       const Pin pin{fmt::format("{}() is defined outside the analysed sources", facts.function.name),
-                    facts.function.place, PinKind::necessary,
+                    facts.function.place, is_only_for_others ? PinKind::interface : PinKind::necessary,
                     "add its source to the build, or describe its float version in a file under 'libraries'"};
       if (facts_.slots[slot].kind == SlotKind::count)
         program_.body.memory.observations.push_back({slot, pin});
@@ -370,6 +374,7 @@ private:
     for (CallFact &call : body.calls) {
       shift(call.loop, first_loop);
       const CallId id = program_.calls.add({.caller = at.instance, .loop = call.loop, .place = call.place});
+      if (call.unbuilt) program_.unbuilt_calls.insert(id);
       for (const Link &link : call.links) program_.call_of[link.proxy] = id;
       if (call.name_end)
         callee_names_.emplace_back(

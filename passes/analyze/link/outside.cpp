@@ -1,4 +1,4 @@
-// Whatever code outside the analysis can see keeps its type: symbols, interface files, and skipped #if branches.
+// Whatever code outside the analysis can see keeps its type: symbols, interface files, and unread configurations.
 #include "passes/analyze/link/link.h"
 
 #include <algorithm>
@@ -56,10 +56,14 @@ void pin_symbols(Facts &facts) {
   }
   for (const auto &[name, symbols] : declarations) {
     const Symbol &first = *symbols.front();
-    if (first.global && first.external && std::ranges::none_of(symbols, &Symbol::defined))
-      pin_symbol(facts, first, {"it is defined outside the analysed sources", first.place});
+    const auto defines = [&](const Symbol *other) {
+      return other->defined && other->configuration.empty() == first.configuration.empty();
+    };
+    if (first.global && first.external && std::ranges::none_of(symbols, defines))
+      pin_symbol(facts, first,
+                 in_configuration({"it is defined outside the analysed sources", first.place}, first.configuration));
     for (const Symbol *other : symbols)
-      if (disagree(facts, first, *other))
+      if (other->configuration == first.configuration && disagree(facts, first, *other))
         for (const Symbol *symbol : symbols)
           pin_symbol(facts, *symbol,
                      {fmt::format("'{}' is declared with two different types", name.first), other->place});
@@ -108,13 +112,7 @@ void pin_interfaces(Facts &facts) {
 void pin_seen_outside(Facts &facts) {
   pin_symbols(facts);
   pin_interfaces(facts);
-  for (const SkippedPin &skipped : facts.skipped_pins) {
-    const auto overlaps = [&](const Range &range) {
-      return range.begin < skipped.text.end && skipped.text.begin < range.end;
-    };
-    if (std::ranges::any_of(facts.files[skipped.text.file].skipped, overlaps))
-      pin_everywhere(facts, skipped.pin.slot, skipped.pin.pin);
-  }
+  for (const SlotPin &unread : facts.unread_pins) pin_everywhere(facts, unread.slot, unread.pin);
 }
 
 } // namespace mixtune::analyze

@@ -35,6 +35,7 @@ struct Program {
   List<Call> calls;
   std::vector<SlotId> call_computes; ///< By call.
   std::map<SlotId, CallId> call_of;  ///< By proxy.
+  std::set<CallId> unbuilt_calls;    ///< They tie and are renamed like any other, but the model leaves them out.
   llvm::IntEqClasses classes;
 
   /// The representative of the slots that are tied to this one.

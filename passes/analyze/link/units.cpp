@@ -30,8 +30,7 @@ public:
     model_.aliases = facts_.aliases;
     model_.stored_records = facts_.stored_records;
     model_.functions = std::move(program_.functions);
-    model_.calls = std::move(program_.calls);
-    for (const CallId call : model_.calls.ids()) model_.calls[call].compute = unit(program_.call_computes[call]);
+    export_calls();
     model_.loops = std::move(program_.body.loops);
     export_variables();
     model_.ties = find_tie_chains(facts_, program_, unit_of_, pinned_at_);
@@ -142,6 +141,13 @@ private:
 
   [[nodiscard]] UnitId unit(SlotId s) const { return s == none ? none : unit_of_[program_.find(s)]; }
 
+  void export_calls() {
+    for (const CallId call : program_.calls.ids()) {
+      program_.calls[call].compute = unit(program_.call_computes[call]);
+      if (!program_.unbuilt_calls.contains(call)) model_.calls.push_back(program_.calls[call]);
+    }
+  }
+
   void export_instances() {
     for (const InstanceFacts &facts : program_.instances) {
       Instance instance{facts.function};
@@ -193,7 +199,8 @@ private:
 
   void export_routines() {
     for (RoutineFact &routine : program_.body.routines)
-      if (routine.call.node != none && model_.nodes[routine.call.node].op == Op::library)
+      if (routine.call.node != none && model_.nodes[routine.call.node].op == Op::library &&
+          !model_.nodes[routine.call.node].unbuilt)
         model_.routine_calls.push_back(std::move(routine.call));
   }
 

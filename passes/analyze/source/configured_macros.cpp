@@ -1,25 +1,12 @@
 #include "passes/analyze/source/configured_macros.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
 namespace mixtune::analyze {
 namespace {
 
 using namespace clang;
-
-/// The macro's bodies in the branches that the build skips, as far as they are on its first line.
-std::vector<StringRef> other_definitions(SourceText &text, const SourceManager &sources, StringRef name) {
-  std::vector<StringRef> bodies;
-  for (const auto &[range, tokens] : text.skipped_branches()) {
-    StringRef rest(sources.getCharacterData(tokens.getBegin()), range.end - range.begin);
-    if (!rest.contains(name)) continue;
-    const llvm::Regex definition("define[ \t]+" + llvm::Regex::escape(name) + "\\([^)]*\\)[ \t]*([^\n]*)");
-    for (llvm::SmallVector<StringRef> parts; definition.match(rest, &parts);
-         rest = rest.drop_front(parts[0].end() - rest.begin()))
-      bodies.push_back(parts[1]);
-  }
-  return bodies;
-}
 
 /// The name that the macro calls, if its body is only a call with its own parameters.
 StringRef forwarded_name(const MacroInfo &macro) {
@@ -58,11 +45,24 @@ void guard_literals(SourceText &text, const MacroArgs &arguments, SourceRange us
 
 } // namespace
 
-void note_configured_macro(SourceText &text, const SourceManager &sources, const Token &name, const MacroInfo &macro,
-                           const MacroArgs &arguments, SourceRange use) {
+void ConfiguredMacros::add_skipped(StringRef branch) {
+  for (StringRef line : llvm::split(branch, '\n')) {
+    line = line.ltrim();
+    if (!line.consume_front("#")) continue;
+    line = line.ltrim();
+    if (!line.consume_front("define")) continue;
+    const auto [name, rest] = line.ltrim().split('(');
+    if (rest.contains(')')) bodies_[name].push_back(rest.split(')').second.ltrim());
+  }
+}
+
+void ConfiguredMacros::note_use(SourceText &text, const Token &name, const MacroInfo &macro, const MacroArgs &arguments,
+                                SourceRange use) const {
+  const auto others = bodies_.find(name.getIdentifierInfo()->getName());
+  if (others == bodies_.end()) return;
   static const llvm::Regex suffix("## *[fFlL]([^[:alnum:]_]|$)");
   const StringRef forwarded = forwarded_name(macro);
-  for (const StringRef body : other_definitions(text, sources, name.getIdentifierInfo()->getName())) {
+  for (const StringRef body : others->second) {
     if (suffix.match(body)) guard_literals(text, arguments, use);
     if (!forwarded.empty() && calls_twin(text, body, forwarded)) text.note_forwarder(macro.tokens()[0].getLocation());
   }

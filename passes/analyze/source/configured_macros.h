@@ -9,8 +9,17 @@
 
 namespace mixtune::analyze {
 
-/// Tells `text` what it must know of one use of a function-like macro of the project.
-void note_configured_macro(SourceText &text, const clang::SourceManager &sources, const clang::Token &name,
-                           const clang::MacroInfo &macro, const clang::MacroArgs &arguments, clang::SourceRange use);
+class ConfiguredMacros {
+public:
+  /// Takes in the definitions of a branch that the build skips. `branch` must outlive this.
+  void add_skipped(llvm::StringRef branch);
+
+  /// Tells `text` how the macro's use may be edited, so that it still suits those definitions.
+  void note_use(SourceText &text, const clang::Token &name, const clang::MacroInfo &macro,
+                const clang::MacroArgs &arguments, clang::SourceRange use) const;
+
+private:
+  llvm::StringMap<std::vector<llvm::StringRef>> bodies_; ///< As far as they are on the definition's first line.
+};
 
 } // namespace mixtune::analyze

@@ -5,6 +5,7 @@
 #include "passes/analyze/source/libraries.h"
 
 #include <filesystem>
+#include <functional>
 #include <llvm/ADT/StringMap.h>
 #include <map>
 #include <set>
@@ -27,6 +28,14 @@ struct Declared {
   int position;
   SlotKind kind;
   auto operator<=>(const Declared &) const = default;
+};
+/// A declaration by its text, by which another configuration finds the build's slot.
+struct Written {
+  BodyId function;
+  Place place;
+  std::string name;
+  Format format;
+  auto operator<=>(const Written &) const = default;
 };
 struct TemplateArguments {
   BodyId function;
@@ -72,13 +81,31 @@ struct VariableReductions {
   auto operator<=>(const VariableReductions &) const = default;
 };
 
-using Key = std::variant<Declared, TemplateArguments, BaseClass, MacroLiteral, CallbackContexts, PitchedRows,
+using Key = std::variant<Declared, Written, TemplateArguments, BaseClass, MacroLiteral, CallbackContexts, PitchedRows,
                          DynamicSharedMemory, Messages, ByteMessages, VariableReductions>;
 
 } // namespace shared
 
 /// The parts of a declaration that are walked once for the whole program.
-enum class Walked : std::uint8_t { declaration, signature, body, device_body };
+enum class Walked : std::uint8_t { declaration, signature, body, device_body, version };
+
+enum class NameKind : std::uint8_t { local, global, field, function, type };
+
+/// What a name stands for, as far as text that cannot be parsed could depend on its format.
+struct Named {
+  NameKind kind = NameKind::local;
+  Place place;
+  std::string scope;  ///< Of a global or a field.
+  int first_line = 0; ///< With `last_line`, the function around a local.
+  int last_line = 0;
+  int levels = 0;              ///< How many subscripts lead to one number.
+  bool in_class = false;       ///< A field that methods can name without an object.
+  bool by_reference = false;   ///< A function that takes a number by reference.
+  SlotId slot;                 ///< Of a variable that has numbers.
+  RecordId record;             ///< The struct that a variable leads to, or that a type is.
+  std::vector<SlotId> buffers; ///< Of a function's signature.
+  std::vector<SlotId> values;  ///< Likewise.
+};
 
 struct Index {
   std::filesystem::path root;
@@ -97,6 +124,15 @@ struct Index {
   std::set<FileId> entered;  ///< The files of the translation unit being parsed.
   bool tests_device = false; ///< Some file of the project names __CUDA_ARCH__.
   int gpu = 0;               ///< The value of that macro in the current reading.
+
+  bool compares_versions = false; ///< Other configurations will be read.
+  std::string configuration;      ///< The one that is being read. Empty for the build's own.
+  bool overrode = false;          ///< This reading has overruled a #define of the project.
+  std::set<Range> measured;       ///< The structs on whose layout this reading's functions depend.
+  std::map<std::pair<std::string, FileId>, std::vector<Named>> names; ///< Only a local's key has a file.
+
+  /// The file's number, which it is given if it has none yet. `path` is canonical.
+  FileId add_file(const std::filesystem::path &path, const std::function<std::string()> &read);
 
   /// Whether this is the first time that anyone asks. A header's declarations arrive once for each includer.
   bool first_time(Walked part, const Place &place, std::string key) {

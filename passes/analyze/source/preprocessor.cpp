@@ -37,15 +37,8 @@ public:
     if (project && index_.entered.insert(text_.file(id)).second) first_entries_.insert(id);
     if (identities_.empty() || project == as_host_) return;
     as_host_ = project;
-    for (const Identity &identity : identities_) {
-      if (clang::MacroInfo *macro = as_host_ ? identity.host : identity.own)
-        preprocessor_.appendDefMacroDirective(identity.name, macro, location);
-      else
-        preprocessor_.appendMacroDirective(
-            identity.name,
-            std::construct_at(preprocessor_.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>(),
-                              location));
-    }
+    for (const Identity &identity : identities_)
+      set_macro(identity.name, as_host_ ? identity.host : identity.own, location);
   }
 
   void MacroExpands(const clang::Token &name, const clang::MacroDefinition &definition, clang::SourceRange range,
@@ -54,8 +47,7 @@ public:
     note_repeated_text(name.getLocation());
     if (arguments != nullptr) {
       if (text_.is_project(name.getLocation())) freeze_arguments(macro, *arguments);
-      if (text_.is_project(macro.getDefinitionLoc()))
-        note_configured_macro(text_, preprocessor_.getSourceManager(), name, macro, *arguments, range);
+      if (text_.is_project(macro.getDefinitionLoc())) configured_.note_use(text_, name, macro, *arguments, range);
       return;
     }
     const llvm::ArrayRef<clang::Token> body = macro.tokens();
@@ -75,11 +67,20 @@ public:
     const Range skipped{file, static_cast<int>(sources.getFileOffset(range.getBegin())),
                         static_cast<int>(sources.getFileOffset(range.getEnd()))};
     // A header's guard skips all of it the second time, which is no untaken branch.
-    const bool guard = !first_entries_.contains(id);
-    std::vector<Range> &known = index_.facts.files[file].skipped;
-    if (guard) return;
+    if (!first_entries_.contains(id)) return;
     text_.skipped_branches().emplace_back(skipped, range);
-    if (!llvm::is_contained(known, skipped)) known.push_back(skipped);
+    configured_.add_skipped(llvm::StringRef(sources.getCharacterData(range.getBegin()), skipped.end - skipped.begin));
+  }
+
+  /// A macro that selects another configuration keeps its value, though a header such as config.h defines it.
+  void MacroDefined(const clang::Token &name, const clang::MacroDirective *directive) override {
+    const auto forced = host_.forced.find(name.getIdentifierInfo()->getName().str());
+    if (forced == host_.forced.end() || !text_.is_project(name.getLocation())) return;
+    const llvm::ArrayRef<clang::Token> body = directive->getMacroInfo()->tokens();
+    if (body.size() == 1 && preprocessor_.getSpelling(body.front()) == forced->second) return;
+    index_.overrode = true;
+    set_macro(name.getIdentifierInfo(), forced->second.empty() ? nullptr : number_macro(forced->second),
+              name.getLocation());
   }
 
 private:
@@ -88,6 +89,15 @@ private:
     clang::MacroInfo *own;
     clang::MacroInfo *host;
   };
+
+  /// Null undefines it.
+  void set_macro(clang::IdentifierInfo *name, clang::MacroInfo *macro, SourceLocation at) {
+    if (macro != nullptr)
+      preprocessor_.appendDefMacroDirective(name, macro, at);
+    else
+      preprocessor_.appendMacroDirective(
+          name, std::construct_at(preprocessor_.getPreprocessorAllocator().Allocate<clang::UndefMacroDirective>(), at));
+  }
 
   /// C's templates: a file that is included again with other macros has one text for several meanings.
   void note_repeated_text(SourceLocation use) {
@@ -147,6 +157,7 @@ private:
   Index &index_;
   SourceText &text_;
   std::vector<TypeMacroUse> &uses_;
+  ConfiguredMacros configured_;
   std::vector<Identity> identities_;
   llvm::DenseSet<clang::FileID> first_entries_;
   bool as_host_ = false;

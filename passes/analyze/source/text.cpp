@@ -29,21 +29,42 @@ FileId SourceText::add_file(clang::FileID id) {
   llvm::SmallString<256> absolute = entry->getName();
   sources_.getFileManager().makeAbsolutePath(absolute);
   const fs::path path = fs::weakly_canonical(absolute.str().str());
-  const fs::path relative = path.lexically_relative(index_.root);
-  const bool inside = *relative.begin() != "..";
-  if (!inside && id != sources_.getMainFileID()) return none;
+  if (*path.lexically_relative(index_->root).begin() == ".." && id != sources_.getMainFileID()) return none;
+  // Clang's copy of a CUDA source may differ in its blanks. A header that a patch adds is not on disk.
+  return index_->add_file(path, [&] { return fs::exists(path) ? read_file(path) : sources_.getBufferData(id).str(); });
+}
 
-  const auto [known, is_new] = index_.files.try_emplace(path.native(), index_.facts.files.size());
-  if (is_new) {
-    // Clang's copy of a CUDA source may differ in its blanks. A header that a patch adds is not on disk.
-    const std::string text = fs::exists(path) ? read_file(path) : sources_.getBufferData(id).str();
-    index_.tests_device |= llvm::StringRef(text).contains("__CUDA_ARCH__");
-    const fs::path own = index_.sources / relative;
-    index_.facts.files.push_back({.path = relative.string(),
-                                  .hash = hash_text(text),
-                                  .editable = inside && fs::is_regular_file(own) && read_file(own) == text});
+void SourceText::move_to(Index &shared) {
+  const Index &own = *std::exchange(index_, &shared);
+  std::vector<llvm::StringRef> paths(own.files.size());
+  for (const auto &entry : own.files) paths[entry.second] = entry.first();
+  std::vector<FileId> numbers;
+  for (const FileId id : own.facts.files.ids()) {
+    const auto [known, is_new] = shared.files.try_emplace(paths[id], shared.facts.files.size());
+    if (is_new) shared.facts.files.push_back(own.facts.files[id]);
+    shared.facts.files[known->second].editable &= own.facts.files[id].editable;
+    numbers.push_back(known->second);
   }
-  return known->second;
+  for (auto &[id, number] : files_)
+    if (number != none) number = numbers[number];
+  for (auto &[range, tokens] : skipped_branches_) {
+    range.file = numbers[range.file];
+    std::vector<Range> &known = shared.facts.files[range.file].skipped;
+    if (shared.configuration.empty() && !llvm::is_contained(known, range)) known.push_back(range);
+  }
+  shared.entered.clear();
+  for (const FileId id : own.entered) shared.entered.insert(numbers[id]);
+  shared.measured.clear();
+  shared.tests_device |= own.tests_device;
+  shared.gpu = own.gpu;
+  shared.overrode = own.overrode;
+}
+
+SourceLocation SourceText::start_of(FileId file) const {
+  clang::FileID first;
+  for (const auto &[id, number] : files_)
+    if (number == file && (first.isInvalid() || id < first)) first = id;
+  return sources_.getLocForStartOfFile(first);
 }
 
 bool SourceText::is_project(SourceLocation location) {
@@ -66,7 +87,7 @@ Place SourceText::place(SourceLocation location) {
 std::optional<Located> SourceText::bytes(SourceLocation start, unsigned length) {
   const auto [id, offset] = sources_.getDecomposedLoc(start);
   const FileId number = file(id);
-  if (number == none || !index_.facts.files[number].editable || frozen_.contains(start)) return std::nullopt;
+  if (number == none || !index_->facts.files[number].editable || frozen_.contains(start)) return std::nullopt;
   return Located{.range = {number, static_cast<int>(offset), static_cast<int>(offset + length)},
                  .start = start,
                  .text = sources_.getBufferData(id).substr(offset, length).str()};

@@ -24,10 +24,16 @@ struct Located {
 class SourceText {
 public:
   SourceText(Index &index, const clang::SourceManager &sources, const clang::LangOptions &language)
-      : index_(index), sources_(sources), language_(language) {}
+      : index_(&index), sources_(sources), language_(language) {}
+
+  /// Sources are parsed side by side, each with an index of its own. This adds what that has to the program's index,
+  /// which serves from then on.
+  void move_to(Index &shared);
 
   /// The file's number in the model, or `none` for a library's header.
   FileId file(clang::FileID id);
+  /// Where this translation unit first reads the file.
+  [[nodiscard]] clang::SourceLocation start_of(FileId file) const;
   bool is_project(clang::SourceLocation location);
   bool is_project(const clang::Decl *decl);
   Place place(clang::SourceLocation location);
@@ -47,7 +53,7 @@ public:
   /// The name of the library's macro that these tokens come from, also behind macros of the program. Empty if none.
   llvm::StringRef library_macro(clang::SourceRange tokens);
 
-  [[nodiscard]] Libraries &libraries() const { return index_.libraries; }
+  [[nodiscard]] Libraries &libraries() const { return index_->libraries; }
 
   /// Marks a token that a macro pastes or turns into a string.
   void freeze(clang::SourceLocation location) { frozen_.insert(sources_.getSpellingLoc(location)); }
@@ -71,7 +77,7 @@ private:
   FileId add_file(clang::FileID id);
   [[nodiscard]] bool is_whole_macro(clang::SourceLocation location) const;
 
-  Index &index_;
+  Index *index_;
   const clang::SourceManager &sources_;
   const clang::LangOptions &language_;
   llvm::DenseMap<clang::FileID, FileId> files_;

@@ -24,7 +24,7 @@ void find_untested_code(const Dataflow &flow, std::vector<Hazard> &hazards) {
   std::set<UnitId> listed;
   for (const NodeId n : model.nodes.ids()) {
     const Node &node = flow.node(n);
-    if (node.unit == none || node.instance == none || flow.count(n) > 0) continue;
+    if (node.unit == none || node.instance == none || node.unbuilt || flow.count(n) > 0) continue;
     // Moving or printing a narrowed value adds no error to it.
     const bool computes =
         node.parent != none && is_arithmetic(flow.node(node.parent).op) && flow.count(node.parent) == 0;

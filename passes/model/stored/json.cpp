@@ -118,6 +118,7 @@ void from_json(const json &in, Spelling &text) { text = {in.at(0), in.at(1)}; }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileCommand, directory, file, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, kind, flags, overrides, commands, name, failure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OtherConfigurations, named, ignored)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenOutside, name, reason, kind)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineFamily, names, stems, arguments, untyped, aligned, order, scope)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoleEntry, role, names, stems, position)
@@ -127,13 +128,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Messaging, prefix, collectives, point_to_poin
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, headers, link, types, handles, constants, routines, math, messages,
                                    roles, markers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, clang, clang_resources, commands, interface_files,
-                                   outside_symbols, libraries)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, skipped)
+                                   outside_symbols, libraries, others, configurations, jobs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, skipped, unread)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, op, original, memory, rigid, parent, unit, variable, compute, spelling,
-                                   instance, loop, place, name, role, exit, value)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, op, original, memory, rigid, unbuilt, parent, unit, variable, compute,
+                                   spelling, instance, loop, place, name, role, exit, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loop, place, last_line, parent, instance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, text, name_end, suits_template)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Function, name, place, last_line, instances, declarations, kernel, device)

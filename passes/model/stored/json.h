@@ -21,10 +21,16 @@ struct AnalysisRequest {
   std::string clang;   ///< The program of the Clang that the analyzer links.
   std::string clang_resources;
   std::vector<CompileCommand> commands;
-  std::vector<SeenOutside> interface_files; ///< By their paths from the root.
-  std::vector<SeenOutside> outside_symbols; ///< By their names to the linker.
-  std::vector<Library> libraries;           ///< Where two describe one routine, the first counts.
+  std::vector<SeenOutside> interface_files;  ///< By their paths from the root.
+  std::vector<SeenOutside> outside_symbols;  ///< By their names to the linker.
+  std::vector<Library> libraries;            ///< Where two describe one routine, the first counts.
+  std::optional<OtherConfigurations> others; ///< Unset if the model need only hold for `commands`.
+  std::vector<Configuration> configurations; ///< For the validator: those of the model that it is to check.
+  unsigned jobs = 1;                         ///< How many sources may be parsed at once.
 };
+
+/// Names a file to which the analyzer adds a line for each step that it begins.
+constexpr const char *analyzer_progress_variable = "MIXTUNE_ANALYZER_PROGRESS";
 
 std::string to_json(const Model &model);
 std::string to_json(const AnalysisRequest &request);

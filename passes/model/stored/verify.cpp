@@ -88,6 +88,10 @@ private:
       require(range.file == position_, "skipped");
       check(range, "skipped");
     }
+    for (const Range &range : file.unread) {
+      require(range.file == position_, "unread");
+      check(range, "unread");
+    }
   }
 
   void check(const Variable &variable) const {

@@ -9,7 +9,7 @@ namespace mixtune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KeptText, patched, original, size)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeclaredFile, path, original, patched, kept)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatchFault, command, path, line, effect)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PatchFault, configuration, command, path, line, effect)
 
 namespace {
 

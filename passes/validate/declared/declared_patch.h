@@ -23,12 +23,16 @@ using DeclaredPatch = std::vector<DeclaredFile>;
 DeclaredPatch declare_patch(const Model &model, std::span<const std::string> sources,
                             std::span<const ChangedFile> changes);
 
+/// Stands for the configuration that is built.
+constexpr int own_configuration = -1;
+
 /// Stands for the command of a fault that may take all sources to show.
 constexpr int every_command = -1;
 
 /// A difference that the patch did not declare.
 struct PatchFault {
-  int command = 0;  ///< The compile command that shows it, by its index in the request.
+  int configuration = own_configuration; ///< Or one of the request's, by its index.
+  int command = 0;                       ///< The compile command that shows it, by its index in the configuration.
   std::string path; ///< With `line`, a place in the original. For a library's code, the place that leads there.
   int line = 0;
   std::string effect; ///< Completes "the patch would ...".

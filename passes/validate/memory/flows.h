@@ -6,6 +6,7 @@
 
 #include <deque>
 #include <limits>
+#include <set>
 
 namespace mixtune::validate {
 
@@ -122,6 +123,7 @@ struct Body {
 
 struct Flows {
   std::map<std::string, Body> bodies;
+  std::set<std::string> inherited; ///< The bodies that come from another configuration, and give way to this one's.
   std::deque<Body> stand_ins;
   std::map<std::string, Cell> globals{{"", unchanged_cell}};
   std::map<View, int> view_numbers;

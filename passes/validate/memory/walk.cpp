@@ -30,7 +30,9 @@ void FlowWalk::add(const ValueDecl *before, const ValueDecl *after, const Twins 
   if (variable != nullptr && variable->hasDefinition() == VarDecl::DeclarationOnly &&
       variable->getAnyInitializer() == nullptr)
     return;
-  const auto [known, is_new] = flows_.bodies.try_emplace(body_name(before, after));
+  const std::string own_name = body_name(before, after);
+  if (flows_.inherited.erase(own_name) != 0) flows_.bodies.erase(own_name);
+  const auto [known, is_new] = flows_.bodies.try_emplace(own_name);
   if (!is_new) return;
   body_ = &known->second;
   twins_ = twins;

@@ -11,6 +11,7 @@ struct Outside {
   std::vector<SeenOutside> files; ///< As in AnalysisRequest.
   std::vector<SeenOutside> symbols;
   std::vector<std::string> warnings; ///< About code that could not be looked into.
+  std::optional<OtherConfigurations> others;
 };
 
 /// `root` is the tree that the steps ran in.

@@ -31,7 +31,8 @@ void add_skipped_uses(Outcome &outcome) {
   if (uses.size() > most_listed)
     list += fmt::format(" and {} more, which 'mixtune apply' lists", uses.size() - most_listed);
   outcome.warnings.push_back(
-      {"changed names also occur in #if branches that this build skips, where the patch was not checked: " + list});
+      {"changed names also occur in other configurations that cannot be parsed here, where the patch was not checked: " +
+       list});
 }
 
 void add_winner(const Confirmation &winner, Outcome &outcome) {

@@ -94,7 +94,7 @@ void finish(Scope &scope, NodeId root, const Expr *statement) {
   add_load_sites(scope, root);
   add_probes(scope, root, statement);
   if (scope.function == none || !scope.owns_text() || scope.statement == Statement::atomic ||
-      scope.pass == Pass::device || scope.node(root).role == Role::equality ||
+      scope.pass == Pass::again || scope.node(root).role == Role::equality ||
       !has_op(scope, root, {Op::load, Op::fixed, Op::integer}) ||
       !has_op(scope, root, {Op::add, Op::multiply, Op::divide, Op::sqrt, Op::math}))
     return;

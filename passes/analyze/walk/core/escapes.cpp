@@ -102,6 +102,7 @@ void note_symbol(Scope &scope, const DeclaratorDecl *decl, bool defined) {
   ASTNameGenerator mangler(scope.unit.ast);
   symbol.names = isa<CXXConstructorDecl, CXXDestructorDecl>(decl) ? mangler.getAllManglings(decl)
                                                                   : std::vector{mangler.getName(decl)};
+  symbol.configuration = scope.unit.index.configuration;
   symbol.external = decl->isExternallyVisible();
   scope.facts().symbols.push_back(std::move(symbol));
 }

@@ -27,7 +27,7 @@ SlotId Scope::shared_slot(const shared::Key &key, SlotKind kind, Format format) 
 
 void Scope::list(SlotId slot, Variable variable, SourceLocation at) const {
   variable.place = place(at);
-  if (variable.place.file == none) return;
+  if (variable.place.file == none || !unit.index.configuration.empty()) return;
   VariableId &entry = facts().slots[slot].variable;
   if (entry == none) entry = facts().variables.add({});
   const bool outside = variable.kind == VariableKind::global || variable.kind == VariableKind::field;
@@ -40,12 +40,14 @@ SlotId Scope::tie(SlotId to, SlotId from, TieReason reason) const {
 }
 
 void Scope::pin(SlotId slot, const std::string &reason, SourceLocation at, PinKind pin_kind) const {
-  if (slot != none && kind(slot) != SlotKind::count) body().pins.push_back({slot, {reason, place(at), pin_kind}});
+  if (slot != none && kind(slot) != SlotKind::count)
+    body().pins.push_back({slot, in_configuration({reason, place(at), pin_kind}, unit.index.configuration)});
 }
 
 void Scope::pin(SlotId slot, const std::string &reason, SourceLocation at, const std::string &remedy) const {
   if (slot != none && kind(slot) != SlotKind::count)
-    body().pins.push_back({slot, {reason, place(at), PinKind::necessary, remedy}});
+    body().pins.push_back(
+        {slot, in_configuration({reason, place(at), PinKind::necessary, remedy}, unit.index.configuration)});
 }
 
 void Scope::note_address(SlotId slot, AddressUse use) const {

@@ -40,10 +40,11 @@ struct TranslationUnit {
   llvm::DenseMap<SourceLocation, AliasId> macro_aliases; ///< By the place where the macro's name is written.
   /// The same for macros that are casts, whose name gives way to the whole cast. Empty where that cannot be edited.
   std::map<SourceLocation, std::optional<Leaf>> cast_macros;
-  std::map<Range, bool> argument_roles;            ///< Whether a macro's argument is read, or used as a place.
-  llvm::DenseSet<SourceLocation> followed;         ///< Where the names and sizeofs stand that the walk has met.
-  llvm::DenseSet<const Expr *> attribute_names;    ///< The strings that stand in the calls that they are for.
-  llvm::DenseSet<const clang::Decl *> declared;    ///< The variables whose types it has found the text of.
+  std::map<Range, bool> argument_roles;         ///< Whether a macro's argument is read, or used as a place.
+  llvm::DenseSet<SourceLocation> followed;      ///< Where the names and sizeofs stand that the walk has met.
+  llvm::DenseSet<const Expr *> attribute_names; ///< The strings that stand in the calls that they are for.
+  llvm::DenseSet<const clang::Decl *> declared; ///< The variables whose types it has found the text of.
+  llvm::DenseMap<const clang::Type *, std::size_t> type_hashes;
   llvm::DenseSet<const clang::Decl *> passed_over; ///< What it left alone, or walked in an earlier translation unit.
 };
 
@@ -78,8 +79,8 @@ enum class TypeFrom : std::uint8_t {
   arguments, ///< A class template's arguments are deduced from the values being walked.
 };
 
-/// A function with a branch for the device is walked a second time, and then has its compute formats already.
-enum class Pass : std::uint8_t { first, device };
+/// A function is walked again for a device or for another configuration, and then has its compute formats already.
+enum class Pass : std::uint8_t { first, again };
 
 /// The innermost loop.
 struct EnclosingLoop {
@@ -101,7 +102,7 @@ public:
   SlotId self;                           ///< In a template: the slot of its floating-point arguments.
   std::string type_parameter;            ///< In a template: the name that stands for float or double.
   TextUse text_use = TextUse::one_function;
-  Pass pass = Pass::first;
+  Pass pass = unit.index.configuration.empty() ? Pass::first : Pass::again;
   Statement statement = Statement::ordinary;
   TypeFrom type_from = TypeFrom::elements;
   EnclosingLoop loop;
@@ -134,7 +135,7 @@ public:
   [[nodiscard]] SlotId fresh(const Expr *expr) const { return fresh(shape(expr->getType()), expr->getExprLoc()); }
   /// A slot that the whole program shares under a name.
   [[nodiscard]] SlotId shared_slot(const shared::Key &key, SlotKind kind, Format format) const;
-  /// Shows the slot to users.
+  /// Shows the slot to users. What only another configuration declares is not shown, and changes only through ties.
   void list(SlotId slot, Variable variable, SourceLocation at) const;
 
   /// Ties two slots, either of which may be `none`, and gives the first that is not.

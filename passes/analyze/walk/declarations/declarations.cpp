@@ -1,5 +1,7 @@
 #include "passes/analyze/walk/declarations/declarations.h"
 
+#include "passes/analyze/walk/configurations/names.h"
+#include "passes/analyze/walk/configurations/versions.h"
 #include "passes/analyze/walk/core/escapes.h"
 #include "passes/analyze/walk/core/initializers.h"
 #include "passes/analyze/walk/core/packing.h"
@@ -57,8 +59,15 @@ SlotId make_slot(Scope &scope, const ValueDecl *decl) {
 
   const FunctionDecl *owner = owner_of(decl);
   const Scope home(scope.unit, owner == nullptr ? none : function_id(scope.unit, owner));
+  const shared::Written text{isa<FieldDecl>(decl) ? BodyId() : scope.function, scope.place(decl->getLocation()),
+                             plain_name(decl).str(), shape.format};
+  const bool is_found_by_text = scope.unit.index.compares_versions && kind == SlotKind::number &&
+                                text.place.file != none && (!key || isa<FieldDecl>(decl));
+  if (is_found_by_text && !scope.unit.index.configuration.empty() && scope.unit.index.slots.contains(text))
+    return scope.unit.index.slots[text];
   const SlotId slot = home.add_slot(kind, shape.format, home.function);
   if (key) scope.unit.index.slots[*key] = slot;
+  if (is_found_by_text) scope.unit.index.slots.try_emplace(text, slot);
   scope.facts().slots[slot].indirect = !type->getPointeeType().isNull() && element_type(type)->isPointerType();
   if (shape.problem != nullptr) home.pin(slot, shape.problem, decl->getLocation());
   if (shape.complex) home.body().unpacked.push_back(slot);
@@ -209,6 +218,7 @@ void apply_marks(Scope &scope, const Decl *decl, SlotId slot) {
 
 void declare(Scope &scope, const DeclaratorDecl *decl, Declarator &previous, bool may_split) {
   scope.unit.declared.insert(decl);
+  note_variable_name(scope, decl);
   if (!scope.shape(decl->getType()).has_numbers()) return;
   const Setting<SourceLocation> here(scope.here, decl->getLocation());
   const SlotId slot = slot_of(scope, decl);
@@ -247,7 +257,9 @@ void walk_outside(TranslationUnit &unit, const DeclaratorDecl *decl, Declarator 
     scope.text_use = TextUse::formats;
   scope.here = decl->getLocation();
   // A member whose type is a template parameter has the format of each object that it is used through.
-  if (!unit.index.first_time(Walked::declaration, scope.place(decl->getLocation()), key_of(unit, decl)) ||
+  const std::string key = key_of(unit, decl);
+  if (!is_new_version(unit, decl, key,
+                      unit.index.first_time(Walked::declaration, scope.place(decl->getLocation()), key)) ||
       (scope.is_template() && spell(scope, decl->getTypeSourceInfo()).self)) {
     unit.passed_over.insert(decl);
     return;

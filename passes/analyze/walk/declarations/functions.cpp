@@ -1,5 +1,7 @@
 #include "passes/analyze/walk/declarations/functions.h"
 
+#include "passes/analyze/walk/configurations/names.h"
+#include "passes/analyze/walk/configurations/versions.h"
 #include "passes/analyze/walk/core/escapes.h"
 #include "passes/analyze/walk/core/initializers.h"
 #include "passes/analyze/walk/core/packing.h"
@@ -31,6 +33,7 @@ void bind_signature_part(Scope &scope, const FunctionDecl *decl, const ValueDecl
                          llvm::function_ref<TypeLoc(const FunctionDecl *)> type_in) {
   const SlotId slot = slot_of(scope, part);
   scope.unit.declared.insert(part);
+  if (part != decl && decl->doesThisDeclarationHaveABody()) note_variable_name(scope, part);
   if (slot == none || scope.kind(slot) != SlotKind::number) return;
   const TypeLoc type = type_in(decl);
   Spelled spelled{.problem = "its function is declared through a typedef"};
@@ -129,11 +132,19 @@ void describe_function(Scope &scope, const FunctionDecl *decl, bool in_list) {
   if (scope.self != none) exposed.push_back(scope.self);
 
   FunctionFacts &facts = scope.facts().functions[scope.function];
+  if (!scope.unit.index.configuration.empty()) llvm::append_range(exposed, facts.exposed);
   facts.exposed = std::move(exposed);
   facts.opaque = opaque;
   facts.templated = scope.is_template();
   facts.clonable &= text.has_value() && (buffers || opaque || takes_only_numbers(decl));
-  if (text) facts.function.declarations.push_back(*text);
+  std::vector<Declaration> &declarations = facts.function.declarations;
+  if (text) {
+    const auto known = std::ranges::find(declarations, text->text, &Declaration::text);
+    if (known == declarations.end())
+      declarations.push_back(*text);
+    else
+      known->suits_template &= text->suits_template;
+  }
   if (const std::optional<Located> written = scope.unit.text.range(decl->getSourceRange());
       written && !decl->doesThisDeclarationHaveABody())
     facts.prototypes.push_back(written->range);
@@ -158,6 +169,31 @@ void walk_member_initializers(Scope &scope, const CXXConstructorDecl *constructo
       bind(scope, spelled, slot, initializer->getSourceLocation());
     initialize(scope, type->getType(), slot, initializer->getInit(), Fit::converts);
   }
+}
+
+/// A function with a branch for the device is walked once more for each architecture.
+bool is_first_walk(Scope &scope, const FunctionDecl *decl) {
+  Index &index = scope.unit.index;
+  const Place file{scope.place(decl->getLocation()).file};
+  const std::string key = std::to_string(scope.function);
+  if (index.first_time(Walked::body, file, key)) return true;
+  scope.pass = Pass::again;
+  const std::optional<Located> text =
+      scope.unit.ast.getLangOpts().CUDAIsDevice ? scope.unit.text.range(decl->getSourceRange()) : std::nullopt;
+  return text && StringRef(text->text).contains("__CUDA_ARCH__") &&
+         index.first_time(Walked::device_body, file, key + "@" + std::to_string(index.gpu));
+}
+
+/// What was proved about the build's version must hold for this one too.
+void offer_copies(Scope &scope, const FunctionDecl *decl, bool in_list) {
+  const bool is_other = !scope.unit.index.configuration.empty();
+  std::optional<CopyOffer> built;
+  if (is_other) built = std::exchange(scope.facts().functions[scope.function].offer, std::nullopt);
+  if (is_other && !built) return;
+  if (const std::optional<Declaration> text = in_list ? std::nullopt : copyable_text(scope, decl))
+    offer_working_copies(scope, decl, *text);
+  std::optional<CopyOffer> &offer = scope.facts().functions[scope.function].offer;
+  if (is_other) offer = offer && is_same_offer(*built, *offer) ? built : std::nullopt;
 }
 
 } // namespace
@@ -197,17 +233,15 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   const Place place = scope.place(decl->getLocation());
   const bool in_list =
       previous.decl != nullptr && previous.decl->getBeginLoc() == decl->getBeginLoc() && !scope.is_template();
-  bool walks_body = decl->doesThisDeclarationHaveABody() && decl->getBody() != nullptr;
   const std::string key = std::to_string(scope.function);
-  if (walks_body && !unit.index.first_time(Walked::body, {place.file}, key)) {
-    // A function with a branch for the device is walked once more for each architecture.
-    const std::optional<Located> text =
-        unit.ast.getLangOpts().CUDAIsDevice ? unit.text.range(decl->getSourceRange()) : std::nullopt;
-    walks_body = text && StringRef(text->text).contains("__CUDA_ARCH__") &&
-                 unit.index.first_time(Walked::device_body, {place.file}, key + "@" + std::to_string(unit.index.gpu));
-    scope.pass = Pass::device;
-  }
-  if (unit.index.first_time(Walked::signature, place, key)) {
+  const bool has_body = decl->doesThisDeclarationHaveABody() && decl->getBody() != nullptr;
+  const bool is_other = !unit.index.configuration.empty();
+  const bool is_first = unit.index.first_time(Walked::signature, place, key);
+  const bool is_new = is_new_version(unit, decl, key, is_first);
+  bool walks_body = has_body && is_new;
+  if (has_body && !is_other) walks_body = is_first_walk(scope, decl);
+  if (is_new) {
+    if (is_first) note_function_name(scope, decl);
     declare_signature(scope, decl);
     tie_specialization(scope, decl);
     pin_fixed_signature(scope, decl);
@@ -225,11 +259,13 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   if (!walks_body) return;
 
   FunctionFacts &facts = scope.facts().functions[scope.function];
-  facts.defined = true;
-  facts.function.place = place;
-  facts.function.kernel = decl->hasAttr<CUDAGlobalAttr>();
-  facts.function.device = facts.function.kernel || decl->hasAttr<CUDADeviceAttr>();
-  facts.function.last_line = scope.place(decl->getEndLoc()).line;
+  if (!is_other || !facts.defined) {
+    facts.function.place = place;
+    facts.function.kernel = decl->hasAttr<CUDAGlobalAttr>();
+    facts.function.device = facts.function.kernel || decl->hasAttr<CUDADeviceAttr>();
+    facts.function.last_line = scope.place(decl->getEndLoc()).line;
+  }
+  facts.defined = !facts.external;
   if (decl->isMain()) add_start_probe(scope, decl);
   if (decl->isDefaulted() || wraps_math(scope, decl) || is_fields_guard(decl))
     return void(unit.passed_over.insert(decl));
@@ -240,8 +276,7 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   if (scope.text_use == TextUse::formats) scope.type_parameter = number_parameter(decl);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(decl)) walk_member_initializers(scope, constructor);
   walk(scope, decl->getBody());
-  if (const std::optional<Declaration> text = in_list ? std::nullopt : copyable_text(scope, decl))
-    offer_working_copies(scope, decl, *text);
+  offer_copies(scope, decl, in_list);
 }
 
 std::vector<const FunctionDecl *> call_operators(const CXXRecordDecl *type) {

@@ -1,0 +1,30 @@
+// Judges text that has not been parsed by the names in it.
+#pragma once
+
+#include "passes/analyze/configurations/macro_table.h"
+
+namespace mixtune::analyze {
+
+struct Mention {
+  int line = 0;
+  std::vector<SlotId> slots; ///< Those whose format this use could depend on. A harmless use has none.
+  AliasId alias;
+};
+
+class Mentions {
+public:
+  Mentions(const Index &index, const MacroTable &macros);
+
+  /// Whether the text names anything whose format a patch could change.
+  [[nodiscard]] bool any(const Passage &passage) const;
+  [[nodiscard]] std::vector<Mention> all(const Passage &passage) const;
+
+private:
+  class Scan;
+
+  const Index &index_;
+  const MacroTable &macros_;
+  std::multimap<std::string, AliasId, std::less<>> aliases_;
+};
+
+} // namespace mixtune::analyze
