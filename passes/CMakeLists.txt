@@ -11,7 +11,7 @@ add_subdirectory(profile)
 mixtune_embed(mixtune16 ${PROJECT_SOURCE_DIR}/runtime/mixtune16.h)
 mixtune_embed(probes ${PROJECT_SOURCE_DIR}/runtime/probes.h)
 mixtune_library(mixtune_rewrite rewrite rewrite/plan rewrite/probing rewrite/render)
-target_link_libraries(mixtune_rewrite PUBLIC mixtune_model PRIVATE PkgConfig::git2)
+target_link_libraries(mixtune_rewrite PUBLIC mixtune_model PRIVATE PkgConfig::git2 PkgConfig::re2)
 
 mixtune_library(mixtune_declared_patch validate/declared)
 target_link_libraries(mixtune_declared_patch PUBLIC mixtune_model PRIVATE nlohmann_json::nlohmann_json)

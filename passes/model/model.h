@@ -27,6 +27,7 @@ struct SourceFile {
   std::string path;           ///< Relative to the project's root.
   std::string hash;           ///< hash_text() of its bytes.
   bool editable = true;       ///< False for generated files and for files outside the root.
+  bool shared = false;        ///< Several sources include it, in this configuration or another.
   std::vector<Range> skipped; ///< The #if branches that the build does not take.
   std::vector<Range> unread;  ///< Text of other configurations that uses the program's numbers, and was not parsed.
 };

@@ -1,6 +1,7 @@
 #include "passes/rewrite/rewrite.h"
 
 #include "passes/rewrite/plan/remarks.h"
+#include "passes/rewrite/plan/shared_types.h"
 #include "passes/rewrite/render/render.h"
 
 namespace mixtune {
@@ -9,6 +10,8 @@ std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string
                                  const PatchStyle &style) {
   const Choice choice = choose(model, vector);
   Plan plan = make_plan(model, sources, choice, style.switch_macro.empty());
+  // A switch has names of its own.
+  if (style.switch_macro.empty()) name_shared_types(model, sources, plan);
   plan_remarks(model, sources, choice.formats, choose_remarks(model, sources, choice.formats, style.wide_reasons),
                plan);
   return render(model, sources, plan, style.switch_macro);

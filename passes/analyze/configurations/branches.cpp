@@ -11,7 +11,12 @@ const LexedFile &Branches::lexed(const std::filesystem::path &path) {
 }
 
 void Branches::add(const Reading &reading, const ParsedSource &parsed) {
-  for (const FileId file : index_.entered) add_file(file, reading, parsed);
+  const clang::SourceManager &sources = parsed.ast.getSourceManager();
+  const FileId source = parsed.text.file(sources.getMainFileID());
+  for (const FileId file : index_.entered) {
+    index_.facts.files[file].shared |= first_readers_.try_emplace(file, source).first->second != source;
+    add_file(file, reading, parsed);
+  }
   if (reading.switches.empty())
     traits_.try_emplace(reading.source,
                         SourceTraits{index_.entered, index_.measured, !parsed.preprocessor.isMacroDefined("NDEBUG"),

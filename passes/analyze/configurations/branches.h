@@ -32,7 +32,7 @@ struct SourceTraits {
 
 class Branches {
 public:
-  explicit Branches(const Index &index) : index_(index) {}
+  explicit Branches(Index &index) : index_(index) {}
 
   /// Call it after the walk, if there is one.
   void add(const Reading &reading, const ParsedSource &parsed);
@@ -51,8 +51,9 @@ public:
 private:
   void add_file(FileId file, const Reading &reading, const ParsedSource &parsed);
 
-  const Index &index_;
+  Index &index_;
   std::map<std::string, std::unique_ptr<LexedFile>> lexed_;
+  std::map<FileId, FileId> first_readers_;
   std::set<std::pair<FileId, int>> taken_;
   std::set<std::pair<FileId, int>> listed_;
   std::vector<SkippedArm> skipped_;

@@ -222,6 +222,10 @@ private:
 } // namespace
 
 bool is_dead(const Arm &arm) {
+  const Test &own = arm.tests.back();
+  if (own.directive == "ifndef" && own.condition.size() == 1 && arm.text.size() > 3 && arm.text[1].text() == "define" &&
+      arm.text[2].text() == own.condition.front().text() && arm.text[3].starts_line)
+    return true;
   const Definitions unknown = [](const std::string &) { return std::optional(Terms()); };
   return llvm::any_of(arm.tests, [&](const Test &test) {
     const Terms terms = terms_of(test);

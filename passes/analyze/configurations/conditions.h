@@ -12,7 +12,8 @@ namespace mixtune::analyze {
 /// By macro: the flag that sets it.
 using Switches = std::map<std::string, std::string>;
 
-/// Whether no macro could select the arm, as under `#if 0`.
+/// Whether no macro could select the arm, as under `#if 0`, or whether it is a guard that only keeps its text from
+/// being read twice.
 bool is_dead(const Arm &arm);
 
 /// The macros are taken as they were at `location`. Nothing if no two of them select the arm.

@@ -71,8 +71,16 @@ public:
     return false;
   }
 
-  [[nodiscard]] bool declares_function() const {
-    return word(end_) == "{" || (is_operand(begin_ - 1) && word(begin_ - 1) != ")");
+  [[nodiscard]] bool has_body() const { return word(end_) == "{"; }
+  [[nodiscard]] bool is_called() const { return word(name_ + 1) == "("; }
+
+  /// Whether a type stands before it, at the start of a statement or of a parameter.
+  [[nodiscard]] bool is_declared() const {
+    std::size_t type = begin_ - 1;
+    while (is_among(word(type), {"*", "&"})) --type;
+    if (type >= words_.size() || !words_[type].is_name() || !is_operand(type) || word(type) == "new") return false;
+    return type == begin_ - 1 || is_among(word(type - 1), {"", ";", "{", "}", "const"}) ||
+           is_among(word(type), {"float", "double", "int", "char"});
   }
 
 private:
@@ -153,9 +161,12 @@ private:
     for (const Named &local : locals)
       if (!use.is_member() && local.first_line <= line && line <= local.last_line) add(local, use, line);
     if (found.size() > before) return;
+    if (use.is_declared() && !use.is_called()) own_names_.insert(name);
+    const bool is_hidden = !use.is_member() && own_names_.contains(name);
     for (const Named &other : others)
-      if (other.kind == NameKind::function ||
-          (other.kind == NameKind::field ? use.is_member() || other.in_class : !use.is_member()))
+      if (other.kind == NameKind::function ? use.is_called() || !is_hidden
+          : other.kind == NameKind::field  ? use.is_member() || (other.in_class && !is_hidden)
+                                           : !use.is_member())
         add(other, use, line);
   }
 
@@ -170,7 +181,7 @@ private:
     Mention mention{.line = line};
     if (named.kind == NameKind::function) {
       mention.slots = named.buffers;
-      if (use.declares_function()) llvm::append_range(mention.slots, named.values);
+      if (!use.is_called() || use.is_declared() || use.has_body()) llvm::append_range(mention.slots, named.values);
     } else if (named.record != none) {
       if (use.leads_on() || !use.is_measured()) return;
       if (!use.sizes_allocation()) mention.slots = index_.facts.records[named.record].fields;
@@ -187,6 +198,7 @@ private:
   FileId file_;
   bool only_first_;
   llvm::StringSet<> expanded_;
+  llvm::StringSet<> own_names_; ///< The variables that the text declares itself.
 };
 
 Mentions::Mentions(const Index &index, const MacroTable &macros) : index_(index), macros_(macros) {

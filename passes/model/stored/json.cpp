@@ -129,7 +129,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, headers, link, types, handles,
                                    roles, markers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, clang, clang_resources, commands, interface_files,
                                    outside_symbols, libraries, others, configurations, jobs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, skipped, unread)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, shared, skipped, unread)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable)

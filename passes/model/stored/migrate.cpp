@@ -32,6 +32,7 @@ void from_format_2(std::string_view /*list*/, json & /*record*/) {}
 /// forms, which takes the whole list: see text_sites.h.
 void from_format_3(std::string_view list, json &record) {
   if (list == "files") record["unread"] = json(record.at("skipped"));
+  if (list == "files") record["shared"] = false;
   if (list == "nodes") record["unbuilt"] = false;
   if (list == "functions")
     for (json &declaration : record.at("declarations")) declaration["suits_template"] = false;

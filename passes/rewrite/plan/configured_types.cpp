@@ -75,6 +75,11 @@ ConfiguredTypes::ConfiguredTypes(const Model &model, std::span<const std::string
   for (const Site &site : model.sites)
     if (const auto unit = id_in<UnitId>(site.subject); unit != none && contains(site.alias()))
       units_[unit] = aliases_[site.alias()];
+  // In `real a, b;` the type's name is the site of the first alone.
+  for (const Site &site : model.sites)
+    if (const auto unit = id_in<UnitId>(site.subject);
+        site.is<site::Comma>() && unit != none && contains(id_in<UnitId>(site.other)))
+      units_[unit] = units_[id_in<UnitId>(site.other)];
   find_nodes(model);
 }
 

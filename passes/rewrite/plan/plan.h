@@ -37,6 +37,13 @@ struct AliasTwin {
   bool operator==(const AliasTwin &) const = default;
 };
 
+/// Declares the name that a header gives to its narrowed numbers.
+struct DeclareSharedType {
+  bool with_mpi = false;
+
+  bool operator==(const DeclareSharedType &) const = default;
+};
+
 /// Puts a type in place of `auto`.
 struct SpellOut {
   ValueType type;
@@ -199,10 +206,11 @@ struct SkipCopy {
 } // namespace edit
 
 using EditForm =
-    std::variant<edit::Retype, edit::AliasTwin, edit::SpellOut, edit::Split, edit::Literal, edit::GenericConstant,
-                 edit::Cast, edit::Twin, edit::DeclareTwin, edit::CallClone, edit::CallTemplate, edit::ScanConversion,
-                 edit::ConvertFile, edit::ConvertCopy, edit::KeepSize, edit::KeepRecordSize, edit::AlignSize,
-                 edit::RoundUpSize, edit::Unpack, edit::Pack, edit::Update, edit::Unconvert, edit::SkipCopy>;
+    std::variant<edit::Retype, edit::AliasTwin, edit::DeclareSharedType, edit::SpellOut, edit::Split, edit::Literal,
+                 edit::GenericConstant, edit::Cast, edit::Twin, edit::DeclareTwin, edit::CallClone, edit::CallTemplate,
+                 edit::ScanConversion, edit::ConvertFile, edit::ConvertCopy, edit::KeepSize, edit::KeepRecordSize,
+                 edit::AlignSize, edit::RoundUpSize, edit::Unpack, edit::Pack, edit::Update, edit::Unconvert,
+                 edit::SkipCopy>;
 
 /// A change to one type, name or expression.
 struct Edit {

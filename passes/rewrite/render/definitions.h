@@ -1,4 +1,5 @@
-// The definitions that a patch brings along. Each stands once in a file, before its first use.
+// The definitions that a patch brings along. Each stands before its first use in a file, and again after the
+// end of an #if branch that holds it.
 #pragma once
 
 #include "passes/rewrite/render/wording.h"
@@ -8,7 +9,8 @@ namespace mixtune {
 struct Definition {
   std::string name;
   std::string text;
-  bool only_tuned = true; ///< Only the tuned program uses it, as opposed to both states of a switch.
+  bool only_tuned = true;     ///< Only the tuned program uses it, as opposed to both states of a switch.
+  bool may_be_unused = false; ///< Only another configuration calls it.
 };
 
 class Definitions {

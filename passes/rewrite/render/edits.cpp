@@ -1,10 +1,12 @@
 #include "passes/rewrite/render/edits.h"
 
+#include "passes/rewrite/plan/shared_types.h"
 #include "passes/rewrite/render/helpers.h"
 #include "passes/rewrite/render/stored_records.h"
 #include "passes/rewrite/source_text.h"
 #include "passes/rewrite/words.h"
 
+#include <algorithm>
 #include <array>
 #include <fmt/format.h>
 
@@ -21,7 +23,11 @@ public:
       : model_(model), sources_(sources), wording_(wording), needs_(needs) {}
 
   std::vector<TextEdit> run(std::span<const Edit> edits) && {
-    for (const Edit &edit : edits) std::visit([&](const auto &form) { write(edit.range, form); }, edit.form);
+    for (const Edit &edit : edits) {
+      is_skipped_ = std::ranges::any_of(model_.files[edit.range.file].skipped,
+                                        [&](const Range &branch) { return branch.contains(edit.range); });
+      std::visit([&](const auto &form) { write(edit.range, form); }, edit.form);
+    }
     return std::move(written_);
   }
 
@@ -44,6 +50,7 @@ private:
 
   std::string define(const Range &place, Definition definition) {
     std::string name = definition.name;
+    definition.may_be_unused = is_skipped_;
     needs_.definitions.add(place, std::move(definition));
     return name;
   }
@@ -73,6 +80,11 @@ private:
     written_.push_back({{range.file, at, at},
                         fmt::format("{}{}{}", newline_of(source), indent_at(source, range.begin),
                                     wording_.type(range, alias.twin, twin.type.format, original))});
+  }
+
+  void write(const Range &range, const edit::DeclareSharedType &declared) {
+    const std::string datatype = declared.with_mpi ? fmt::format("#define {} MPI_FLOAT\n", shared_datatype) : "";
+    needs_.definitions.add(range, {shared_type_guard, fmt::format("typedef float {};\n{}", shared_type, datatype)});
   }
 
   void write(const Range &range, const edit::SpellOut &deduced) {
@@ -212,6 +224,7 @@ private:
   std::span<const std::string> sources_;
   Wording &wording_;
   Needs &needs_;
+  bool is_skipped_ = false; ///< The edit being written is in a branch that the build skips.
   std::vector<TextEdit> written_;
 };
 
