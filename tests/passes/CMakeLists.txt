@@ -4,6 +4,8 @@ if(MIXTUNE_WITH_CLANG)
                                    generated_code_test.cpp switch_test.cpp
                LIBRARIES mixtune_build PkgConfig::re2)
   add_dependencies(passes_test mixtune mixtune-analyze)
+  mixtune_test(configurations_test SOURCES configurations_test.cpp LIBRARIES mixtune_build)
+  add_dependencies(configurations_test mixtune-analyze)
   mixtune_test(validate_test SOURCES validate_test.cpp LIBRARIES mixtune_build)
   add_dependencies(validate_test mixtune-analyze)
   mixtune_test(emulation_test SOURCES emulation_test.cpp probes_test.cpp LIBRARIES mixtune_ga mixtune_profile mixtune_build)

@@ -281,23 +281,6 @@ TEST(UnanalysedCode, KeepsWhatItCanName) {
   EXPECT_THAT(pin_in_c("#include <dlfcn.h>\ndouble x; void *f(char *name) { return dlsym(0, name); }"),
               HasSubstr("dlsym"));
   EXPECT_THAT(pin_in_c("extern struct { double x; } block_;"), HasSubstr("defined outside"));
-  for (const char *use : {"save(&x[0])", "n = sizeof(*x)", "fwrite(x, 8, n, stdout)", "MPI_Send((void *)x, n)"})
-    EXPECT_THAT(pin_in_c(fmt::format("void f(double *x, int n) {{\n#if 0\n{};\n#endif\n}}", use)), HasSubstr("#if"))
-        << use;
-  EXPECT_EQ(
-      pin_in_c(
-          "void f(double *x, int n) {\n#if 0\nshow(x[0], n & x[1]); free(x);\n#endif\n}\nvoid g(int x) {\n#if 0\nsave(&x);\n#endif\n}"),
-      "");
-}
-
-TEST(UnanalysedCode, MayAllocateAStructButNotStoreIt) {
-  const auto skipped = [](const char *use) {
-    return pin_in_c(
-        fmt::format("struct P {{ double x; }};\nvoid f(struct P *p, int n) {{\n#if 0\n{};\n#endif\n}}", use));
-  };
-  EXPECT_EQ(skipped("p = _mm_malloc(n * sizeof(*p), 64)"), "");
-  for (const char *use : {"write(1, p, n * sizeof *p)", "lseek(1, n * sizeof *p, 0)", "type_create(sizeof *p)"})
-    EXPECT_THAT(skipped(use), HasSubstr("#if")) << use;
 }
 
 TEST(UnanalysedCode, AHeaderOutsideTheProjectIsALibrarys) {

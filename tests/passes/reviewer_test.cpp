@@ -41,7 +41,7 @@ TEST(Templates, AreNotMadeWhereTheyMightNotBuildOrMeanTheSame) {
   EXPECT_THAT(patch_of(plain, "a.cpp", {.switch_macro = "WIDE"}), HasSubstr("scale_fp32(b"));
   for (const std::string &source :
        {"#include <cmath>\n" + scale("v[i] = exp(v[i]);") + callers, "extern \"C\" {\n" + plain + "}\n",
-        "[[gnu::hot]]\n" + plain, plain + "#ifdef TEST\nvoid test() { scale(0, 0); }\n#endif\n",
+        "[[gnu::hot]]\n" + plain, plain + "#if 0\nvoid test() { scale(0, 0); }\n#endif\n",
         "void scale(int *, int);\n" + plain})
     EXPECT_THAT(patch_of(source), Not(HasSubstr("template"))) << source;
 }

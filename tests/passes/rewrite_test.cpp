@@ -141,8 +141,8 @@ TEST(Rewrite, TextFormatsFollow) {
   c("#include <stdio.h>\nvoid f([[double=>float]] a, double b) { scanf(\"%[[lf=>f]] %lf\", &a, &b); }", {"a"});
 }
 
-TEST(Rewrite, TheBranchOfTheUsersCompilerIsTheOneEdited) {
-  c("#ifdef __clang__\ndouble a;\n#else\n[[double=>float]] a;\n#endif\n");
+TEST(Rewrite, TheBranchOfTheUsersCompilerIsTheOneTuned) {
+  c("#ifdef __clang__\ndouble a;\n#else\n[[double=>float]] b;\n#endif\n");
 }
 
 TEST(Rewrite, SixteenBitsConvertAtEachAccess) {

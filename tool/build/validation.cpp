@@ -1,11 +1,14 @@
 #include "tool/build/validation.h"
 
+#include "passes/model/weights.h"
+#include "passes/rewrite/words.h"
 #include "support/error.h"
 #include "tool/build/analyzer.h"
 #include "tool/build/bisection.h"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <sstream>
 
 namespace mixtune {
 namespace {
@@ -52,17 +55,38 @@ Readings readings_for(Readings all, const PatchFault &fault) {
   return all;
 }
 
+/// The vector's changes to what the fault's line names, which most often include its cause.
+Vector changes_on_line(const Project &project, const Vector &vector, const PatchFault &fault) {
+  const Model &model = project.model();
+  Vector part = original_vector(model);
+  const auto take = [&](UnitId unit) { part[leader(model, unit)] = vector[leader(model, unit)]; };
+  const auto file = std::ranges::find(model.files, fault.path, &SourceFile::path);
+  if (file == model.files.end()) return part;
+  std::istringstream lines(project.sources()[file - model.files.begin()]);
+  std::string line;
+  for (int number = 0; number < fault.line; ++number) std::getline(lines, line);
+  for (const Variable &variable : model.variables)
+    if (find_word(line, variable.name) != npos) take(variable.unit);
+  for (const Node &node : model.nodes)
+    if (node.unit != none && node.place.file == FileId(file - model.files.begin()) && node.place.line == fault.line)
+      take(node.unit);
+  return part;
+}
+
 /// Bisects the vector's changes. Only this line counts, since a part of a vector can have faults that the whole lacks.
 /// `fault` becomes what the unit itself causes there.
 UnitId unit_behind(const Project &project, const Readings &all, const Vector &vector, PatchFault &fault) {
   const Readings readings = readings_for(all, fault);
   const auto is_same = [&](const PatchFault &other) { return other.path == fault.path && other.line == fault.line; };
-  const UnitId unit = first_unit_at_fault(project.model(), vector, [&](const Vector &part) {
+  const auto has_fault = [&](const Vector &part) {
     const std::vector<PatchFault> faults = faults_of(project, readings, part);
     const auto same = std::ranges::find_if(faults, is_same);
     if (same != faults.end()) fault.effect = same->effect;
     return same != faults.end();
-  });
+  };
+  const Vector suspects = changes_on_line(project, vector, fault);
+  const UnitId unit =
+      first_unit_at_fault(project.model(), suspects != vector && has_fault(suspects) ? suspects : vector, has_fault);
   if (unit == none)
     throw Error(Status::usage, "a patch that changes no format would " + fault.effect, fault.path,
                 "this is a fault in mixtune");

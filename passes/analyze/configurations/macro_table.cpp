@@ -3,13 +3,16 @@
 namespace mixtune::analyze {
 namespace {
 
-/// A macro without arguments stands for itself. A call stands for its lines, which show where its result goes.
+/// A macro without arguments stands for itself. A call stands for its statement, which shows where its result goes.
 Words text_of_use(Words words, std::size_t name) {
   if (name + 1 == words.size() || words[name + 1].kind != clang::tok::l_paren) return words.slice(name, 1);
   std::size_t begin = name;
   std::size_t end = past_brackets(words, name + 1);
-  while (begin > 0 && !words[begin].starts_line) --begin;
-  while (end < words.size() && !words[end].starts_line) ++end;
+  const auto is_inside = [&](std::size_t at) {
+    return !words[at].in_directive && !llvm::is_contained({";", "{", "}"}, words[at].text());
+  };
+  while (begin > 0 && is_inside(begin - 1)) --begin;
+  while (end < words.size() && is_inside(end)) ++end;
   return words.slice(begin, end - begin);
 }
 

@@ -20,7 +20,7 @@ public:
   /// In any branch.
   [[nodiscard]] llvm::ArrayRef<Words> bodies(llvm::StringRef name) const;
 
-  /// The lines of the build's code that use the macro, directly or through other macros.
+  /// The statements of the build's code that use the macro, directly or through other macros.
   [[nodiscard]] std::vector<Passage> uses(llvm::StringRef name) const;
 
 private:

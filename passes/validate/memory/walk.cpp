@@ -21,6 +21,18 @@ bool has_edited_text(Version &patched, const StringLiteral *text, const ASTConte
   });
 }
 
+/// The sizeof that picks one of a library's constants, as in `sizeof(real) == 4 ? MPI_FLOAT : MPI_DOUBLE`.
+const UnaryExprOrTypeTraitExpr *size_that_picks_constant(Version &version, const Expr *value) {
+  const auto *choice = dyn_cast<ConditionalOperator>(value);
+  const auto *test = choice == nullptr ? nullptr : dyn_cast<BinaryOperator>(choice->getCond()->IgnoreParenImpCasts());
+  const auto is_own = [&](const Expr *side) {
+    return version.is_own(version.sources().getSpellingLoc(side->IgnoreParenCasts()->getExprLoc()));
+  };
+  if (test == nullptr || !test->isEqualityOp() || is_own(choice->getTrueExpr()) || is_own(choice->getFalseExpr()))
+    return nullptr;
+  return dyn_cast<UnaryExprOrTypeTraitExpr>(test->getLHS()->IgnoreParenImpCasts());
+}
+
 } // namespace
 
 void FlowWalk::add(const ValueDecl *before, const ValueDecl *after, const Twins *twins) {
@@ -174,6 +186,9 @@ FlowWalk::Operand FlowWalk::evaluate_other(const Expr *value) {
   if (const auto *text = dyn_cast<StringLiteral>(value))
     return {.base = has_edited_text(versions_.patched, text, patched_) ? declared() : no_cell};
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(value)) return {measure(size)};
+  if (const auto *size = size_that_picks_constant(versions_.patched, value);
+      size != nullptr && measure(size) != unchanged_cell)
+    return {declared(), declared()};
   if (isa<OffsetOfExpr>(value)) return {declared()};
   if (isa<ImplicitValueInitExpr, CXXScalarValueInitExpr, CXXNoexceptExpr>(value)) return {};
   if (const auto *values = dyn_cast<InitListExpr>(value)) return {list(values)};
