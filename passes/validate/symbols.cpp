@@ -104,7 +104,7 @@ std::vector<Difference> Symbols::differences() const {
     for (const Declared &one : declarations) {
       if (!defined_after_.contains(symbol) && defined_before_.contains(one.before.symbol))
         found.push_back({one.position, fmt::format("leave '{}' without its definition", one.name)});
-      else if (!defined_after_.contains(symbol) && one.before != one.after)
+      else if (is_whole_ && !defined_after_.contains(symbol) && one.before != one.after)
         found.push_back({one.position, fmt::format("change the type of '{}', which is defined elsewhere", one.name)});
       else if (!llvm::all_of(declarations, [&](const Declared &other) { return agree(one, other); }))
         found.push_back({one.position, fmt::format("make the declarations of '{}' disagree", one.name)});

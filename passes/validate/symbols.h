@@ -13,8 +13,12 @@ public:
   /// Notes how one source declares a function or a variable of the project.
   void add(const Versions &versions, const clang::ValueDecl *before, const clang::ValueDecl *after);
 
-  /// Another configuration may declare the same symbols in its own way.
-  void keep_only_definitions() { declared_.clear(); }
+  /// Goes on with some sources of another configuration. That may declare the same symbols in its own way, and define
+  /// more in sources that are not read.
+  void continue_in_part() {
+    declared_.clear();
+    is_whole_ = false;
+  }
 
   [[nodiscard]] std::vector<Difference> differences() const;
 
@@ -41,6 +45,7 @@ private:
   std::map<std::string, std::set<Declared>> declared_; ///< By the symbol after the patch.
   std::set<std::string> defined_before_;
   std::set<std::string> defined_after_;
+  bool is_whole_ = true;
 };
 
 } // namespace mixtune::validate

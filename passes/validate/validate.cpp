@@ -33,7 +33,7 @@ public:
 private:
   static WholeProgram inherit(WholeProgram build) {
     for (const auto &[name, body] : build.flows.bodies) build.flows.inherited.insert(name);
-    build.symbols.keep_only_definitions();
+    build.symbols.continue_in_part();
     return build;
   }
 
