@@ -3,6 +3,9 @@
 // NUL: the working directory, the program, and then for each argument 'a' and its text. The name of a response file is
 // followed by 'r' and what the file holds, since Ninja deletes it as soon as the command ends.
 //
+// If MIXTUNE_CACHE_SETTING is set, gcc and Clang are started through the program that its first line names, which is
+// tool/build/cache/main.cpp.
+//
 // These functions also run between vfork and exec, so they allocate nothing.
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -23,12 +26,16 @@ typedef int Spawn(pid_t *, const char *, const posix_spawn_file_actions_t *, con
                   char *const[]);
 
 #define FOLDER_KEY "MIXTUNE_EXECUTIONS="
+#define SETTING_KEY "MIXTUNE_CACHE_SETTING="
 #define PRELOAD_KEY "LD_PRELOAD="
 
 static Exec *real_execve, *real_execvpe;
 static Spawn *real_spawn, *real_spawnp;
 static char folder_entry[PATH_MAX] = FOLDER_KEY;
+static char setting_entry[4 * PATH_MAX] = SETTING_KEY;
 static const char *own_path = "";
+
+static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
 __attribute__((constructor)) static void start(void) {
   if (real_execve != NULL) return;
@@ -37,8 +44,10 @@ __attribute__((constructor)) static void start(void) {
   *(void **)&real_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
   *(void **)&real_execve = dlsym(RTLD_NEXT, "execve");
   // Not getenv: bash has its own, which knows nothing yet.
-  for (char **entry = environ; entry != NULL && *entry != NULL; ++entry)
-    if (strncmp(*entry, FOLDER_KEY, strlen(FOLDER_KEY)) == 0) snprintf(folder_entry, sizeof folder_entry, "%s", *entry);
+  for (char **entry = environ; entry != NULL && *entry != NULL; ++entry) {
+    if (starts_with(*entry, FOLDER_KEY)) snprintf(folder_entry, sizeof folder_entry, "%s", *entry);
+    if (starts_with(*entry, SETTING_KEY)) snprintf(setting_entry, sizeof setting_entry, "%s", *entry);
+  }
   Dl_info library;
   if (dladdr(folder_entry, &library) != 0) own_path = library.dli_fname;
 }
@@ -82,11 +91,9 @@ static void put_response_file(int file, const char *name) {
   close(source);
 }
 
-static void record(const char *program, bool search, char *const arguments[]) {
-  char found[PATH_MAX];
+static void record(const char *program, char *const arguments[]) {
   char path[PATH_MAX + 64];
   const char *folder = folder_entry + strlen(FOLDER_KEY);
-  if (search && strchr(program, '/') == NULL && find_in_path(program, found)) program = found;
   if (*folder == 0 || arguments == NULL || arguments[0] == NULL || !is_program(program)) return;
   // The names sort in the order of starting.
   struct timespec now;
@@ -116,10 +123,32 @@ struct Launch {
   const posix_spawnattr_t *attributes;
 };
 
+/// As in "gcc", "x86_64-linux-gnu-g++-12" or "clang-19".
+static bool has_drivers_name(const char *path) {
+  static const char *const names[] = {"cc", "c++", "gcc", "g++", "clang", "clang++"};
+  const char *end = path + strlen(path);
+  while (end > path && strchr("-.0123456789", end[-1]) != NULL) --end;
+  const char *name = end;
+  while (name > path && name[-1] != '/' && name[-1] != '-') --name;
+  for (size_t i = 0; i < sizeof names / sizeof *names; ++i)
+    if (strlen(names[i]) == (size_t)(end - name) && starts_with(name, names[i])) return true;
+  return false;
+}
+
+/// A wrapper must run each time, so that the compiler that it starts is recorded.
+static bool is_driver(const char *program) {
+  char real[PATH_MAX];
+  if (!has_drivers_name(program) || !is_program(program) || realpath(program, real) == NULL || !has_drivers_name(real))
+    return false;
+  char first = '#';
+  const int file = open(real, O_RDONLY | O_CLOEXEC);
+  const bool is_machine_code = read(file, &first, 1) == 1 && first == '\177';
+  if (file >= 0) close(file);
+  return is_machine_code;
+}
+
 /// SCons and `env -i` start programs with an environment of their own, so this library is put back into it.
-static int launch(struct Launch call, char *const given[]) {
-  start();
-  record(call.program, call.search, call.arguments);
+static int launch_recorded(struct Launch call, char *const given[]) {
   size_t count = 0;
   const char *preloaded = "";
   for (; given != NULL && given[count] != NULL; ++count)
@@ -128,19 +157,51 @@ static int launch(struct Launch call, char *const given[]) {
   char *end = stpcpy(stpcpy(preload_entry, PRELOAD_KEY), preloaded);
   if (strstr(preloaded, own_path) == NULL) stpcpy(stpcpy(end, ":"), own_path);
 
-  char *environment[count + 3];
+  char *environment[count + 4];
   size_t kept = 0;
   bool has_folder = false;
+  bool has_setting = false;
   for (size_t i = 0; i < count; ++i) {
-    has_folder = has_folder || strncmp(given[i], FOLDER_KEY, strlen(FOLDER_KEY)) == 0;
-    if (strncmp(given[i], PRELOAD_KEY, strlen(PRELOAD_KEY)) != 0) environment[kept++] = given[i];
+    has_folder = has_folder || starts_with(given[i], FOLDER_KEY);
+    has_setting = has_setting || starts_with(given[i], SETTING_KEY);
+    if (!starts_with(given[i], PRELOAD_KEY)) environment[kept++] = given[i];
   }
   environment[kept++] = preload_entry;
   if (!has_folder) environment[kept++] = folder_entry;
+  if (!has_setting) environment[kept++] = setting_entry;
   environment[kept] = NULL;
   if (!call.spawns) return (call.search ? real_execvpe : real_execve)(call.program, call.arguments, environment);
   return (call.search ? real_spawnp : real_spawn)(call.child, call.program, call.actions, call.attributes,
                                                   call.arguments, environment);
+}
+
+static int launch_cached(struct Launch call, const char *program, char *const given[]) {
+  char *setting = setting_entry + strlen(SETTING_KEY);
+  char cached[PATH_MAX];
+  snprintf(cached, sizeof cached, "%.*s", (int)strcspn(setting, "\n"), setting);
+  size_t count = 0;
+  while (call.arguments[count] != NULL) ++count;
+  char *arguments[count + 5];
+  arguments[0] = cached;
+  arguments[1] = "compile";
+  arguments[2] = setting;
+  arguments[3] = (char *)program;
+  for (size_t i = 0; i <= count; ++i) arguments[i + 4] = call.arguments[i];
+  call.program = cached;
+  call.arguments = arguments;
+  return launch_recorded(call, given);
+}
+
+static int launch(struct Launch call, char *const given[]) {
+  start();
+  char found[PATH_MAX];
+  const bool searches = call.search && strchr(call.program, '/') == NULL;
+  const char *program = searches && find_in_path(call.program, found) ? found : call.program;
+  record(program, call.arguments);
+  if (setting_entry[strlen(SETTING_KEY)] != 0 && call.arguments != NULL && call.arguments[0] != NULL &&
+      is_driver(program))
+    return launch_cached(call, program, given);
+  return launch_recorded(call, given);
 }
 
 /// For execl and its relatives. With `has_environment`, that follows the null pointer which ends the arguments.

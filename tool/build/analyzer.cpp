@@ -29,7 +29,8 @@ AnalysisRequest request_for(const Recipe &recipe, const fs::path &sources) {
 }
 
 /// What the analyzer prints. Each of `more_files` is the content of a further argument.
-std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string> more_files, std::string *warnings) {
+std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string> more_files, std::string *warnings,
+                         const BuildCache &cache = {}, const fs::path &tree = {}) {
   const Scratch scratch;
   more_files.insert(more_files.begin(), to_json(request));
   std::vector<std::string> arguments{analyzer_program()};
@@ -38,7 +39,8 @@ std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string
     write_file(file, content);
     arguments.push_back(file);
   }
-  Captured run = capture({.arguments = arguments, .environment = build_environment(), .confined = Confined::watched});
+  Captured run = cache.run({.arguments = arguments, .environment = build_environment(), .confined = Confined::watched},
+                           scratch.path(), tree);
   if (warnings != nullptr) *warnings = run.errors;
   if (run.exit.succeeded()) return std::move(run.output);
   require_scratch_space(run.errors);
@@ -58,7 +60,7 @@ Model run_analyzer(const Recipe &recipe, const fs::path &sources, std::vector<Li
   request.outside_symbols = outside.symbols;
   request.libraries = std::move(libraries);
   request.libraries.insert(request.libraries.end(), shipped_libraries().begin(), shipped_libraries().end());
-  return parse_model(ask_analyzer(request, {}, warnings), "the analyzer's output");
+  return parse_model(ask_analyzer(request, {}, warnings, recipe.cache, recipe.tree), "the analyzer's output");
 }
 
 std::vector<PatchFault> run_validator(const Recipe &recipe, const fs::path &sources, const DeclaredPatch &patch) {

@@ -1,11 +1,17 @@
 #include "tool/build/workspace.h"
 
 #include "support/error.h"
+#include "tool/build/builders/named_configurations.h"
 #include "tool/build/builders/project_tests.h"
 
 #include <algorithm>
 
 namespace mixtune {
+
+const std::vector<Configuration> &Workspace::named_configurations() {
+  if (!named_configurations_) named_configurations_ = record_named_configurations(config_, *builder_);
+  return *named_configurations_;
+}
 
 void Workspace::link_also(std::vector<std::string> flags) {
   if (!flags.empty()) builder_->link_also(flags);

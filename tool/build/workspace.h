@@ -1,6 +1,7 @@
 // A configuration, with scratch folders and a builder for it. It needs no model, and so no Clang.
 #pragma once
 
+#include "passes/model/configuration.h"
 #include "support/process/scratch.h"
 #include "tool/build/builders/input_builds.h"
 #include "tool/build/falsified.h"
@@ -44,6 +45,10 @@ public:
     return folder;
   }
 
+  /// The configurations of [[build.also]]. The first call builds those that have a command, after the original. Throws
+  /// Error (original_failed) if one fails.
+  const std::vector<Configuration> &named_configurations();
+
   /// Flags that the user's link lacks and some versions need. Set them once, before any of those is built.
   void link_also(std::vector<std::string> flags);
   [[nodiscard]] const std::vector<std::string> &added_link_flags() const { return added_link_flags_; }
@@ -65,6 +70,7 @@ private:
   Edits wide_edits_;
   std::map<Falsified, Edits> marked_edits_;
   std::optional<std::vector<MarkedProgram>> marked_programs_;
+  std::optional<std::vector<Configuration>> named_configurations_;
   std::optional<double> test_seconds_;
 };
 

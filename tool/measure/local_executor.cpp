@@ -15,7 +15,7 @@ public:
       : workspace_(workspace), inputs_(inputs), store_(store), runner_(workspace.config().search, inputs, timer) {}
 
   [[nodiscard]] std::size_t width() const override {
-    // Each lane of a project with its own build costs a copy of the tree and one full build.
+    // Each lane of a project with its own build costs a copy of the tree.
     constexpr int most_lanes = 8;
     return std::min(workspace_.config().jobs, most_lanes);
   }

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 #include <set>
+#include <tuple>
+#include <utility>
 
 namespace mixtune {
 namespace {
@@ -156,9 +158,35 @@ void sort_compilations(const std::vector<Step> &steps, const Step *link, BuildSt
           continue;
         }
         if (std::ranges::count(named, product) == 0) result.in_library.insert(result.commands.size());
+        if (step.is_joined) result.joined.push_back(command);
         result.commands.push_back(std::move(command));
         result.objects.push_back(step.arguments.links ? fs::path() : product);
       }
+}
+
+/// A parallel build starts its steps in another order each time, and the analysis would never be the same twice.
+void put_in_link_order(BuildSteps &steps) {
+  std::map<fs::path, std::size_t> positions;
+  for (const fs::path &input : steps.program.inputs) positions.emplace(input, positions.size());
+  std::vector<std::tuple<std::size_t, std::string, std::size_t>> order;
+  order.reserve(steps.commands.size());
+  for (std::size_t i = 0; i < steps.commands.size(); ++i) {
+    const std::string &source = steps.commands[i].file;
+    const auto linked = positions.find(steps.objects[i].empty() ? fs::weakly_canonical(source) : steps.objects[i]);
+    order.emplace_back(linked == positions.end() ? positions.size() : linked->second, source, i);
+  }
+  std::ranges::sort(order);
+  const std::vector<CompileCommand> commands = std::exchange(steps.commands, {});
+  const std::vector<fs::path> objects = std::exchange(steps.objects, {});
+  const std::set<std::size_t> in_library = std::exchange(steps.in_library, {});
+  for (const auto &[position, source, i] : order) {
+    if (in_library.contains(i)) steps.in_library.insert(steps.commands.size());
+    steps.commands.push_back(commands[i]);
+    steps.objects.push_back(objects[i]);
+  }
+  std::ranges::stable_sort(steps.not_analysed, {}, &Compilation::product);
+  std::ranges::stable_sort(steps.other_programs, {}, &LinkTarget::inputs);
+  std::ranges::sort(steps.libraries);
 }
 
 /// A library that no -L leads to may still call the program, or define one of its symbols.
@@ -208,6 +236,7 @@ BuildSteps steps_for_program(const std::vector<Execution> &compiles, const std::
     if (is_wrapped) result.wrapped = link->output();
   }
   sort_compilations(&compiles == &links ? link_steps : find_compiler_steps(compiles).steps, link, result);
+  put_in_link_order(result);
 
   if (link != nullptr)
     for (const std::string &word : link->arguments.libraries)

@@ -26,6 +26,8 @@ struct BuildSteps {
   CompileCommand link;
   std::vector<std::filesystem::path> libraries; ///< The shared libraries that the build makes.
   std::vector<PrecompiledHeader> precompiled;
+  std::vector<CompileCommand>
+      joined; ///< Those of `commands` that stand for a step that preprocesses and one that compiles.
 
   std::filesystem::path wrapped; ///< As Recipe::wrapped.
   LinkTarget program;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/model/compile_command.h"
+#include "tool/build/builders/build_cache.h"
 #include "tool/config/config.h"
 
 #include <functional>
@@ -30,6 +31,8 @@ struct Recipe {
   std::vector<std::string> linker;  ///< The compiler that links, and its flags. Empty if the link was not seen.
   std::set<std::size_t> in_library; ///< The commands whose objects the link does not name itself.
   std::filesystem::path wrapped;    ///< The executable that the link makes, if the program is a script that starts it.
+  std::filesystem::path tree;       ///< The scratch folder that stands for "/", if `root` is a copy.
+  BuildCache cache;
 };
 
 /// Past those in which candidates are built, so that its program lasts.
@@ -52,6 +55,9 @@ public:
 
   /// Built once. Throws Error with status 3 if it does not build.
   virtual const Built &original() = 0;
+
+  /// How much longer original() would have taken with nothing in the cache.
+  [[nodiscard]] virtual double seconds_saved() const { return 0; }
 
   /// The program lasts until the lane is used again. Builds in different lanes may run at once, after original().
   virtual Built build(int lane, const Edits &edits) = 0;

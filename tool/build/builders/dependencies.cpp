@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 std::vector<Dependencies> find_dependencies(const Recipe &recipe, int jobs) {
   std::vector<Dependencies> all(recipe.commands.size());
   parallel_for(all.size(), jobs, [&](std::size_t i) {
-    for (const fs::path &file : included_files(recipe.commands[i])) {
+    for (const fs::path &file : included_files(recipe.commands[i], through_cache(recipe.cache, recipe.tree))) {
       all[i].named.push_back(recipe.commands[i].directory / file);
       const fs::path real = fs::weakly_canonical(all[i].named.back());
       if (is_under(real, recipe.root)) all[i].editable.insert(real.lexically_relative(recipe.root));

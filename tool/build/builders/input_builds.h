@@ -17,6 +17,7 @@ public:
   Outside outside() override;
   std::string identity() override { return main_->identity(); }
   const Built &original() override;
+  [[nodiscard]] double seconds_saved() const override { return main_->seconds_saved(); }
   Built build(int lane, const Edits &edits) override;
   Built build_clean(const std::function<void(const std::filesystem::path &)> &change) override;
   void link_also(const std::vector<std::string> &flags) override;

@@ -10,6 +10,7 @@
 #include "tool/build/compiler/compiler.h"
 #include "tool/build/compiler/fingerprint.h"
 
+#include <atomic>
 #include <fmt/format.h>
 #include <mutex>
 #include <semaphore>
@@ -52,7 +53,9 @@ public:
     arguments_.flags = movable_flags(arguments_.flags, config);
     const Arguments wrapper = wrapper_arguments(compiler_, config.folder);
     arguments_.flags.insert(arguments_.flags.end(), wrapper.flags.begin(), wrapper.flags.end());
-    recipe_ = {.root = config.root, .link = {.directory = config.folder, .arguments = arguments_.libraries}};
+    recipe_ = {.root = config.root,
+               .link = {.directory = config.folder, .arguments = arguments_.libraries},
+               .cache = BuildCache(config)};
     recipe_.link.arguments.insert(recipe_.link.arguments.end(), wrapper.libraries.begin(), wrapper.libraries.end());
     recipe_.linker = arguments_.flags;
     recipe_.linker.insert(recipe_.linker.begin(), compiler_);
@@ -80,7 +83,7 @@ public:
     if (original_.succeeded()) return original_;
     dependencies_ = find_dependencies(recipe_, config_.jobs);
     fs::create_directories(scratch_ / "objects");
-    original_ = build_in(make_tree("original"), {}, scratch_ / "objects");
+    original_ = build_in(make_tree("original"), {}, scratch_ / "objects", recipe_.cache);
     if (!original_.succeeded())
       throw Error(Status::original_failed, "the original program does not build:" + excerpt(original_.log),
                   config_.build.place,
@@ -90,6 +93,8 @@ public:
     return original_;
   }
 
+  [[nodiscard]] double seconds_saved() const override { return seconds_saved_; }
+
   Built build(int lane, const Edits &edits) override {
     std::unique_lock lock(mutex_);
     Lane &state = lanes_[lane];
@@ -98,14 +103,15 @@ public:
     switch_edits(mirrored(state.tree, config_.root), mirrored(scratch_ / "original/tree", config_.root), state.edits,
                  edits);
     state.edits = edits;
-    return build_in(state.tree, edits, scratch_ / "objects");
+    // The lanes share their objects already, and a later command seldom builds the same candidate.
+    return build_in(state.tree, edits, scratch_ / "objects", BuildCache());
   }
 
   Built build_clean(const std::function<void(const fs::path &)> &change) override {
     fs::remove_all(scratch_ / "clean");
     const fs::path tree = make_tree("clean");
     change(mirrored(tree, config_.root));
-    return build_in(tree, {}, tree.parent_path());
+    return build_in(tree, {}, tree.parent_path(), BuildCache());
   }
 
   void link_also(const std::vector<std::string> &flags) override {
@@ -150,27 +156,30 @@ private:
   }
 
   /// Returns the compiler's log if it fails.
-  std::optional<std::string> compile(std::size_t source, const fs::path &tree, const fs::path &object) {
+  std::optional<std::string> compile(std::size_t source, const fs::path &tree, const fs::path &object,
+                                     const BuildCache &cache) {
     if (fs::exists(object)) return std::nullopt;
     CompileCommand command = recipe_.commands[source];
     command.directory = mirrored(tree, config_.folder);
     // Another lane may be making the same object, so it only gets its name once it is whole.
-    const fs::path partial = tree.parent_path() / fmt::format("{}.o", source);
+    const fs::path partial = tree / fmt::format("mixtune-{}.o", source);
     free_jobs_.acquire();
     const std::shared_ptr<void> job(nullptr, [&](void *) { free_jobs_.release(); });
-    const Captured compiled = run_compiler(command, {"-o", partial});
+    const auto [compiled, seconds_saved] = cache.build(compiler_process(command, {"-o", partial}), tree);
+    seconds_saved_ += seconds_saved;
     if (!compiled.exit.succeeded()) return compiled.output;
     fs::rename(partial, object);
     return std::nullopt;
   }
 
-  Built build_in(const fs::path &tree, const Edits &edits, const fs::path &object_folder) {
+  Built build_in(const fs::path &tree, const Edits &edits, const fs::path &object_folder, const BuildCache &cache) {
     std::vector<std::string> objects(recipe_.commands.size());
     std::vector<std::optional<std::string>> failures(objects.size());
     parallel_for(objects.size(), config_.jobs, [&](std::size_t i) {
       objects[i] = object_folder / object_name(i, edits);
-      failures[i] = compile(i, tree, objects[i]);
+      failures[i] = compile(i, tree, objects[i], cache);
     });
+    cache.trim();
     for (const std::optional<std::string> &log : failures)
       if (log) return {.log = *log};
 
@@ -190,6 +199,7 @@ private:
   Recipe recipe_;
   std::vector<Dependencies> dependencies_;
   Built original_;
+  std::atomic<double> seconds_saved_ = 0;
   std::mutex mutex_;
   std::map<int, Lane> lanes_;
   std::counting_semaphore<> free_jobs_;

@@ -3,6 +3,7 @@
 #include "support/paths.h"
 #include "support/process/scratch.h"
 #include "support/words.h"
+#include "tool/build/builders/build_cache.h"
 #include "tool/build/builders/tree_copy.h"
 #include "tool/build/builders/twin_libraries.h"
 
@@ -19,13 +20,15 @@ TestRun run_project_tests(const Config &config, const std::filesystem::path &fol
   TestRun result;
   for (const std::string &command : {config.build.command, config.build.test}) {
     if (command.empty()) continue;
-    const Captured run = capture({.arguments = shell_command(point_at_copy(command, config, tree)),
-                                  .directory = mirrored(tree, config.folder),
-                                  .environment = environment_for_linking(link_flags, folder),
-                                  .limits = {.seconds = time_limit},
-                                  .confined = Confined::watched},
-                                 true);
-    result.seconds += run.exit.seconds;
+    // The tests may not bear the library that leads compilers to the cache.
+    const BuildCache cache = command == config.build.test ? BuildCache() : BuildCache(config);
+    const auto [run, seconds_saved] = cache.build({.arguments = shell_command(point_at_copy(command, config, tree)),
+                                                   .directory = mirrored(tree, config.folder),
+                                                   .environment = environment_for_linking(link_flags, folder),
+                                                   .limits = {.seconds = time_limit},
+                                                   .confined = Confined::watched},
+                                                  tree);
+    result.seconds += run.exit.seconds + seconds_saved;
     if (run.exit.succeeded()) continue;
     require_scratch_space(run.output);
     result.failure = fmt::format("'{}' {}{}", command, describe(run.exit), excerpt(relocate(run.output, tree, ""), 6));

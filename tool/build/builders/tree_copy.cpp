@@ -5,6 +5,7 @@
 #include "support/paths.h"
 #include "support/process/confinement.h"
 #include "support/words.h"
+#include "tool/build/builders/build_cache.h"
 #include "tool/build/compiler/compiler.h"
 
 #include <algorithm>
@@ -72,7 +73,8 @@ private:
     const fs::path name = entry.path().filename();
     const std::string relative = entry.path().lexically_relative(config_.folder);
     const auto matches = [&](const std::string &glob) { return fnmatch(glob.c_str(), relative.c_str(), 0) == 0; };
-    return is_one_of(name.native(), {".git", ".hg", ".svn", "mixtune-out", ".ninja_log", ".ninja_deps"}) ||
+    return is_one_of(name.native(),
+                     {".git", ".hg", ".svn", "mixtune-out", ".ninja_log", ".ninja_deps", named_cache_folder}) ||
            is_one_of(name.extension().native(), {".gch", ".pch"}) || is_under(tree_, entry) ||
            (generated && is_one_of(name.native(), {"CMakeFiles", "CMakeCache.txt", "build.ninja"})) ||
            std::ranges::any_of(config_.build.exclude, matches) ||

@@ -135,15 +135,6 @@ std::vector<fs::path> parse_rule(std::string_view rule) {
   return files;
 }
 
-Command to_process(const CompileCommand &command, const std::vector<std::string> &more) {
-  Command process{.arguments = command.arguments,
-                  .directory = command.directory,
-                  .environment = build_environment(),
-                  .confined = Confined::watched};
-  process.arguments.insert(process.arguments.end(), more.begin(), more.end());
-  return process;
-}
-
 Arguments sort_words(const std::vector<std::string> &words, const fs::path &directory, const TakesValue &has_value) {
   Arguments sorted;
   for (std::size_t i = 0; i < words.size(); ++i) {
@@ -216,14 +207,24 @@ CompileCommand compile_command(const std::string &compiler, const Arguments &arg
   return command;
 }
 
-Captured run_compiler(const CompileCommand &command, const std::vector<std::string> &more) {
-  return capture(to_process(command, more), true);
+Command compiler_process(const CompileCommand &command, const std::vector<std::string> &more) {
+  Command process{.arguments = command.arguments,
+                  .directory = command.directory,
+                  .environment = build_environment(),
+                  .confined = Confined::watched};
+  process.arguments.insert(process.arguments.end(), more.begin(), more.end());
+  return process;
 }
 
-std::vector<fs::path> included_files(const CompileCommand &command) {
-  Command process = to_process(command, {"-M", "-MT", "object"});
+Captured run_compiler(const CompileCommand &command, const std::vector<std::string> &more) {
+  return capture(compiler_process(command, more), true);
+}
+
+std::vector<fs::path> included_files(const CompileCommand &command,
+                                     const std::function<Captured(const Command &)> &run) {
+  Command process = compiler_process(command, {"-M", "-MT", "object"});
   std::erase(process.arguments, "-c");
-  const Captured listed = capture(process);
+  const Captured listed = run ? run(process) : capture(process);
   if (listed.exit.ending == Ending::not_started)
     throw Error(Status::usage, fmt::format("the compiler '{}' {}", command.arguments.front(), describe(listed.exit)),
                 {}, "name one that is installed, with --compiler or 'compiler' under [build]");
@@ -234,7 +235,7 @@ std::vector<fs::path> included_files(const CompileCommand &command) {
 }
 
 std::string preprocessed_project_text(const CompileCommand &command, const fs::path &root) {
-  Command process = to_process(command, {"-E", "-w", "-U__FILE__", "-D__FILE__=0", "-U__TIME__", "-D__TIME__=0"});
+  Command process = compiler_process(command, {"-E", "-w", "-U__FILE__", "-D__FILE__=0", "-U__TIME__", "-D__TIME__=0"});
   std::erase(process.arguments, "-c");
   const Captured run = capture(process);
   if (!run.exit.succeeded()) throw Error(Status::original_failed, "it does not preprocess:" + excerpt(run.errors, 1));

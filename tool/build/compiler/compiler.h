@@ -37,11 +37,16 @@ private:
 CompileCommand compile_command(const std::string &compiler, const Arguments &arguments, const std::string &source,
                                const std::filesystem::path &directory);
 
-/// Runs the command with `more` arguments. Its log is in `output`.
+/// The process that runs the command with `more` arguments.
+Command compiler_process(const CompileCommand &command, const std::vector<std::string> &more);
+
+/// Runs that process. Its log is in `output`.
 Captured run_compiler(const CompileCommand &command, const std::vector<std::string> &more);
 
-/// Every file that the command reads, as the compiler names it. Throws Error (original_failed).
-std::vector<std::filesystem::path> included_files(const CompileCommand &command);
+/// Every file that the command reads, as the compiler names it. `run` stands for capture(). Throws Error
+/// (original_failed).
+std::vector<std::filesystem::path> included_files(const CompileCommand &command,
+                                                  const std::function<Captured(const Command &)> &run = {});
 
 /// What the preprocessor makes of the files under `root`, without blank lines and the names of files. Two commands that
 /// give the same text give the source the same meaning. Throws Error (original_failed).

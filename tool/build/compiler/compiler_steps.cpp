@@ -5,6 +5,7 @@
 #include "support/paths.h"
 #include "support/process/scratch.h"
 #include "support/words.h"
+#include "tool/build/compiler/preprocessing.h"
 #include "tool/build/compiler/symbols.h"
 
 #include <ranges>
@@ -20,6 +21,11 @@ namespace fs = std::filesystem;
 bool has_familiar_name(const Execution &execution) {
   static const RE2 names(R"((.*-)?(cc|CC|c\+\+|gcc|g\+\+|gfortran|f77|f95|flang(-new)?|ifort|ifx|nvfortran|ftn|)"
                          R"(clang|clang\+\+|icx|icpx|nvcc|nvc|nvc\+\+|mpi(cc|cxx|CC|c\+\+|fort|f77|f90))(-?[0-9.]+)?)");
+  return RE2::FullMatch(fs::path(execution.arguments.front()).filename().native(), names);
+}
+
+bool is_cpp(const Execution &execution) {
+  static const RE2 names(R"((.*-)?cpp(-?[0-9.]+)?)");
   return RE2::FullMatch(fs::path(execution.arguments.front()).filename().native(), names);
 }
 
@@ -176,14 +182,19 @@ void separate_precompiled_headers(CompilerSteps &found) {
 
 } // namespace
 
+bool only_preprocesses(const Execution &execution) {
+  return is_cpp(execution) || std::ranges::count(execution.arguments, "-E") > 0;
+}
+
 CompilerSteps find_compiler_steps(const std::vector<Execution> &executions) {
   const Recogniser recogniser(executions);
   CompilerOptions options;
   CompilerSteps found;
+  std::vector<CompilerStep> preprocessors;
   std::set<std::pair<fs::path, std::vector<std::string>>> seen;
   for (const Execution &started : executions) {
     if (is_inner_step(started)) continue;
-    const bool direct = recogniser.is_compiler(started);
+    const bool direct = recogniser.is_compiler(started) || is_cpp(started);
     const Execution execution = direct ? started : without_launchers(started);
     if (!direct && !recogniser.worked_unseen(execution)) continue;
     // A launcher and the compiler that it starts are one step.
@@ -193,8 +204,12 @@ CompilerSteps find_compiler_steps(const std::vector<Execution> &executions) {
     const std::string &compiler = execution.arguments.front();
     CompilerStep step{compiler, execution.directory,
                       options.sort(compiler, std::span(execution.arguments).subspan(1), execution.directory)};
-    if (step.arguments.compiles) found.steps.push_back(std::move(step));
+    if (only_preprocesses(execution))
+      preprocessors.push_back(std::move(step));
+    else if (step.arguments.compiles)
+      found.steps.push_back(std::move(step));
   }
+  join_preprocessing(found.steps, preprocessors, executions);
   separate_precompiled_headers(found);
   return found;
 }

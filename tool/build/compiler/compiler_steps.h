@@ -13,6 +13,7 @@ struct CompilerStep {
   std::string compiler;
   std::filesystem::path directory;
   Arguments arguments;
+  bool is_joined = false; ///< The build preprocessed its sources in a step of their own.
 
   [[nodiscard]] std::filesystem::path locate(const std::filesystem::path &name) const {
     return std::filesystem::weakly_canonical(directory / name);
@@ -35,6 +36,9 @@ struct CompilerSteps {
   std::vector<CompilerStep> steps; ///< They name headers in place of precompiled ones.
   std::vector<PrecompiledHeader> precompiled;
 };
+
+/// If it is a compiler at all.
+bool only_preprocesses(const Execution &execution);
 
 /// A program with an unfamiliar name counts if the build had it make machine code from a source or from objects, no
 /// other compiler explains that file, and it can preprocess. Only that last test runs it, in an empty folder.

@@ -66,13 +66,15 @@ bool names_program(const std::string &word, const fs::path &directory) {
 
 } // namespace
 
+std::string preloading_recorder(const fs::path &folder) {
+  const char *others = std::getenv("LD_PRELOAD");
+  return fmt::format("{}:{}", others == nullptr ? "" : others, preloadable("build-recorder", folder).string());
+}
+
 std::map<std::string, std::string> recording_environment(const fs::path &folder) {
   fs::remove_all(folder);
   fs::create_directories(folder / "started");
-  const fs::path library = preloadable("build-recorder", folder);
-  const char *others = std::getenv("LD_PRELOAD");
-  return {{"LD_PRELOAD", fmt::format("{}:{}", others == nullptr ? "" : others, library.string())},
-          {"MIXTUNE_EXECUTIONS", folder / "started"}};
+  return {{"LD_PRELOAD", preloading_recorder(folder)}, {"MIXTUNE_EXECUTIONS", folder / "started"}};
 }
 
 std::vector<Execution> read_executions(const fs::path &folder) {

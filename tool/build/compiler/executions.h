@@ -16,6 +16,9 @@ struct Execution {
   bool listed = false;                     ///< It comes from a compilation database, and may never have run.
 };
 
+/// A value for LD_PRELOAD that adds the recorder. It may name a link, which this makes in `folder`.
+std::string preloading_recorder(const std::filesystem::path &folder);
+
 /// What a build needs in its environment to record its executions in `folder`, which this makes.
 std::map<std::string, std::string> recording_environment(const std::filesystem::path &folder);
 

@@ -145,7 +145,7 @@ std::string tune(const TuneOptions &options) {
   project.apply_search_limits();
   if (config.build.command.empty()) progress.phase("building the original");
   project.builder().original();
-  const double build_seconds = preparation.seconds();
+  const double build_seconds = preparation.seconds() + project.builder().seconds_saved();
   if (!config.build.test.empty()) progress.phase("running the project's tests on the original");
   project.require_tests_pass();
 
