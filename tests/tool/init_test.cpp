@@ -58,6 +58,63 @@ TEST_F(Init, FindsAProgramAndItsHeadersAboveTheFolder) {
   EXPECT_FALSE(std::filesystem::exists(top / "bin"));
 }
 
+TEST_F(Init, TakesNoTestsThatOnlyCompile) {
+  write_program("app.c");
+  write_program("test.c");
+  const std::string makefile = "app: app.o\ntest: test.c\n\t$(CC) test.c -o $@ && /usr/bin/env test -f $@\n";
+  write("Makefile", "app: app.o\ntest: test.c\n\t$(CC) test.c -o $@ && strip $@\n");
+  EXPECT_EQ(init().build.test, "");
+  EXPECT_THAT(text, HasSubstr("# test = \"make test\"   # left out, because it was not seen to run anything"));
+  write("Makefile", makefile);
+  EXPECT_EQ(init().build.test, "");
+  write("Makefile", "app: app.o\ncheck: test.o\ntest:\n\t$(CC) test.c -o unit && env ./unit\n");
+  EXPECT_EQ(init().build.test, "make test");
+}
+
+const std::string relaxation = "static double a[999];\nfor (int s = 0; s < 4000; s++)\n"
+                               "  for (int i = 0; i < 999; i++) a[i] = 0.9 * a[i] + 0.1;\n";
+
+TEST_F(Init, HoldsAPrintedErrorToTheProgramsOwnBound) {
+  const Config config =
+      init_for("double step = 1e-3, most = 1e-2, tolerance = 2.5e-6;\nif (step > most) return 1;\n" + relaxation +
+               "double error = fabs(a[7] - 1);\nprintf(\"step %.17g\\nerror %.3e\\n\", step, error);\n"
+               "puts(error <= tolerance ? \"PASSED\" : \"FAILED\");");
+  ASSERT_EQ(config.checks.size(), 2) << text;
+  EXPECT_EQ(config.checks[1].at_most, 2.5e-6);
+  EXPECT_THAT(config.checks[1].pattern, HasSubstr("error"));
+}
+
+TEST_F(Init, ChecksTheVerdictOfAProgramThatPrintsNoNumber) {
+  const Config config = init_for(relaxation + "double e = fabs(a[7] - 1), floor = 1e-30;\nif (floor > e) e = 1;\n"
+                                              "if (e > 1e-5) puts(\"It's wrong\"); else puts(\"It's fine\");");
+  EXPECT_THAT(text, AllOf(HasSubstr("At a.c:10, the program tests e,"), Not(HasSubstr("a.c:9"))));
+  ASSERT_EQ(config.checks.size(), 1);
+  const auto accepts = [&](const std::string &output) {
+    write("candidate", output);
+    std::string command = config.checks[0].command;
+    return script(command.replace(command.find("{candidate}"), 11, "candidate")).exit.succeeded();
+  };
+  EXPECT_TRUE(accepts("It's fine\n"));
+  EXPECT_FALSE(accepts("It's wrong\n"));
+}
+
+TEST_F(Init, TakesNoGuardAgainstABlowUpForAVerdict) {
+  init_for(relaxation + "double huge = 1e30;\nif (a[3] != a[3]) return 1;\nif (a[4] > huge) return 2;\n"
+                        "if (a[5] == 12.5) puts(\"never\");\nputs(\"success\");");
+  EXPECT_THAT(said, HasSubstr("No checks could be guessed"));
+}
+
+TEST_F(Init, TakesASpeedWhoseUnitChangesForNoResult) {
+  const Config config = init_for(
+      relaxation +
+      "double seconds = clock() * 1e-6, rate = 5e10 * 0.01 / seconds;\n"
+      "if (fabs(a[7] - 1) > 1e-5) return 1;\nint g = rate > 2e9;\n"
+      "printf(\"size 999\\nvalid\\n%s: %g time: %g\\n\", g ? \"GF\" : \"MF\", rate * (g ? 1e-9 : 1e-7), seconds);");
+  EXPECT_THAT(said, Not(HasSubstr("No checks could be guessed")));
+  EXPECT_THAT(text, HasSubstr("the program tests fabs(a[7] - 1)"));
+  EXPECT_THAT(config.time_pattern, Not(HasSubstr("GF")));
+}
+
 TEST_F(Init, OffersTheProjectsTests) {
   write_program("app.c");
   write("Makefile", "app: app.o\ncheck: app\n\t./app\n");

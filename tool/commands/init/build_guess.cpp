@@ -6,6 +6,7 @@
 #include "support/process/scratch.h"
 #include "support/text.h"
 #include "support/words.h"
+#include "tool/build/builders/build_cache.h"
 #include "tool/build/builders/tree_copy.h"
 #include "tool/build/compiler/compiler.h"
 #include "tool/build/compiler/fingerprint.h"
@@ -13,6 +14,8 @@
 #include <algorithm>
 #include <fmt/format.h>
 #include <re2/re2.h>
+#include <set>
+#include <sstream>
 
 namespace mixtune {
 namespace {
@@ -48,6 +51,16 @@ fs::path reach_of(const fs::path &folder, std::string text) {
   return highest;
 }
 
+/// Whether PATH has a program of this name, as it has `test`.
+bool is_installed(const std::string &name) {
+  const char *path = std::getenv("PATH");
+  std::istringstream folders(path == nullptr || name.find('/') != std::string::npos ? "" : path);
+  std::error_code unreadable;
+  for (std::string folder; std::getline(folders, folder, ':');)
+    if (folder.starts_with('/') && fs::is_regular_file(fs::path(folder) / name, unreadable)) return true;
+  return false;
+}
+
 /// One run of a build command in a copy of the tree.
 class TrialBuild {
 public:
@@ -58,7 +71,7 @@ public:
     fmt::print(stderr, "running '{}' in a copy of {}, to see what it makes\n", command, root.string());
     const fs::file_time_type start = fs::last_write_time(scratch_.path());
     copy_tree(config_, scratch_.path());
-    built_ = run(command, 0);
+    built_ = BuildCache(config_).build(process(command, 0), scratch_.path()).run;
     for (const fs::directory_entry &entry : fs::recursive_directory_iterator(scratch_.path())) {
       const std::string name = entry.path().lexically_relative(copy());
       if (!entry.is_symlink() && entry.is_regular_file() && entry.last_write_time() >= start &&
@@ -73,13 +86,44 @@ public:
     });
   }
 
+  [[nodiscard]] Command process(const std::string &command, double seconds) const {
+    return {.arguments = shell_command(point_at_copy(command, config_, scratch_.path())),
+            .directory = copy(),
+            .environment = build_environment(),
+            .limits = {.seconds = seconds},
+            .confined = Confined::watched};
+  }
+
   [[nodiscard]] Captured run(const std::string &command, double seconds) const {
-    return capture({.arguments = shell_command(point_at_copy(command, config_, scratch_.path())),
-                    .directory = copy(),
-                    .environment = build_environment(),
-                    .limits = {.seconds = seconds},
-                    .confined = Confined::watched},
-                   true);
+    return capture(process(command, seconds), true);
+  }
+
+  struct TestOutcome {
+    Exit exit;
+    bool ran_code = false; ///< It started a program of the copy, or loaded a library of it.
+  };
+
+  /// The dynamic loader logs what it starts, also under a launcher or an interpreter.
+  [[nodiscard]] TestOutcome run_tests(const std::string &command) const {
+    static const RE2 started(R"((?:calling init|initialize program): (.+))", RE2::Latin1);
+    const Scratch logs;
+    Command tests = process(command, longest_tests);
+    tests.environment.insert({{"LD_DEBUG", "files"}, {"LD_DEBUG_OUTPUT", logs.path() / "log"}});
+    const Exit exit = capture(tests, true).exit;
+    std::set<fs::path> names;
+    for (const fs::directory_entry &log : fs::directory_iterator(logs.path())) {
+      const std::string text = read_file(log);
+      re2::StringPiece rest(text);
+      for (std::string name; RE2::FindAndConsume(&rest, started, &name);)
+        if (name.starts_with('/') ? is_under(name, scratch_.path()) : !is_installed(name))
+          names.insert(fs::path(name).filename());
+    }
+    const auto was_started = [&](const fs::directory_entry &entry) {
+      return names.contains(entry.path().filename()) && entry.is_regular_file() && !fingerprint(entry).empty();
+    };
+    return {exit, std::ranges::any_of(
+                      fs::recursive_directory_iterator(scratch_.path(), fs::directory_options::skip_permission_denied),
+                      was_started)};
   }
 
   [[nodiscard]] fs::path copy() const { return mirrored(scratch_.path(), config_.folder); }
@@ -130,28 +174,36 @@ std::vector<std::string> with_first(std::vector<std::string> programs, const fs:
   return programs;
 }
 
-std::string test_command(const TrialBuild &build) {
+std::vector<std::string> test_commands(const TrialBuild &build) {
   for (const char *folder : {".", "build"})
     if (fs::exists(build.copy() / folder / "CTestTestfile.cmake") &&
         build.run(fmt::format("ctest --test-dir {} -N", folder), longest_tests).output.find("Total Tests: 0") ==
             std::string::npos)
-      return fmt::format("ctest --test-dir {} --output-on-failure", folder);
+      return {fmt::format("ctest --test-dir {} --output-on-failure", folder)};
   const fs::path makefile = makefile_in(build.copy());
   if (makefile.empty() || !build.config().build.command.starts_with("make")) return {};
+  std::vector<std::string> commands;
   for (const std::string target : {"check", "test"})
     if (RE2::PartialMatch(read_file(makefile), RE2("(?m)^" + target + R"([ \t]*:(?:[^=]|$))", RE2::Latin1)))
-      return "make " + target;
-  return {};
+      commands.push_back("make " + target);
+  return commands;
 }
 
-/// Tests that fail on the original would stop `tune`, so they are only offered.
+/// Tests that fail on the original would stop `tune`, and those that only compile would vouch for any patch. Both are
+/// only offered.
 std::string test_line(const TrialBuild &build) {
-  const std::string command = test_command(build);
-  if (command.empty()) return {};
-  fmt::print(stderr, "running the project's tests, '{}'\n", command);
-  const Exit exit = build.run(command, longest_tests).exit;
-  if (exit.succeeded()) return fmt::format("test = {}   # a patch must pass these too\n", toml_string(command));
-  return fmt::format("# test = {}   # left out, because on the original it {}\n", toml_string(command), describe(exit));
+  std::string offers;
+  for (const std::string &command : test_commands(build)) {
+    fmt::print(stderr, "running the project's tests, '{}'\n", command);
+    const auto [exit, ran_code] = build.run_tests(command);
+    if (exit.succeeded() && ran_code)
+      return fmt::format("test = {}   # a patch must pass these too\n", toml_string(command));
+    offers += fmt::format("# test = {}   # left out, because {}\n", toml_string(command),
+                          exit.succeeded() ? "it was not seen to run anything that the project builds"
+                                           : "on the original it " + describe(exit));
+    if (!exit.succeeded()) break;
+  }
+  return offers;
 }
 
 BuildGuess guess_by_command(const fs::path &folder, const std::string &command, const InitOptions &options) {

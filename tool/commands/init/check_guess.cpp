@@ -1,15 +1,19 @@
 #include "tool/commands/init/check_guess.h"
 
 #include "support/error.h"
+#include "support/files.h"
 #include "support/globs.h"
 #include "support/text.h"
+#include "support/words.h"
 #include "tool/commands/init/line_pattern.h"
 #include "tool/commands/init/tolerance_guess.h"
 #include "tool/config/config_file.h"
 #include "tool/results/select/unchecked.h"
 
 #include <algorithm>
+#include <cmath>
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 namespace mixtune {
 namespace {
@@ -27,9 +31,67 @@ void try_out(const std::string &tables, const FirstRuns &runs) {
     if (!comparison.passed) throw Error(Status::original_failed, "the original itself varies: " + comparison.reason);
 }
 
-std::string tables_for(const Check &given, const FirstRuns &runs) {
+/// The search for them is costly, so it takes a word of a verdict, or no other result.
+bool may_test_itself(const FirstRuns &runs, bool writes_results) {
+  static const RE2 verdict(R"((?i)pass|valid|verif|succe|correct|\bok\b)", RE2::Latin1);
+  if (RE2::PartialMatch(read_file(runs.usual[0].out), verdict)) return true;
+  try {
+    CheckSource source({.rel = 0}, runs.usual[0]);
+    return !writes_results && source.check.source == "stdout" && summarise(source, runs).series.empty();
+  } catch (const Error &) {
+    return false;
+  }
+}
+
+/// Gives each test the series that has its number, if only one does. Returns the tests that are left.
+std::vector<const SelfTest *> match_tests(const std::vector<SelfTest> &tests, std::vector<Series> &all) {
+  std::vector<const SelfTest *> left;
+  for (const SelfTest &test : tests) {
+    const auto has_value = [&](const Series &series) {
+      return !series.name.empty() && std::abs(series.largest - test.value) <= 1e-2 * test.value;
+    };
+    if (test.runs_once && test.bound > 0 && std::ranges::count_if(all, has_value) == 1)
+      std::ranges::find_if(all, has_value)->test = &test;
+    else
+      left.push_back(&test);
+  }
+  return left;
+}
+
+std::string remark_on(const SelfTest &test) {
+  const std::string expression = printable(test.expression);
+  const std::string start = fmt::format("# At {}, the program tests {}", printable(test.place), expression);
+  if (test.bound == 0) return start + ". A candidate must reach the same verdict.\n";
+  return fmt::format(
+      "{0}, which is {1:.3g}, against {2:.6g}. A candidate must reach the same verdict.\n"
+      "# The search finds more if it sees that number. With mixtune.h, put MIXTUNE_RECORD(\"tested\", {3});\n"
+      "# before the test, and check source = \"recorded\" with at_most = {2:.6g}.\n",
+      start, test.value, test.bound, expression);
+}
+
+/// For output in which nothing else can be compared. The exit status always counts.
+std::string verdict_tables(const std::vector<SelfTest> &tests) {
+  std::string tables;
+  std::string commands;
+  for (const SelfTest &test : tests) {
+    tables += remark_on(test);
+    const std::string command = fmt::format("{}grep -qF -e {} {{candidate}}", test.words_mean_failure ? "! " : "",
+                                            quote_words(std::vector{test.words}));
+    if (!test.words.empty() && commands.find(command) == std::string::npos)
+      commands += (commands.empty() ? "" : " && ") + command;
+  }
+  return tables + "[[check]]\ncommand = " +
+         (commands.empty() ? "\"test -f {candidate}\"   # the verdict is the exit status, which always counts"
+                           : toml_string(commands)) +
+         "\n";
+}
+
+std::string tables_for(const Check &given, const FirstRuns &runs, const std::vector<SelfTest> &tests) {
   CheckSource source(given, runs.usual[0]);
-  const ResultSummary summary = summarise(source, runs);
+  ResultSummary summary = summarise(source, runs);
+  std::string remarks;
+  if (source.check.source == "stdout")
+    for (const SelfTest *test : match_tests(tests, summary.series)) remarks += remark_on(*test);
   std::string tables = guess_tolerances(given, source, summary, runs.usual[0]);
   try {
     try_out(tables, runs);
@@ -37,7 +99,7 @@ std::string tables_for(const Check &given, const FirstRuns &runs) {
     tables = guess_tolerances(given, source, {.integers = summary.integers}, runs.usual[0]);
     try_out(tables, runs);
   }
-  return tables;
+  return remarks + tables;
 }
 
 /// The longest time that the program prints, if it is in seconds and covers much of the run. If another one can be
@@ -51,7 +113,7 @@ std::string time_table(const FirstRuns &runs) {
   if (timers.empty() || recorded_seconds(runs.usual[0])) return {};
   std::ranges::stable_sort(timers, std::greater(), &Sighting::value);
   const Sighting &longest = timers.front();
-  const std::string pattern = pattern_for(source, runs.usual[0], longest, 1);
+  const std::string pattern = pattern_for(source, runs.usual[0], longest, 1, runs.falsified_runs);
   if (pattern.empty()) return {};
   const bool has_phases = timers.size() > 1 && longest.value + timers[1].value < 1.1 * runs.busy_seconds &&
                           longest.value < 0.85 * runs.busy_seconds;
@@ -60,7 +122,8 @@ std::string time_table(const FirstRuns &runs) {
       fmt::format("\n# The program's own timer, to use in place of the whole run. It read {} in a run of {:.3g} s.\n"
                   "{}[time]\n{}pattern = {}\n",
                   longest.text, runs.seconds, off, off, toml_expression(pattern));
-  if (const std::string other = has_phases ? pattern_for(source, runs.usual[0], timers[1], 1) : ""; !other.empty())
+  if (const std::string other = has_phases ? pattern_for(source, runs.usual[0], timers[1], 1, runs.falsified_runs) : "";
+      !other.empty())
     table += fmt::format("# Or this one, which read {}. Choose the phase that takes the time in real runs.\n"
                          "# pattern = {}\n",
                          timers[1].text, toml_expression(other));
@@ -90,23 +153,28 @@ std::string plain_checks(const std::vector<Check> &given) {
   return tables + "# pattern = 'Energy\\s*=\\s*(\\S+)'   # only these numbers\n";
 }
 
-std::string guess_checks(const FirstRuns &runs, const std::vector<Check> &given) {
+std::string guess_checks(FirstRuns &runs, const std::vector<Check> &given) {
   std::vector<Check> wanted = given;
   if (given[0].source.empty())
     for (const std::string &source : written_sources(given[0], runs)) wanted.emplace_back(given[0]).source = source;
+
+  const bool looks = given[0].source.empty() && may_test_itself(runs, wanted.size() > given.size());
+  const std::vector<SelfTest> tests = looks ? runs.look_for_self_tests() : std::vector<SelfTest>();
 
   std::string tables;
   std::string passed_over;
   std::exception_ptr first_error;
   for (const Check &check : wanted) {
     try {
-      const std::string more = tables_for(check, runs);
+      const std::string more = tables_for(check, runs, tests);
       tables += (tables.empty() ? "" : "\n") + more;
     } catch (const Error &error) {
       if (!given[0].source.empty()) throw;
+      if (check.source.empty() && !tests.empty()) tables += verdict_tables(tests);
       if (!first_error) first_error = std::current_exception();
-      passed_over += fmt::format("\n# {} is not checked: {}\n",
-                                 check.source.empty() ? "stdout" : printable(check.source), printable(error.what()));
+      passed_over +=
+          fmt::format("\n# {} is not checked{}: {}\n", check.source.empty() ? "stdout" : printable(check.source),
+                      check.source.empty() && !tests.empty() ? " beyond its verdict" : "", printable(error.what()));
     }
   }
   if (tables.empty()) std::rethrow_exception(first_error);

@@ -9,6 +9,6 @@ namespace mixtune {
 std::string plain_checks(const std::vector<Check> &given);
 
 /// Each guess comes with a comment that gives its reason. Throws Error if there is nothing to compare.
-std::string guess_checks(const FirstRuns &runs, const std::vector<Check> &given);
+std::string guess_checks(FirstRuns &runs, const std::vector<Check> &given);
 
 } // namespace mixtune

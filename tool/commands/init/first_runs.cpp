@@ -39,18 +39,23 @@ FirstRuns::FirstRuns(const Config &config)
     usual.push_back(run.files);
   }
 
-  Limits limits = first_limits;
-  limits.seconds = 2 + (5 * seconds);
-  Falsifier falsifier(runner_, program, usual[0], limits, exit_status);
+  limits_ = first_limits;
+  limits_.seconds = 2 + (5 * seconds);
+  Falsifier falsifier(runner_, program, usual[0], limits_, exit_status);
   falsifier.falsify_clocks();
   falsified_runs = falsifier.falsified_runs();
   const auto run_in_full = [&](Variables more) {
-    const Run run = runner_.run(program, limits, with_full_digits(runner_, program, "files", std::move(more)));
+    const Run run = runner_.run(program, limits_, with_full_digits(runner_, program, "files", std::move(more)));
     return run.exit.ending == Ending::exited ? std::optional(runner_.keep(run).files) : std::nullopt;
   };
   with_all_digits = run_in_full({});
   rounded_upwards =
       run_in_full({{"LD_PRELOAD", runner_.preloading("upward-rounding")}, {"MIXTUNE_ROUNDED_PROGRAM", program}});
+}
+
+std::vector<SelfTest> FirstRuns::look_for_self_tests() {
+  fmt::print(stderr, "looking for the program's own tests of its result\n");
+  return find_self_tests(workspace_.config(), runner_, limits_, exit_status);
 }
 
 } // namespace mixtune

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tool/build/workspace.h"
+#include "tool/commands/init/self_tests.h"
 #include "tool/results/judge/reference.h"
 #include "tool/run/runner.h"
 
@@ -20,9 +21,13 @@ public:
   double busy_seconds = 0;                 ///< The same, less the time in which it waited.
   int exit_status = 0;
 
+  /// Costs an analysis, a build and a few runs.
+  std::vector<SelfTest> look_for_self_tests();
+
 private:
   Workspace workspace_;
   Runner runner_;
+  Limits limits_;
 };
 
 } // namespace mixtune

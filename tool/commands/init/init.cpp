@@ -54,7 +54,7 @@ std::string init(const InitOptions &options) {
   std::string checks;
   try {
     const Config config = load_config({.file = "mixtune.toml", .text = start});
-    const FirstRuns runs(config);
+    FirstRuns runs(config);
     if (runs.exit_status != 0)
       input =
           fmt::format("exit_status = {}   # the original ends so; make sure that this is normal\n", runs.exit_status);

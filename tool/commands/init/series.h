@@ -35,6 +35,7 @@ struct Series {
   double failing_shift = 0;       ///< The largest among those that move by more than the check allows.
   bool lost_to_round_off = false; ///< The last that is not zero moves by over a tenth.
   Sighting last;
+  const SelfTest *test = nullptr; ///< Set if the program itself holds these numbers to a bound.
 };
 
 struct ResultSummary {

@@ -132,13 +132,16 @@ private:
   /// Returns whether it got a tolerance of its own.
   bool add(const Series &series) {
     const std::optional<Floor> floor = measured_floor(series);
-    if (is_round_off(series))
+    if (series.test != nullptr)
+      add_bound(series, fmt::format("{:.6g}", series.test->bound),
+                "is what the program tests, at " + printable(series.test->place), "The bound is the program's own.");
+    else if (is_round_off(series))
       bound(series);
     else if (floor)
       quantities_ += line(series, *floor);
     else if (const std::optional<Floor> offer = offered_floor(series); offer && offered_++ < max_named_series)
       offers_ += "# " + line(series, *offer);
-    if (!is_round_off(series) && !floor) return false;
+    if (series.test == nullptr && !is_round_off(series) && !floor) return false;
     named_.push_back(&series);
     return true;
   }
@@ -150,15 +153,19 @@ private:
         size = std::max(size, history.largest_shift);
     const double most = given_.abs ? *given_.abs : threshold_ * std::min(scale_, 1.0);
     const double limit = std::max(std::min(most, in_fp32(size)), 10 * series.largest);
+    add_bound(series, fmt::format("{:.0e}", limit),
+              "is round-off: it changes altogether when the program rounds another way",
+              "The bound is a guess; set what the science needs.");
+  }
+
+  void add_bound(const Series &series, const std::string &limit, const std::string &reason, std::string_view remark) {
     const std::string pattern =
         series.in_array || series.in_column ? "" : pattern_for(source_, run_, series.last, series.count);
-    constexpr std::string_view reason = "is round-off: it changes altogether when the program rounds another way";
-    quantities_ += fmt::format("{} = {{ abs = {:.0e} }}   # {}\n", toml_string(series.name), limit,
+    quantities_ += fmt::format("{} = {{ abs = {} }}   # {}\n", toml_string(series.name), limit,
                                pattern.empty() ? fmt::format("it {}", reason) : "a check further down bounds it");
     if (pattern.empty()) return;
-    bounds_ += fmt::format("\n# {} is {}, which {}.\n# The bound is a guess; set what the science needs.\n"
-                           "[[check]]\n{}pattern = {}\nat_most = {:.0e}\n",
-                           toml_string(series.name), series.last.text, reason, source_line(given_),
+    bounds_ += fmt::format("\n# {} is {}, which {}.\n# {}\n[[check]]\n{}pattern = {}\nat_most = {}\n",
+                           toml_string(series.name), series.last.text, reason, remark, source_line(given_),
                            toml_expression(pattern), limit);
   }
 

@@ -1,5 +1,6 @@
 // Guesses the tolerances for one result. None is looser than the user's, unless the original's own round-off was seen
-// to break that. What only the look of the numbers suggests is offered as a comment.
+// to break that, or the program has a bound of its own. What only the look of the numbers suggests is offered as a
+// comment.
 #pragma once
 
 #include "tool/commands/init/series.h"

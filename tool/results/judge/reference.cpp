@@ -169,7 +169,10 @@ UnseenChange Reference::unseen_change(const RunFiles &run, bool nothing_moved) c
 }
 
 bool Reference::passes_zero(int check) const {
-  return state_->checks[check].at_most || state_->judges[check].findings().zero_passes ||
+  // Where no real number is compared, all rests on the program's own test, which an error of zero passes.
+  const bool by_verdict = std::ranges::all_of(
+      state_->judges, [](const Judge &judge) { return judge.findings().reals == 0 && !judge.source().check.ensemble; });
+  return by_verdict || state_->checks[check].at_most || state_->judges[check].findings().zero_passes ||
          (check == state_->lender && std::ranges::any_of(state_->judges, [](const Judge &judge) {
             return judge.source().check.implied && judge.findings().zero_passes;
           }));

@@ -68,7 +68,7 @@ bool only_zeros_differ(std::string_view first, std::string_view second) {
 }
 
 void loosen(TextRules &rules, const ResultFile &first_file, const ResultFile &second_file, Loosening loosening,
-            NumberSet &changed) {
+            NumberSet &changed, NumberSet &reworded) {
   LineReader first_lines(first_file);
   LineReader second_lines(second_file);
   std::map<std::uint64_t, LooseLine> loose = rules.loose_lines;
@@ -89,6 +89,7 @@ void loosen(TextRules &rules, const ResultFile &first_file, const ResultFile &se
     scan(first->text, rules.decimal, first_tokens);
     scan(second->text, rules.decimal, second_tokens);
     if (std::ranges::equal(first_tokens, second_tokens, same_shape)) continue;
+    reworded.insert(first->line);
     // A stream joins grouped digits before it counts tokens.
     const bool regrouped = rules.thousands != 0 || first->text.find('"') != std::string_view::npos;
     LooseLine part = regrouped ? LooseLine() : differing_part(first_tokens, second_tokens);
@@ -102,12 +103,14 @@ void loosen(TextRules &rules, const ResultFile &first_file, const ResultFile &se
 
 } // namespace
 
-void find_loose_lines(CheckSource &source, const RunFiles &first, const RunFiles &second, Loosening loosening,
-                      NumberSet &changed) {
+NumberSet find_loose_lines(CheckSource &source, const RunFiles &first, const RunFiles &second, Loosening loosening,
+                           NumberSet &changed) {
   const std::vector<ResultFile> ours = source.text_files(first);
   const std::vector<ResultFile> theirs = source.text_files(second);
+  NumberSet reworded;
   for (std::size_t i = 0; i < ours.size() && i < theirs.size(); ++i)
-    loosen(source.rules, ours[i], theirs[i], loosening, changed);
+    loosen(source.rules, ours[i], theirs[i], loosening, changed, reworded);
+  return reworded;
 }
 
 } // namespace mixtune

@@ -14,8 +14,8 @@ enum class Loosening : std::uint8_t {
 };
 
 /// Adds to the source's rules, and adds each line that differs at all to `changed`. It adds no rule if the runs have
-/// different numbers of lines, or if too many vary.
-void find_loose_lines(CheckSource &source, const RunFiles &first, const RunFiles &second, Loosening loosening,
-                      NumberSet &changed);
+/// different numbers of lines, or if too many vary. Returns the lines whose words differ.
+NumberSet find_loose_lines(CheckSource &source, const RunFiles &first, const RunFiles &second, Loosening loosening,
+                           NumberSet &changed);
 
 } // namespace mixtune

@@ -137,6 +137,8 @@ private:
               ? "seed the program's random numbers, or compare statistics over several runs: give the input 'runs' and the check ensemble = true (docs/noise.md)"
               : "print the results too; if this number is one, select it with 'pattern'";
     }
+    if (check.source == "stdout" && check.pattern.empty() && !result_varies_)
+      hint += "; if the program tests its own result, 'mixtune init' writes a check for that verdict";
     if (check.source == "stdout" && std::filesystem::is_regular_file(original_.err) &&
         !std::filesystem::is_empty(original_.err))
       hint += "; if the results are on standard error, give the check source = \"stderr\"";

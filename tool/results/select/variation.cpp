@@ -19,6 +19,9 @@ constexpr double noise_share = 0.1;
 /// A racing clock and a marked timer change a time by more than this factor.
 constexpr double timing_factor = 10;
 
+/// A program that then changes its unit, as from GF/s to MF/s or from seconds to minutes, hides a part of that factor.
+constexpr double timing_factor_with_unit = 1.5;
+
 /// A size may be only a part of what is printed. A smaller change may be rounding.
 constexpr double size_factor = 1.5;
 
@@ -31,6 +34,7 @@ struct Change {
   const Token &number;
   long double other;
   bool is_noise;
+  const Stream &stream;
 
   [[nodiscard]] bool is_scaled(double factor) const {
     return !std::isfinite(number.value) || std::abs(other) >= factor * std::abs(number.value) ||
@@ -53,7 +57,7 @@ void compare_runs(const CheckSource &source, const RunFiles &layout, const RunFi
     const std::optional<Quantity> tolerance = tolerance_of(source.check, labels.quantity(one));
     const long double noise = tolerance ? noise_share * (tolerance->abs + (tolerance->rel * std::abs(one.value))) : 0;
     const long double change = std::abs(one.value - other);
-    on_change({number.index, one, other, std::isfinite(change) && change <= noise});
+    on_change({number.index, one, other, std::isfinite(change) && change <= noise, number.stream});
   });
   if (mismatch)
     throw Error(Status::original_failed,
@@ -71,21 +75,26 @@ bool is_coarse(const Token &number) {
 
 /// A racing clock can end the run early, at a limit on wall time. Then it changes results, and shows nothing. That is
 /// taken to be so if it changes a number that no other run has changed, unless a timer could repeat that number.
-void add_racing(Variation &variation, const Change &change) {
+void add_racing(Variation &variation, const Change &change, const NumberSet &reworded) {
   const Token &number = change.number;
   const bool known = variation.differs.contains(change.index);
   const bool grew = !std::isfinite(number.value) || std::abs(change.other) > std::abs(number.value);
   if (!known && (!is_coarse(number) || (number.integer && !grew)))
     throw Error(Status::original_failed, "a racing clock changes a result");
   if (change.is_scaled(timing_factor) && (known || grew)) variation.timings.insert(change.index);
+  if (!known || reworded.empty() || !change.is_scaled(timing_factor_with_unit)) return;
+  const std::string place = change.stream.place();
+  if (reworded.contains(std::strtoull(&place[place.rfind(':') + 1], nullptr, 10)))
+    variation.timings.insert(change.index);
 }
 
-void add_change(Variation &variation, Falsified what, const Change &change) {
+/// `reworded` has the lines whose words the racing clock changes.
+void add_change(Variation &variation, Falsified what, const Change &change, const NumberSet &reworded) {
   if (what == Falsified::lagging_clock) variation.differs.insert(change.index);
   if (change.is_noise) return;
   switch (what) {
   case Falsified::lagging_clock: variation.clocked.insert(change.index); break;
-  case Falsified::racing_clock: add_racing(variation, change); break;
+  case Falsified::racing_clock: add_racing(variation, change, reworded); break;
   case Falsified::timers:
     if (!change.is_scaled(timing_factor)) break;
     variation.timings.insert(change.index);
@@ -118,11 +127,14 @@ Variation find_variation(CheckSource &source, std::span<const RunFiles> runs,
     auto pair = useful.end();
     try {
       source.rules.loose_lines.clear();
+      NumberSet reworded;
       if (NumberSet changed; source.is_whole_text()) {
         for (const RunFiles &run : others) find_loose_lines(source, runs[0], run, Loosening::words, changed);
         for (pair = useful.begin(); pair != useful.end(); ++pair)
-          find_loose_lines(source, pair->usual, pair->falsified,
-                           pair->what == Falsified::racing_clock ? Loosening::changed_only : Loosening::reals, changed);
+          if (pair->what == Falsified::racing_clock)
+            reworded = find_loose_lines(source, pair->usual, pair->falsified, Loosening::changed_only, changed);
+          else
+            find_loose_lines(source, pair->usual, pair->falsified, Loosening::reals, changed);
       }
       for (const RunFiles &run : others)
         compare_runs(source, runs[0], runs[0], run, [&](const Change &change) {
@@ -131,7 +143,7 @@ Variation find_variation(CheckSource &source, std::span<const RunFiles> runs,
         });
       for (pair = useful.begin(); pair != useful.end(); ++pair)
         compare_runs(source, runs[0], pair->usual, pair->falsified,
-                     [&](const Change &change) { add_change(variation, pair->what, change); });
+                     [&](const Change &change) { add_change(variation, pair->what, change, reworded); });
       return variation;
     } catch (const Error &error) {
       if (pair == useful.end() || error.status() != Status::original_failed) throw;
