@@ -40,7 +40,8 @@ AnalysisRequest request_for(const Recipe &recipe, const fs::path &sources, int j
 }
 
 /// What the analyzer prints. Each of `more_files` is the content of a further argument.
-std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string> more_files, std::string *warnings) {
+std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string> more_files, std::string *warnings,
+                         const BuildCache &cache = {}, const fs::path &tree = {}) {
   const Scratch scratch;
   more_files.insert(more_files.begin(), to_json(request));
   std::vector<std::string> arguments{analyzer_program()};
@@ -51,7 +52,7 @@ std::string ask_analyzer(const AnalysisRequest &request, std::vector<std::string
   }
   Command command{.arguments = arguments, .environment = build_environment(), .confined = Confined::watched};
   const AnalyzerWatch watch(scratch.path(), command);
-  Captured run = capture(command);
+  Captured run = cache.run(command, scratch.path(), tree);
   watch.require_memory_sufficed(run.exit);
   if (warnings != nullptr) *warnings = run.errors;
   if (run.exit.succeeded()) return std::move(run.output);
@@ -75,7 +76,7 @@ Model run_analyzer(const Recipe &recipe, const fs::path &sources, std::vector<Li
   request.outside_symbols = outside.symbols;
   request.libraries = std::move(libraries);
   request.libraries.insert(request.libraries.end(), shipped_libraries().begin(), shipped_libraries().end());
-  return parse_model(ask_analyzer(request, {}, warnings), "the analyzer's output");
+  return parse_model(ask_analyzer(request, {}, warnings, recipe.cache, recipe.tree), "the analyzer's output");
 }
 
 std::vector<PatchFault> run_validator(const Recipe &recipe, const fs::path &sources, const DeclaredPatch &patch,

@@ -57,7 +57,8 @@ void ProjectTree::list_files() {
        end;
        entry != end && ++count < most_listed_files; entry.increment(unreadable)) {
     const fs::path &path = entry->path();
-    if (path.filename().native().starts_with('.')) entry.disable_recursion_pending();
+    if (path.filename().native().starts_with('.') || path.filename() == "mixtune-out")
+      entry.disable_recursion_pending();
     if (entry->is_symlink(unreadable) || !entry->is_regular_file(unreadable)) continue;
     if (is_one_of(path.extension().native(), {".c", ".cc", ".cpp", ".cxx", ".C", ".cu", ".hip"}))
       sources_.insert(path);
