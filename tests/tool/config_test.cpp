@@ -9,7 +9,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using ConfigFile = UserFolder;
+using ConfigInFolder = UserFolder;
 
 const std::string build_table = "[build]\nsources = [\"a.c\"]\n";
 
@@ -112,7 +112,7 @@ TEST(ConfigFile, NamesEachMistakeInACheck) {
                 HasSubstr(each.second));
 }
 
-TEST_F(ConfigFile, OptionsOverrideTheFile) {
+TEST_F(ConfigInFolder, OptionsOverrideTheFile) {
   write("a.c", "");
   write("mixtune.toml", build_table + "[[input]]\nargs = [1]\n[[check]]\nrel = 1e-3\n");
   const Config config = load_config(
@@ -124,21 +124,21 @@ TEST_F(ConfigFile, OptionsOverrideTheFile) {
   EXPECT_EQ(config.search.seed, 3);
 }
 
-TEST_F(ConfigFile, RefusesOneThresholdForSeveralChecks) {
+TEST_F(ConfigInFolder, RefusesOneThresholdForSeveralChecks) {
   write("a.c", "");
   write("mixtune.toml", build_table + "[[check]]\nrel = 1e-3\n[[check]]\nabs = 1\n");
   EXPECT_THAT(error_of([&] { load_config({.file = top / "mixtune.toml", .rel = 1e-6}); }),
               HasSubstr("need a single check"));
 }
 
-TEST_F(ConfigFile, NamesMissingFiles) {
+TEST_F(ConfigInFolder, NamesMissingFiles) {
   EXPECT_THAT(error_of([&] { return configure(build_table); }), HasSubstr(":2: error: there is no source file 'a.c'"));
   write("a.c", "");
   EXPECT_THAT(error_of([&] { return configure(build_table + "[[input]]\nstdin = \"in\""); }),
               HasSubstr(":3: error: there is no file 'in'"));
 }
 
-TEST_F(ConfigFile, TheRootGrowsToHoldTheSources) {
+TEST_F(ConfigInFolder, TheRootGrowsToHoldTheSources) {
   write("src/b.cpp", "");
   write("src/a.c", "");
   const Config config = configure("[build]\nsources = [\"../src/*.c*\"]", "tuning/mixtune.toml");
