@@ -13,5 +13,5 @@ target_link_libraries(mixtune_predict PUBLIC mixtune_dataflow PRIVATE tomlpluspl
 set_source_files_properties(predict/check_model.cpp predict/cost.cpp predict/error_sum.cpp predict/refit.cpp
                             predict/scorer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:>:-O3>)
 
-mixtune_library(mixtune_ga . baselines explain polish)
+mixtune_library(mixtune_ga . baselines explain polish widen)
 target_link_libraries(mixtune_ga PUBLIC mixtune_predict PRIVATE Boost::headers)

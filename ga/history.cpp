@@ -2,6 +2,7 @@
 
 #include "ga/packing.h"
 #include "ga/predict/scorer.h"
+#include "ga/widen/wide_view.h"
 
 #include <algorithm>
 #include <limits>
@@ -11,9 +12,9 @@ namespace mixtune {
 History::History(const Problem &problem, const CostModel &cost, Evaluator &evaluator, const SearchOptions &options,
                  std::span<const TrialRecord> earlier)
     : model_(problem.model), kept_(kept_part(problem.hazards)), resolver_(model_), cost_(cost), evaluator_(evaluator),
-      max_candidates_(options.max_candidates), widens_(options.widen), earlier_(static_cast<int>(earlier.size())),
+      max_candidates_(options.max_candidates), origin_(problem.origin), earlier_(static_cast<int>(earlier.size())),
       measured_{.trials = {earlier.begin(), earlier.end()}} {
-  if (!widens_) reference_key_ = key_of(original_vector(model_));
+  if (origin_ == nullptr) reference_key_ = key_of(original_vector(model_));
   for (int r = 0; r < earlier_; ++r) {
     if (is_current(r)) by_key_[key_of(earlier[r].vector)] = r;
     pinned_.insert(pinned_.end(), earlier[r].trial.pinned.begin(), earlier[r].trial.pinned.end());
@@ -53,15 +54,24 @@ int History::filtered() const {
 
 void History::apply_pins(Vector &vector) const {
   for (const UnitId unit : pinned_) vector[leader(model_, unit)] = model_.units[unit].original;
+  if (origin_ == nullptr) return keep_wide(model_, kept_, vector, resolver_);
+
+  const auto fit = [&] {
+    for (const UnitId unit : pinned_) vector[leader(model_, unit)] = origin_->vector[unit];
+    fit_to_origin(*origin_, vector);
+  };
+  fit();
   keep_wide(model_, kept_, vector, resolver_);
+  fit();
 }
 
 /// Of more than a few candidates, the last is kept for the restoring pass.
 std::size_t History::room(Phase phase) const {
   if (!open_ && phase != Phase::restore) return 0;
-  // Widening has no answer without its first two candidates.
-  if (max_candidates_ == 0 || (widens_ && phase == Phase::restore)) return std::numeric_limits<std::size_t>::max();
-  const int kept = phase != Phase::restore && !widens_ && max_candidates_ > 3 ? 1 : 0;
+  // Widening has no answer without its two ends, nor a short one without its last candidate.
+  if (max_candidates_ == 0 || (origin_ != nullptr && phase == Phase::restore))
+    return std::numeric_limits<std::size_t>::max();
+  const int kept = phase != Phase::restore && origin_ == nullptr && max_candidates_ > 3 ? 1 : 0;
   return std::max(0, max_candidates_ - kept - static_cast<int>(measured_.trials.size()));
 }
 
@@ -86,7 +96,8 @@ bool History::run_new(std::vector<Vector> &candidates, Phase phase) {
     const Trial &trial = trials[i];
     propose(keys[i]);
     by_key_[keys[i]] = static_cast<int>(measured_.trials.size());
-    measured_.trials.push_back({fresh[i], trial, widens_ ? Phase::search : phase, cost_.time(fresh[i])});
+    measured_.trials.push_back(
+        {fresh[i], trial, origin_ != nullptr && phase == Phase::restore ? Phase::search : phase, cost_.time(fresh[i])});
     pinned_.insert(pinned_.end(), trial.pinned.begin(), trial.pinned.end());
     if (trial.status == TrialStatus::passed) best_time_ = std::min(best_time_, trial.cost.value_or(1));
   }

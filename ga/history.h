@@ -71,9 +71,9 @@ private:
   const CostModel &cost_;
   Evaluator &evaluator_;
   int max_candidates_;
-  bool widens_;
+  const Origin *origin_;
   int earlier_;
-  std::optional<std::size_t> reference_key_; ///< Empty when widening: even the widened copy gets a trial.
+  std::optional<std::size_t> reference_key_; ///< Empty when widening: even the widest version gets a trial.
   Measurements measured_;
   std::unordered_map<std::size_t, int> by_key_;
   std::unordered_map<std::size_t, int> emulated_by_key_;

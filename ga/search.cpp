@@ -4,7 +4,7 @@
 #include "ga/polish/light_safeguards.h"
 #include "ga/polish/repair.h"
 #include "ga/polish/restore.h"
-#include "ga/widening.h"
+#include "ga/widen/search.h"
 #include "support/error.h"
 
 #include <algorithm>
@@ -75,14 +75,17 @@ SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOp
   const Groups groups = find_groups(problem.model, problem.weights);
   History history(problem, cost, evaluator, options, earlier);
   SearchContext context{problem, options, cost, groups, history, Random(options.seed)};
-  SearchResult result;
-  if (options.widen) {
-    result = search_widening(context, evaluator);
-  } else {
+  const auto explore = [&] {
     if (setback) repair(context, *setback);
     strategy(context);
     // The baselines know two formats only.
     if (strategy != search_ga && strategy != search_ga_unbred && !packed_formats(problem).empty()) search_ga(context);
+  };
+  SearchResult result;
+  if (problem.origin != nullptr) {
+    result = search_widening(context, evaluator, explore);
+  } else {
+    explore();
     result.finalists = choose_finalists(context, evaluator);
     try_without_light_safeguards(context, evaluator, result.finalists);
   }
@@ -92,7 +95,8 @@ SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOp
   result.filtered = history.filtered();
   result.converged = history.is_open();
   count_audits(result, options.min_gain);
-  if (result.finalists.empty() && !options.widen) result.reason = why_unchanged(problem, result, options.min_gain);
+  if (result.finalists.empty() && result.reason.empty())
+    result.reason = why_unchanged(problem, result, options.min_gain);
   return result;
 }
 

@@ -19,7 +19,7 @@ struct SearchOptions {
   int batch = 1;          ///< How many candidates to propose at once. More take less time and more candidates.
   double min_gain = 1.03;
   double tolerance = 1e-6; ///< The tightest relative threshold, roughly. It only scales the first guess of errors.
-  bool widen = false;      ///< Find the cheapest units to widen. Candidates are judged against the widened copy.
+  bool widen = false;      ///< The aim is to pass at the least cost, and need bring no gain. The problem has an origin.
 };
 
 struct TrialRecord {

@@ -3,6 +3,9 @@
 // NUL: the working directory, the program, and then for each argument 'a' and its text. The name of a response file is
 // followed by 'r' and what the file holds, since Ninja deletes it as soon as the command ends.
 //
+// It can also give the build's compilers more flags. MIXTUNE_ADDED_FLAGS has a line for the file name of each compiler,
+// an empty line, and a line for each flag.
+//
 // These functions also run between vfork and exec, so they allocate nothing.
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -23,11 +26,13 @@ typedef int Spawn(pid_t *, const char *, const posix_spawn_file_actions_t *, con
                   char *const[]);
 
 #define FOLDER_KEY "MIXTUNE_EXECUTIONS="
+#define ADDED_KEY "MIXTUNE_ADDED_FLAGS="
 #define PRELOAD_KEY "LD_PRELOAD="
 
 static Exec *real_execve, *real_execvpe;
 static Spawn *real_spawn, *real_spawnp;
 static char folder_entry[PATH_MAX] = FOLDER_KEY;
+static char added_entry[4 * PATH_MAX] = ADDED_KEY;
 static const char *own_path = "";
 
 __attribute__((constructor)) static void start(void) {
@@ -37,8 +42,10 @@ __attribute__((constructor)) static void start(void) {
   *(void **)&real_spawnp = dlsym(RTLD_NEXT, "posix_spawnp");
   *(void **)&real_execve = dlsym(RTLD_NEXT, "execve");
   // Not getenv: bash has its own, which knows nothing yet.
-  for (char **entry = environ; entry != NULL && *entry != NULL; ++entry)
+  for (char **entry = environ; entry != NULL && *entry != NULL; ++entry) {
     if (strncmp(*entry, FOLDER_KEY, strlen(FOLDER_KEY)) == 0) snprintf(folder_entry, sizeof folder_entry, "%s", *entry);
+    if (strncmp(*entry, ADDED_KEY, strlen(ADDED_KEY)) == 0) snprintf(added_entry, sizeof added_entry, "%s", *entry);
+  }
   Dl_info library;
   if (dladdr(folder_entry, &library) != 0) own_path = library.dli_fname;
 }
@@ -117,8 +124,7 @@ struct Launch {
 };
 
 /// SCons and `env -i` start programs with an environment of their own, so this library is put back into it.
-static int launch(struct Launch call, char *const given[]) {
-  start();
+static int launch_as_given(struct Launch call, char *const given[]) {
   record(call.program, call.search, call.arguments);
   size_t count = 0;
   const char *preloaded = "";
@@ -128,19 +134,76 @@ static int launch(struct Launch call, char *const given[]) {
   char *end = stpcpy(stpcpy(preload_entry, PRELOAD_KEY), preloaded);
   if (strstr(preloaded, own_path) == NULL) stpcpy(stpcpy(end, ":"), own_path);
 
-  char *environment[count + 3];
+  char *environment[count + 4];
   size_t kept = 0;
   bool has_folder = false;
+  bool has_added = false;
   for (size_t i = 0; i < count; ++i) {
     has_folder = has_folder || strncmp(given[i], FOLDER_KEY, strlen(FOLDER_KEY)) == 0;
+    has_added = has_added || strncmp(given[i], ADDED_KEY, strlen(ADDED_KEY)) == 0;
     if (strncmp(given[i], PRELOAD_KEY, strlen(PRELOAD_KEY)) != 0) environment[kept++] = given[i];
   }
   environment[kept++] = preload_entry;
   if (!has_folder) environment[kept++] = folder_entry;
+  if (!has_added && added_entry[strlen(ADDED_KEY)] != 0) environment[kept++] = added_entry;
   environment[kept] = NULL;
   if (!call.spawns) return (call.search ? real_execvpe : real_execve)(call.program, call.arguments, environment);
   return (call.search ? real_spawnp : real_spawn)(call.child, call.program, call.actions, call.attributes,
                                                   call.arguments, environment);
+}
+
+/// The lines of the flags that the call is to get, or null. Clang starts itself again with options of another kind.
+static const char *flags_for(struct Launch call) {
+  if (call.arguments == NULL || call.arguments[0] == NULL) return NULL;
+  if (call.arguments[1] != NULL && strncmp(call.arguments[1], "-cc1", 4) == 0) return NULL;
+  const char *slash = strrchr(call.program, '/');
+  const char *name = slash == NULL ? call.program : slash + 1;
+  const char *line = added_entry + strlen(ADDED_KEY);
+  const char *gap = strstr(line, "\n\n");
+  for (; gap != NULL && line < gap; line += strcspn(line, "\n") + 1)
+    if (strncmp(line, name, strlen(name)) == 0 && line[strlen(name)] == '\n') return gap + 2;
+  return NULL;
+}
+
+static bool sets_macro(const char *word) { return word[0] == '-' && (word[1] == 'D' || word[1] == 'U'); }
+
+/// Whether one of the flags defines or undefines the macro with which `definition` starts.
+static bool is_overridden(const char *definition, char *const flags[], size_t count) {
+  const size_t length = strcspn(definition, "=");
+  for (size_t i = 0; i < count; ++i)
+    if (sets_macro(flags[i]) && strcspn(flags[i] + 2, "=") == length && strncmp(flags[i] + 2, definition, length) == 0)
+      return true;
+  return false;
+}
+
+/// A compiler gets the added flags last, and loses the build's own values for their macros.
+static int launch(struct Launch call, char *const given[]) {
+  start();
+  const char *lines = flags_for(call);
+  if (lines == NULL) return launch_as_given(call, given);
+  char text[strlen(lines) + 1];
+  memcpy(text, lines, sizeof text);
+  char *flags[sizeof text];
+  size_t added = 0;
+  for (char *rest = NULL, *flag = strtok_r(text, "\n", &rest); flag != NULL; flag = strtok_r(NULL, "\n", &rest))
+    flags[added++] = flag;
+
+  size_t count = 0;
+  while (call.arguments[count] != NULL) ++count;
+  char *arguments[count + added + 1];
+  size_t kept = 0;
+  for (size_t i = 0; i < count; ++i) {
+    char *word = call.arguments[i];
+    const bool is_split = sets_macro(word) && word[2] == 0 && i + 1 < count;
+    if (sets_macro(word) && is_overridden(is_split ? call.arguments[i + 1] : word + 2, flags, added))
+      i += is_split;
+    else
+      arguments[kept++] = word;
+  }
+  for (size_t i = 0; i < added; ++i) arguments[kept++] = flags[i];
+  arguments[kept] = NULL;
+  call.arguments = arguments;
+  return launch_as_given(call, given);
 }
 
 /// For execl and its relatives. With `has_environment`, that follows the null pointer which ends the arguments.

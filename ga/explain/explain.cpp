@@ -1,8 +1,8 @@
 // Says why each unit has its format. A reason cites a measurement, or says that it is an estimate.
+#include "ga/explain/widening.h"
 #include "ga/genome.h"
 #include "ga/packing.h"
 #include "ga/predict/error_model.h"
-#include "ga/widening.h"
 
 #include <algorithm>
 #include <cmath>
@@ -181,7 +181,7 @@ void explain_calls(const Model &model, const Vector &chosen, std::vector<Evidenc
 std::vector<Evidence> explain(const Problem &problem, const SearchOptions &options, const Measurements &measured,
                               const Vector &chosen) {
   const std::span<const TrialRecord> trials = measured.trials;
-  if (options.widen) return explain_widening(problem, measured, chosen);
+  if (problem.origin != nullptr) return explain_widening(problem, measured, chosen);
   const Model &model = problem.model;
   const CostModel cost(problem);
   const std::vector<Source> sources = find_sources(model, problem.weights);

@@ -2,6 +2,7 @@
 
 #include "ga/genome.h"
 #include "ga/predict/refit.h"
+#include "ga/widen/wide_view.h"
 
 #include <algorithm>
 #include <cmath>
@@ -91,6 +92,12 @@ double longest_time(const Hazard &hazard, const Times &times, double min_gain) {
   return std::max({longest, times.now, std::min(times.now, times.before_tier / for_slight) / for_slight});
 }
 
+/// In a widening patch, a safeguard is an edit. One that a pin defeats is of no use, and a doubtful one only a risk.
+bool is_worth_its_lines(const Problem &problem, const Hazard &hazard) {
+  return problem.origin == nullptr || hazard.concern == Concern::binding ||
+         (hazard.concern == Concern::likely && !is_stuck(problem, hazard.part));
+}
+
 /// The variables that the part names: those that it holds, and those of the statements that it computes.
 std::set<VariableId> variables_of(const Model &model, const std::vector<NodeId> &roots, const Hazard &hazard,
                                   const Part &part) {
@@ -132,7 +139,7 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
   Concern tier = Concern::binding;
   for (Hazard &hazard : hazards) {
     hazard.unpinned = is_unpinned(problem.model, hazard, unpinned);
-    if (hazard.unpinned) continue;
+    if (hazard.unpinned || !is_worth_its_lines(problem, hazard)) continue;
     if (std::exchange(tier, hazard.concern) != hazard.concern) times.before_tier = times.now;
     Part more = kept;
     more.merge(hazard.part);

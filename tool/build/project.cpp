@@ -174,6 +174,8 @@ std::vector<bool> Project::unpinned() const {
   return matching_units(model_, config().search.unpin, config().search.place);
 }
 
+std::vector<bool> Project::kept() const { return matching_units(model_, config().search.keep, config().search.place); }
+
 void Project::apply_search_limits() {
   const SearchConfig &search = config().search;
   const std::vector<bool> kept = matching_units(model_, search.keep, search.place);

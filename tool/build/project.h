@@ -30,6 +30,12 @@ public:
   /// By unit: whether `unpin` lists it.
   [[nodiscard]] std::vector<bool> unpinned() const;
 
+  /// Likewise for `keep`.
+  [[nodiscard]] std::vector<bool> kept() const;
+
+  /// No patch changes the text of this constant or operation.
+  void hold(NodeId node) { model_.nodes[node].rigid = true; }
+
   void pin(UnitId unit, const std::string &reason);
   void pin(UnitId unit, Pin pin) { model_.units[unit].pin = std::move(pin); }
 

@@ -15,6 +15,7 @@ void Workspace::link_also(std::vector<std::string> flags) {
 const std::vector<MarkedProgram> &Workspace::marked_programs() {
   // Above those of the search and of a widened reference.
   constexpr int first_lane = 16;
+  if (is_float_build()) return default_build_->marked_programs();
   if (marked_programs_) return *marked_programs_;
   marked_programs_.emplace();
   const auto picks = [](const Check &check) { return !check.pattern.empty() || !check.command.empty(); };
@@ -38,9 +39,10 @@ void Workspace::require_tests_pass() {
 
 std::string Workspace::test_failure(const std::function<void(const std::filesystem::path &)> &change) {
   if (config_.build.test.empty()) return {};
-  require_tests_pass();
+  default_build().require_tests_pass();
   // A test that waits for convergence may never end in a narrower format.
-  return run_project_tests(config_, new_folder("tests"), change, 120 + (10 * *test_seconds_), added_link_flags_)
+  return run_project_tests(config_, new_folder("tests"), change, 120 + (10 * *default_build().test_seconds_),
+                           added_link_flags_)
       .failure;
 }
 

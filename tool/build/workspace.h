@@ -17,13 +17,20 @@ public:
   [[nodiscard]] const Config &config() const { return config_; }
   [[nodiscard]] Builder &builder() { return *builder_; }
 
-  /// Turns a program that builder() made into the one that this input runs.
+  /// The configuration that the user builds today. It is this one, unless this is the project's own float build.
+  [[nodiscard]] Workspace &default_build() { return default_build_ == nullptr ? *this : *default_build_; }
+  [[nodiscard]] bool is_float_build() const { return default_build_ != nullptr; }
+  void set_default_build(Workspace &other) { default_build_ = &other; }
+
+  /// Turns a program that builder() or that of default_build() made into the one that this input runs.
   [[nodiscard]] std::function<Built(const std::filesystem::path &)> builds_for(int input) {
-    return [this, input](const std::filesystem::path &program) { return builder_->for_input(input, program); };
+    return [this, input](const std::filesystem::path &program) {
+      return (builder_->knows(program) ? *this : default_build()).builder_->for_input(input, program);
+    };
   }
 
-  /// What candidates are judged against: the original, unless another build has been set.
-  [[nodiscard]] const Built &reference() { return reference_ ? *reference_ : builder_->original(); }
+  /// What candidates are judged against: the default build's original, unless another build has been set.
+  [[nodiscard]] const Built &reference() { return reference_ ? *reference_ : default_build().builder_->original(); }
   void set_reference(Built built) { reference_ = std::move(built); }
 
   /// The text that undoes the patches which are already merged. InputSet makes its build the reference.
@@ -61,11 +68,15 @@ private:
   int folders_ = 0;
   std::unique_ptr<InputBuilds> builder_;
   std::vector<std::string> added_link_flags_;
+  Workspace *default_build_ = nullptr;
   std::optional<Built> reference_;
   Edits wide_edits_;
   std::map<Falsified, Edits> marked_edits_;
   std::optional<std::vector<MarkedProgram>> marked_programs_;
   std::optional<double> test_seconds_;
 };
+
+/// Whether its patches widen: it is to be repaired, or it is the project's own float build.
+inline bool widens(const Workspace &workspace) { return workspace.config().search.widen || workspace.is_float_build(); }
 
 } // namespace mixtune

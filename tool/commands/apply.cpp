@@ -3,12 +3,15 @@
 #include "passes/rewrite/rewrite.h"
 #include "support/error.h"
 #include "support/files.h"
+#include "tool/build/float_build.h"
 #include "tool/build/packed_support.h"
 #include "tool/build/project.h"
 #include "tool/build/validation.h"
 #include "tool/config/config_file.h"
+#include "tool/report/rows.h"
 #include "tool/report/stored/precision_file.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace mixtune {
@@ -48,6 +51,8 @@ Vector read_vector(Project &project, const std::string &file) {
     fmt::print(stderr, "{}", pin.warning);
     project.lift_pin(pin.unit);
   }
+  if (std::ranges::all_of(choices, [](const ChosenFormat &each) { return each.format == Format::fp64; }))
+    hold_wide_operations(project);
   project.set_wide_reasons(read_wide_reasons(project.model(), file));
   return to_vector(project.model(), choices);
 }
@@ -78,7 +83,13 @@ std::string apply(const ApplyOptions &options) {
   const bool uniform = !options.uniform.empty();
   const Format format = uniform ? parse_storage_format(options.uniform, "") : Format::follow;
   const Config config = load_config(options.project);
-  Project project(config, options.model);
+  const std::optional<BuildVariant> variant = uniform ? std::nullopt : read_float_build(options.vector);
+  if (variant && !options.switch_macro.empty())
+    throw Error(Status::usage, "a patch for the project's own float build needs no switch", variant->place,
+                "leave out --switch: the default build stays as it is");
+  Project default_build(config, options.model);
+  std::optional<FloatBuild> float_build;
+  Project &project = variant ? float_build.emplace(default_build, *variant).project() : default_build;
   project.set_switch(options.switch_macro);
   if (uniform) project.apply_search_limits();
   const Model &model = project.model();
@@ -92,6 +103,7 @@ std::string apply(const ApplyOptions &options) {
                describe(model, use.place), use.name);
   for (const std::string &advice : project.link_advice(vector)) fmt::print(stderr, "mixtune: warning: {}\n", advice);
   if (edits.empty()) fmt::print(stderr, "{}", why_no_edits(model, format));
+  if (variant) fmt::print(stderr, "mixtune: note: build with {} to get the tuned program\n", describe(*variant));
   if (const fs::path folder = project.patch_folder(edits); folder != config.folder)
     fmt::print(stderr, "mixtune: note: the patch's paths start from {}\n", folder.string());
   if (options.in_place) write_in_place(config.root, edits);

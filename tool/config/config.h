@@ -45,6 +45,10 @@ struct BuildConfig {
   std::optional<BuildVariant> single; ///< The project's own float build.
   std::vector<BuildVariant> also;     ///< Configurations that a patch must keep working.
 
+  /// For a build by `command`: flags that each of `added_to`, which are compilers' file names, gets unasked.
+  std::vector<std::string> added_flags;
+  std::vector<std::string> added_to;
+
   std::string interface_place;
   std::string test_place;
   std::string place; ///< "mixtune.toml:3", for messages. Empty without a file.
@@ -104,6 +108,7 @@ struct SearchConfig {
   ObjectiveKind objective = ObjectiveKind::time;
   double max_slowdown = 1.25; ///< For the objective `memory`.
   bool widen = false;
+  bool float_build = true; ///< Whether the search may start from the project's own float build.
   std::string place;
 };
 

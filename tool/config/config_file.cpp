@@ -1,5 +1,6 @@
 #include "tool/config/config_file.h"
 
+#include "tool/config/build_variant.h"
 #include "tool/config/check_table.h"
 #include "tool/config/table.h"
 
@@ -18,15 +19,10 @@ std::optional<double> read_duration(const Table &table, std::string_view key) {
 }
 
 BuildVariant read_variant(const toml::table &values, const Config &config) {
-  const Table table(values, config.file, {"flags", "command", "program"});
-  BuildVariant variant{table.words("flags"), table.text("command").value_or(""), table.text("program").value_or(""),
-                       table.place()};
-  if (variant.flags.empty() == variant.command.empty())
-    throw Error(Status::usage, "another configuration needs either 'flags' or 'command'", table.place(),
-                R"(write, for example, flags = ["-DUSE_MPI"])");
+  BuildVariant variant = parse_build_variant(values, config.file);
   if (!variant.command.empty() && config.build.command.empty())
-    throw table.error("command", "be left out: [build] has 'sources'", "give this configuration 'flags'");
-  if (!variant.program.empty() && variant.command.empty()) throw table.error("program", "go with 'command'");
+    throw Table(values, config.file)
+        .error("command", "be left out: [build] has 'sources'", "give this configuration 'flags'");
   return variant;
 }
 
@@ -94,7 +90,7 @@ Input read_input(const toml::table &values, const std::string &file) {
 SearchConfig read_search(const toml::table &values, const std::string &file) {
   const Table table(values, file,
                     {"keep", "only", "unpin", "formats", "strategy", "hardware", "budget", "max_candidates",
-                     "max_emulated", "seed", "min_gain", "objective", "max_slowdown", "widen"});
+                     "max_emulated", "seed", "min_gain", "objective", "max_slowdown", "widen", "float_build"});
   SearchConfig search{.keep = table.words("keep"),
                       .only = table.words("only"),
                       .unpin = table.words("unpin"),
@@ -112,6 +108,7 @@ SearchConfig read_search(const toml::table &values, const std::string &file) {
   search.objective = parse_objective(table.text("objective").value_or("time"), table.place("objective"));
   search.max_slowdown = table.number("max_slowdown", 1).value_or(search.max_slowdown);
   search.widen = table.flag("widen").value_or(false);
+  search.float_build = table.flag("float_build").value_or(search.float_build);
   return search;
 }
 

@@ -1,5 +1,6 @@
 #include "tool/measure/emulator.h"
 
+#include "ga/widen/wide_view.h"
 #include "passes/profile/probes.h"
 #include "passes/rewrite/moved_places.h"
 #include "support/files.h"
@@ -26,9 +27,8 @@ int processors_used(const Baseline &baseline) {
   return std::max(1, static_cast<int>(std::ceil((exit.processor_seconds / exit.seconds) - 0.2)));
 }
 
-Vector widest_vector(const Project &project) {
-  return project.config().search.widen ? uniform_vector(project.model(), Format::fp64)
-                                       : original_vector(project.model());
+Vector emulated_vector(const Project &project) {
+  return widens(project) ? widest_vector(project.model(), project.is_float_build()) : original_vector(project.model());
 }
 
 } // namespace
@@ -37,11 +37,14 @@ Emulator::Emulator(Project &project, InputSet &inputs, TrialStore &store, Progre
     : project_(project), inputs_(inputs), store_(store), progress_(progress), obstacle_(std::move(obstacle)) {
   const SearchConfig &search = project.config().search;
   if (!uses_cuda(project.builder().recipe()) && obstacle_.empty()) {
-    EmulatedVersion version{.vector = widest_vector(project), .packs = std::ranges::any_of(search.formats, is_packed)};
+    EmulatedVersion version{.vector = emulated_vector(project),
+                            .packs =
+                                std::ranges::any_of(search.formats, is_packed) ||
+                                (widens(project) && std::ranges::any_of(original_vector(project.model()), is_packed))};
     edits_ = project.edits(version.vector);
     version.moved_to = MovedPlaces(project.sources(), rewrite(project.model(), project.sources(), version.vector));
     plan_.emplace(project.model(), std::move(version));
-  } else if (search.widen && obstacle_.empty()) {
+  } else if (widens(project) && obstacle_.empty()) {
     obstacle_ = "probes cannot widen";
   }
   // A launcher may bind its ranks to the same processors every time, and runs on a GPU would share its memory.
@@ -51,9 +54,12 @@ Emulator::Emulator(Project &project, InputSet &inputs, TrialStore &store, Progre
 
 void Emulator::consider_libraries(const Weights &weights) {
   const Model &model = project_.model();
+  const auto can_change = [&](const Unit &unit) {
+    return widens(project_) ? is_tunable(unit) && unit.original != Format::fp64 : can_narrow(unit);
+  };
   for (const RoutineCall &call : model.routine_calls)
     if (obstacle_.empty() && call.order > 0 && weights.nodes[call.node].count > 0 &&
-        can_narrow(model.units[leader(model, model.nodes[call.node].unit)]))
+        can_change(model.units[leader(model, model.nodes[call.node].unit)]))
       obstacle_ = fmt::format("the emulator cannot round inside {}", call.library);
 }
 
@@ -89,7 +95,7 @@ void Emulator::prepare() {
   make_runners();
 
   // The control runs in all lanes, so it also shows whether runs disturb each other.
-  const std::string table = table_for(widest_vector(project_));
+  const std::string table = table_for(emulated_vector(project_));
   std::vector<StoredTrial> controls(lanes_.size());
   const Stopwatch clock;
   parallel_for(lanes_.size(), lanes_.size(),

@@ -1,6 +1,7 @@
 #include "tool/measure/objectives.h"
 
 #include "ga/predict/cost.h"
+#include "ga/widen/wide_view.h"
 #include "support/error.h"
 #include "support/words.h"
 #include "tool/measure/gpu.h"
@@ -173,13 +174,23 @@ public:
   }
 };
 
+Problem pose_widening(const Project &project, const WideView &view, const Hardware &hardware) {
+  return {.model = view.model,
+          .weights = view.weights,
+          .hardware = hardware,
+          .objective = project.config().search.objective,
+          .origin = &view.origin};
+}
+
 /// The checks compare with the copy in which everything is wide. `cost` is what the widening should cost least of.
 class Widening final : public Objective {
 public:
   explicit Widening(std::unique_ptr<Objective> cost) : cost_(std::move(cost)) {}
 
   void prepare(Project &project) override {
-    const Edits edits = project.edits(uniform_vector(project.model(), Format::fp64));
+    hold_wide_operations(project);
+    reference_ = widest_vector(project.model(), false);
+    const Edits edits = project.edits(reference_);
     if (edits.empty())
       throw Error(Status::usage, "the program has no float that can be widened", {},
                   "'mixtune analyze' lists the variables, and what is pinned and why");
@@ -214,6 +225,11 @@ public:
     return mixtune::weigh(project, timed, store, evaluator.search_key(), false);
   }
 
+  Problem pose(const Project &project, const Weights &weights, const Hardware &hardware) override {
+    view_ = make_wide_view(project.model(), weights, reference_, widest_vector(project.model(), false));
+    return pose_widening(project, view_, hardware);
+  }
+
   void start_search(const Problem &problem, SearchEvaluator &evaluator, Progress & /*progress*/) override {
     predict_times(problem, evaluator);
   }
@@ -221,13 +237,66 @@ public:
   void report(const Problem &problem, const std::optional<Confirmation> &winner, Outcome &outcome) const override {
     report_common(problem, winner, outcome);
     drop_speedups(problem, outcome);
-    outcome.widened = true;
+    // The model's times are shares of the widened copy's, and the user compares with the program as it stands.
+    const double today = CostModel({problem.model, problem.weights, problem.hardware}).time(view_.origin.vector);
+    if (outcome.predicted_speedup) *outcome.predicted_speedup *= today;
+    for (TrialSummary &trial : outcome.trials) *trial.predicted *= today;
     if (!winner) outcome.checks = unwidened_;
   }
 
 private:
   std::unique_ptr<Objective> cost_;
+  Vector reference_;
+  WideView view_;
   std::vector<CheckResult> unwidened_;
+};
+
+/// The checks and `gain` compare with the default build, and the patch widens the float build.
+class FromFloatBuild final : public Objective {
+public:
+  FromFloatBuild(FloatBuild &build, std::unique_ptr<Objective> gain) : build_(build), gain_(std::move(gain)) {}
+
+  void look_at_original(InputSet &inputs) override {
+    Baseline &first = inputs.baseline(0);
+    if (const Run run = first.run(build_.project().builder().original().program); !first.ended_alike(run.exit))
+      throw Error(Status::original_failed, "it " + describe(run.exit));
+  }
+
+  std::vector<Advice> warnings(Project &project, const Timer &timer, const Baseline &timed) const override {
+    return gain_->warnings(project, timer, timed);
+  }
+
+  Weighing weigh(Project &project, Baseline &timed, const Timer &timer, const Hardware &hardware, TrialStore &store,
+                 const SearchEvaluator &evaluator) override {
+    return gain_->weigh(project, timed, timer, hardware, store, evaluator);
+  }
+
+  Problem pose(const Project &project, const Weights &weights, const Hardware &hardware) override {
+    const Model &model = project.model();
+    view_ = make_wide_view(model, weights, build_.default_formats(), widest_vector(model, true));
+    const std::vector<bool> kept = project.kept();
+    for (const UnitId unit : model.units.ids()) {
+      if (!kept[unit] || build_.default_formats()[unit] == model.units[unit].original) continue;
+      if (const std::optional<Pin> &pin = model.units[unit].pin)
+        throw Error(Status::usage, fmt::format("'keep' lists '{}', which cannot be widened in it: {}",
+                                               model.variables[model.units[unit].variables.front()].id, pin->reason));
+      view_.origin.required.units.insert(unit);
+    }
+    return pose_widening(project, view_, hardware);
+  }
+
+  void start_search(const Problem &problem, SearchEvaluator &evaluator, Progress &progress) override {
+    gain_->start_search(problem, evaluator, progress);
+  }
+
+  void report(const Problem &problem, const std::optional<Confirmation> &winner, Outcome &outcome) const override {
+    gain_->report(problem, winner, outcome);
+  }
+
+private:
+  FloatBuild &build_;
+  std::unique_ptr<Objective> gain_;
+  WideView view_;
 };
 
 std::unique_ptr<Objective> make_cost(ObjectiveKind kind) {
@@ -237,6 +306,10 @@ std::unique_ptr<Objective> make_cost(ObjectiveKind kind) {
 }
 
 } // namespace
+
+Problem Objective::pose(const Project &project, const Weights &weights, const Hardware &hardware) {
+  return {project.model(), weights, hardware, project.config().search.objective, project.config().search.formats};
+}
 
 double peak_memory(const Baseline &baseline) {
   const auto peak = [](const Run &run) { return run.exit.peak_memory; };
@@ -263,6 +336,10 @@ void check_memory(const SearchConfig &search, Baseline &baseline, const std::fil
 std::unique_ptr<Objective> make_objective(const SearchConfig &search) {
   std::unique_ptr<Objective> cost = make_cost(search.objective);
   return search.widen ? std::make_unique<Widening>(std::move(cost)) : std::move(cost);
+}
+
+std::unique_ptr<Objective> make_objective(FloatBuild &build) {
+  return std::make_unique<FromFloatBuild>(build, make_cost(build.project().config().search.objective));
 }
 
 } // namespace mixtune

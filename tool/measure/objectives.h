@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ga/search.h"
+#include "tool/build/float_build.h"
 #include "tool/measure/confirm/confirm.h"
 #include "tool/measure/profile/weigh.h"
 #include "tool/measure/search_evaluator.h"
@@ -39,6 +40,9 @@ public:
   virtual Weighing weigh(Project &project, Baseline &timed, const Timer &timer, const Hardware &hardware,
                          TrialStore &store, const SearchEvaluator &evaluator) = 0;
 
+  /// What the search works on. The objective and the arguments must outlive it.
+  virtual Problem pose(const Project &project, const Weights &weights, const Hardware &hardware);
+
   virtual void start_search(const Problem &problem, SearchEvaluator &evaluator, Progress &progress) = 0;
 
   /// Fills in the objective, the prediction, the memory and the advice on scales.
@@ -46,5 +50,8 @@ public:
 };
 
 std::unique_ptr<Objective> make_objective(const SearchConfig &search);
+
+/// The same aim, from the project's own float build. `build` must outlive the objective.
+std::unique_ptr<Objective> make_objective(FloatBuild &build);
 
 } // namespace mixtune

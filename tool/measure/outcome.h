@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/model/model.h"
+#include "tool/config/config.h"
 #include "tool/measure/merged_formats.h"
 #include "tool/results/judge/comparison.h"
 
@@ -155,14 +156,17 @@ struct Outcome {
   Model model;
   std::vector<std::string> sources; ///< As read_sources() gives them.
   Vector vector;                    ///< The original vector if nothing changes.
-  std::string patch;                ///< Empty exactly when the outcome is "unchanged".
+  std::string patch;                ///< Empty if it is unchanged, or if the float build needs none.
   std::string reason;               ///< Why it is unchanged. It completes "unchanged: ...".
+
+  std::optional<BuildVariant> float_build; ///< Set if the tuned program is the project's own float build.
+  std::string other_way;                   ///< What became of the way that was not taken, as a sentence.
 
   MergedFormats merged;  ///< The checks compare with the program as it was before these changes.
   int ensemble_runs = 0; ///< The fewest on any input, or 0 without an ensemble check.
 
   std::string objective = "time";
-  bool widened = false; ///< The search widened, and the checks compare with the copy in which everything is wide.
+  bool widened = false;                    ///< The search widened, and the checks compare with the wide program.
   std::optional<double> predicted_speedup; ///< Set exactly when there is a patch whose speed was not measured.
   std::optional<PeakMemory> memory;
 
@@ -198,6 +202,8 @@ struct Outcome {
   std::string check_arguments; ///< Likewise, the thresholds, results and input that the command line gave.
   std::string switch_macro;    ///< Empty for a plain patch.
   std::map<std::string, std::string> remarks; ///< By id: the patch's comments on variables that stay wide.
+
+  [[nodiscard]] bool is_tuned() const { return !patch.empty() || float_build; }
 };
 
 } // namespace mixtune

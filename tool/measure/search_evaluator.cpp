@@ -6,6 +6,7 @@
 #include "tool/build/bisection.h"
 #include "tool/build/validation.h"
 #include "tool/measure/confirm/bit_proof.h"
+#include "tool/measure/confirm/same_results.h"
 #include "tool/measure/confirm/switch_check.h"
 #include "tool/measure/trial_runner.h"
 #include "tool/run/input_identity.h"
@@ -72,7 +73,7 @@ SearchEvaluator::SearchEvaluator(Project &project, InputSet &inputs, const Timer
                   runtime_settings(), checks_identity(config), config.time_pattern, timer.name());
   if (config.search.objective != ObjectiveKind::time) setting_ += to_string(config.search.objective);
   if (config.search.objective == ObjectiveKind::memory) setting_ += std::to_string(config.search.max_slowdown);
-  if (config.search.widen) setting_ += "widen " + project.reference().fingerprint;
+  if (widens(project)) setting_ += "widen " + project.reference().fingerprint;
   for (const auto &[path, text] : project.wide_edits()) setting_ += path + text;
   context_ = setting_ = hash_text(setting_ + inputs.baseline(0).identity());
   search_ = fmt::format("{} {} {}", setting_, config.search.strategy, config.search.seed);
@@ -212,6 +213,8 @@ std::string SearchEvaluator::find_invalid_change(const Vector &vector) {
   const auto is_changed = [&](const auto &entry) { return vector[entry.first] != model.units[entry.first].original; };
   // Finalists are much alike, so the next one tends to have a unit that is blamed already.
   if (std::ranges::none_of(pins_, is_changed)) pins_.merge(find_invalid_units(project_, vector));
+  if (project_.is_float_build() && std::ranges::none_of(pins_, is_changed))
+    if (const auto fault = find_change_to_default(project_, inputs_, vector)) pins_.insert(*fault);
   const auto blamed = std::ranges::find_if(pins_, is_changed);
   if (blamed == pins_.end()) return {};
   return describe_pin(model, blamed->first, blamed->second);
@@ -264,12 +267,13 @@ void SearchEvaluator::take_note(const Vector &vector, const StoredTrial &result,
                             outcome_of(result, predict_ != nullptr, project_.config().search.objective)));
 }
 
-int SearchEvaluator::patch_size(const Vector &vector) {
-  const Edits edits = project_.edits(vector);
-  const std::string patch = project_.patch(edits);
+int SearchEvaluator::patch_size(const Vector &vector) { return added_lines(project_.patch(project_.edits(vector))); }
+
+int added_lines(std::string_view patch) {
   int lines = 0;
-  for (std::size_t at = 0; (at = patch.find("\n+", at + 1)) != std::string::npos;) ++lines;
-  return lines - static_cast<int>(edits.size());
+  for (std::size_t at = 0; (at = patch.find("\n+", at + 1)) != std::string_view::npos;)
+    lines += patch.substr(at).starts_with("\n+++ ") ? 0 : 1;
+  return lines;
 }
 
 } // namespace mixtune

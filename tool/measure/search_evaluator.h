@@ -16,6 +16,8 @@ struct TrialNotes {
   double at_seconds = 0;
 };
 
+int added_lines(std::string_view patch);
+
 class SearchEvaluator final : public Evaluator {
 public:
   SearchEvaluator(Project &project, InputSet &inputs, const Timer &timer, TrialStore &store, Executor &executor,
@@ -35,6 +37,9 @@ public:
 
   /// Why the patch does not give the bits of its emulation, as a clause. Empty if it does, or if that cannot be told.
   std::string find_other_bits(const Vector &vector, const Weights &weights);
+
+  /// Before the search starts.
+  void set_budget(double seconds) { budget_ = seconds; }
 
   /// The budget is only spent between these calls. start() takes in the inputs that have joined.
   void start();

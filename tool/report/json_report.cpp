@@ -88,12 +88,12 @@ Json trials_json(const Outcome &outcome) {
                       {"predicted_speedup", or_null(trial.predicted)},
                       {"memory_ratio", or_null(trial.memory_ratio)},
                       {"front", static_cast<bool>(front[trials.size()])},
-                      {"chosen", !outcome.patch.empty() && trial.vector == outcome.vector}});
+                      {"chosen", outcome.is_tuned() && trial.vector == outcome.vector}});
   return trials;
 }
 
 Json timing_json(const Outcome &outcome) {
-  if (outcome.patch.empty() || outcome.predicted_speedup) return {};
+  if (!outcome.is_tuned() || outcome.predicted_speedup) return {};
   return {{"confidence", outcome.confidence},
           {"pairs", outcome.timed_pairs},
           {"original_seconds", outcome.original_seconds},
@@ -118,7 +118,7 @@ Json conditions_json(const std::optional<TimingConditions> &conditions) {
 
 Json speedup_json(const Outcome &outcome) {
   if (outcome.predicted_speedup) return {};
-  const SpeedupInterval speedup = outcome.patch.empty() ? SpeedupInterval{} : outcome.speedup;
+  const SpeedupInterval speedup = !outcome.is_tuned() ? SpeedupInterval{} : outcome.speedup;
   return {{"median", speedup.median}, {"low", speedup.low}, {"high", speedup.high}};
 }
 
@@ -173,6 +173,11 @@ Json error_budget_json(const Outcome &outcome) {
   });
 }
 
+Json float_build_json(const std::optional<BuildVariant> &variant) {
+  if (!variant) return {};
+  return {{"flags", variant->flags}, {"command", or_null(variant->command)}, {"program", or_null(variant->program)}};
+}
+
 Json ensemble_json(int runs) {
   return runs == 0 ? Json() : Json{{"runs", runs}, {"unseen_fault_rate", unseen_fault_rate(runs)}};
 }
@@ -196,7 +201,7 @@ Json reach_json(const std::optional<Reach> &reach) {
 } // namespace
 
 std::string json_report(const Outcome &outcome) {
-  const bool tuned = !outcome.patch.empty();
+  const bool tuned = outcome.is_tuned();
   const Json report = {{"format", report_format},
                        {"outcome", tuned ? "tuned" : "unchanged"},
                        {"reason", tuned ? Json() : Json(outcome.reason)},
@@ -210,6 +215,9 @@ std::string json_report(const Outcome &outcome) {
                        {"timing", timing_json(outcome)},
                        {"conditions", conditions_json(outcome.conditions)},
                        {"build", outcome.build},
+                       {"build_with", outcome.float_build ? outcome.float_build->flags : std::vector<std::string>()},
+                       {"float_build", float_build_json(outcome.float_build)},
+                       {"other_way", or_null(outcome.other_way)},
                        {"inputs", each(outcome.inputs, input_json)},
                        {"checks", each(outcome.checks, check_json)},
                        {"neighbours", neighbours_json(outcome.neighbours)},

@@ -18,7 +18,7 @@ constexpr std::size_t max_rows = 40;
 std::string paragraph(const std::string &text) { return text.empty() ? "" : markdown_text(text) + ".\n\n"; }
 
 std::string checks_table(const Outcome &outcome) {
-  if (outcome.patch.empty()) return {};
+  if (!outcome.is_tuned()) return {};
   std::string text = "| Check | Input | Error | Threshold | Result |\n|---|---|---|---|---|\n";
   for (const CheckResult &result : outcome.checks) {
     const Comparison &c = result.comparison;

@@ -26,7 +26,8 @@ void write_views(const Outcome &outcome, const std::filesystem::path &folder, Ou
 std::string write_reports(const Outcome &outcome, const std::filesystem::path &folder) {
   OutputFolder out(folder);
   out.write("tuned.patch", outcome.patch);
-  out.write("precision.toml", to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged));
+  out.write("precision.toml",
+            to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged, outcome.float_build));
   store_outcome(outcome, folder);
   write_views(outcome, folder, out);
   return out.notes();
@@ -36,7 +37,8 @@ std::string write_reports_again(const std::filesystem::path &folder) {
   const Outcome outcome = load_outcome(folder);
   OutputFolder out(folder);
   out.restore("tuned.patch", outcome.patch);
-  out.restore("precision.toml", to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged));
+  out.restore("precision.toml",
+              to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged, outcome.float_build));
   write_views(outcome, folder, out);
   return out.notes() + fmt::format("Wrote report.html, report.json, report.md, report.csv and trials.csv in {}\n",
                                    printable(folder.string()));
@@ -52,7 +54,7 @@ std::string trial_precision_file(const std::filesystem::path &folder, int trial)
   const TrialSummary &summary = outcome.trials[trial];
   const std::string failure = summary.passed ? "" : " It failed: " + printable(summary.failure);
   return fmt::format("# Trial {} of a search.{}\n{}", trial, failure,
-                     to_precision_file(outcome.model, summary.vector, {}, outcome.merged));
+                     to_precision_file(outcome.model, summary.vector, {}, outcome.merged, outcome.float_build));
 }
 
 } // namespace mixtune

@@ -1,6 +1,7 @@
 #include "tool/report/rows.h"
 
 #include "support/text.h"
+#include "support/words.h"
 #include "tool/results/select/unchecked.h"
 
 #include <algorithm>
@@ -97,22 +98,29 @@ std::string describe_input(const Outcome &outcome, const CheckResult &result) {
   return result.holdout ? text + ", held out" : text;
 }
 
+std::string describe(const BuildVariant &variant) {
+  return variant.command.empty() ? quote_words(variant.flags) : "'" + variant.command + "'";
+}
+
 std::string describe_verdict(const Outcome &outcome) {
-  if (outcome.patch.empty()) return outcome.reason;
-  std::string gain = outcome.widened ? "widened to meet its thresholds, " : "";
+  if (!outcome.is_tuned()) return outcome.reason;
+  std::string gain = outcome.widened && !outcome.float_build ? "widened to meet its thresholds, " : "";
+  const std::string build = outcome.float_build ? ", built with " + describe(*outcome.float_build) : "";
   if (outcome.predicted_speedup)
-    return gain + fmt::format("predicted {:.2f}x as fast on {}; not measured", *outcome.predicted_speedup,
-                              outcome.search.hardware);
+    return gain + fmt::format("predicted {:.2f}x as fast on {}{}; not measured", *outcome.predicted_speedup,
+                              outcome.search.hardware, build);
   if (outcome.memory)
     gain += fmt::format("peak memory from {:.1f} MiB to {:.1f} MiB, ", std::ldexp(outcome.memory->original, -20),
                         std::ldexp(outcome.memory->tuned, -20));
-  return gain + fmt::format("{:.2f}x {} ({:.0f}% interval {:.2f}x to {:.2f}x)", outcome.speedup.median,
-                            gain.empty() ? "faster" : "as fast", 100 * outcome.confidence, outcome.speedup.low,
-                            outcome.speedup.high);
+  return gain +
+         fmt::format("{:.2f}x {} ({:.0f}% interval {:.2f}x to {:.2f}x)", outcome.speedup.median,
+                     gain.empty() ? "faster" : "as fast", 100 * outcome.confidence, outcome.speedup.low,
+                     outcome.speedup.high) +
+         build;
 }
 
 std::vector<std::string> describe_miss(const Outcome &outcome) {
-  if (!outcome.patch.empty()) return {};
+  if (outcome.is_tuned()) return {};
   const TrialSummary *passed = nullptr;
   const TrialSummary *failed = nullptr;
   // A trial that gains nothing would have been no patch, however small its error.
@@ -142,12 +150,12 @@ std::vector<std::string> describe_miss(const Outcome &outcome) {
 }
 
 std::string describe_outcome(const Outcome &outcome) {
-  if (outcome.patch.empty()) return "unchanged";
+  if (!outcome.is_tuned()) return "unchanged";
   return outcome.unchecked.empty() ? "tuned" : "tuned, but " + not_checked(outcome.unchecked);
 }
 
 std::string describe_timing(const Outcome &outcome) {
-  if (outcome.patch.empty() || outcome.timed_pairs == 0) return {};
+  if (!outcome.is_tuned() || outcome.timed_pairs == 0) return {};
   return fmt::format("{:.3g} s before and {:.3g} s after, from {} pairs of fresh runs ({})", outcome.original_seconds,
                      outcome.tuned_seconds, outcome.timed_pairs, outcome.timer);
 }
@@ -165,7 +173,7 @@ std::vector<std::string> describe_reach(const Outcome &outcome) {
   std::vector<std::string> lines;
   if (reach.inputs == 1 && !outcome.neighbours)
     lines.emplace_back("only one input was tried; hold out a larger one to see how the error grows");
-  if (!reach.profiled && !outcome.widened)
+  if (!reach.profiled)
     lines.emplace_back("no profile of the program's values was made, so hazards were not looked for");
   if (reach.changed_statements > 0)
     lines.push_back(fmt::format("input 0 ran {} of the {} whose formats change ({}%)", reach.statements_run,

@@ -35,6 +35,9 @@ std::string program_name(const Outcome &outcome);
 /// "input 1 (900 300), held out"
 std::string describe_input(const Outcome &outcome, const CheckResult &result);
 
+/// Its flags, or its command.
+std::string describe(const BuildVariant &variant);
+
 /// "1.94x faster (95% interval 1.88x to 2.01x)", or why nothing changes.
 std::string describe_verdict(const Outcome &outcome);
 

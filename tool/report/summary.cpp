@@ -93,7 +93,7 @@ std::string names(const Rows &rows, std::size_t width, std::string (*describe)(c
 }
 
 std::string checks(const Outcome &outcome) {
-  if (outcome.patch.empty()) return {};
+  if (!outcome.is_tuned()) return {};
   std::vector<CheckResult> results = outcome.checks;
   if (results.size() > max_checks)
     std::ranges::stable_sort(results, std::greater(),
@@ -228,7 +228,7 @@ std::string apply_command(const std::filesystem::path &patch, const std::filesys
 
 std::string summarize(const Outcome &outcome, const std::filesystem::path &folder, const std::filesystem::path &root,
                       const std::string &moved) {
-  const bool tuned = !outcome.patch.empty();
+  const bool tuned = outcome.is_tuned();
   std::string text =
       fmt::format("{}: {}\n", printable(describe_outcome(outcome)), printable(describe_verdict(outcome)));
   for (const std::string &each : describe_basis(outcome)) text += line(each);
@@ -243,7 +243,11 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
 
   const std::string page = printable(quote_words(std::vector<std::string>{folder / "report.html"}));
   if (!tuned) return text + fmt::format("\nNext: open {} to see where the time goes and what was tried\n", page);
-  return text + fmt::format("\nReport: {}\nNext: {}\n", page, printable(apply_command(folder / "tuned.patch", root)));
+  if (outcome.float_build) text += fmt::format("\nBuild with: {}", printable(describe(*outcome.float_build)));
+  text += fmt::format("\nReport: {}\n", page);
+  return outcome.patch.empty()
+             ? text
+             : text + fmt::format("Next: {}\n", printable(apply_command(folder / "tuned.patch", root)));
 }
 
 } // namespace mixtune

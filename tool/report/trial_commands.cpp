@@ -51,10 +51,11 @@ std::string trial_commands(const Outcome &outcome, const std::filesystem::path &
   const std::string with_switch = outcome.switch_macro.empty() ? "" : "--switch " + outcome.switch_macro;
   // A widened program is held against the copy in which everything is wide, which `check` makes when it has no vector.
   const bool checks = knows_its_checks(outcome);
-  if (checks && !outcome.widened)
+  const bool is_repair = outcome.widened && !outcome.float_build;
+  if (checks && !is_repair)
     text += " &&\n" + command_line({"check --vector", file, outcome.check_arguments, outcome.project_arguments});
   text += " &&\n" + command_line({"apply --vector", file, "--in-place", with_switch, outcome.project_arguments});
-  if (checks && outcome.widened && leaves_some_narrow(outcome.model, outcome.trials[trial].vector))
+  if (checks && is_repair && leaves_some_narrow(outcome.model, outcome.trials[trial].vector))
     text += " &&\n" + command_line({"check", outcome.check_arguments, outcome.project_arguments});
   return text;
 }

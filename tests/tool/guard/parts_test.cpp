@@ -1,7 +1,7 @@
 // The parts of `mixtune check` that need no compiler.
+#include "ga/widen/culprits.h"
 #include "tests/tool/report/sample_outcome.h"
 #include "tests/tool/user_folder.h"
-#include "tool/commands/check/blame.h"
 #include "tool/commands/check/findings.h"
 #include "tool/commands/check/record.h"
 

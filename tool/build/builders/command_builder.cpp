@@ -10,6 +10,7 @@
 #include "tool/build/builders/outside.h"
 #include "tool/build/builders/tree_copy.h"
 #include "tool/build/builders/twin_libraries.h"
+#include "tool/build/compiler/added_flags.h"
 #include "tool/build/compiler/compiler.h"
 #include "tool/build/compiler/fingerprint.h"
 
@@ -53,6 +54,9 @@ public:
     steps_ = config_.build.compile_commands.empty()
                  ? steps_for_program(executions, executions, program_in(first_tree_))
                  : steps_for_program(given_commands(), executions, program_in(first_tree_));
+    if (!config_.build.compile_commands.empty() && !config_.build.added_flags.empty())
+      for (CompileCommand &command : steps_.commands)
+        command.arguments = with_flags(command.arguments, config_.build.added_flags);
     // Clang would load such a file in place of the header that -include names.
     for (const PrecompiledHeader &header : steps_.precompiled) remove_made_file(header.file, first_tree_);
     check_commands();
@@ -151,7 +155,7 @@ private:
     environment.insert(environment_.begin(), environment_.end());
     return capture({.arguments = shell_command(point_at_copy(config_.build.command, config_, tree)),
                     .directory = mirrored(tree, config_.folder),
-                    .environment = environment,
+                    .environment = with_added_flags(environment, config_.build, scratch_),
                     .limits = {.seconds = time_limit_},
                     .confined = Confined::watched},
                    true);

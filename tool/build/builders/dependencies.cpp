@@ -40,7 +40,11 @@ std::set<std::string> switch_edits(const fs::path &root, const fs::path &pristin
     if (!to.contains(path) && fs::exists(pristine / path))
       write_file(root / *written.insert(path).first, read_file(pristine / path));
   for (const auto &[path, text] : to)
-    if (!from.contains(path) || from.at(path) != text) write_file(root / *written.insert(path).first, text);
+    if (!from.contains(path) || from.at(path) != text) {
+      // The file may be one that only another configuration reads.
+      fs::create_directories((root / path).parent_path());
+      write_file(root / *written.insert(path).first, text);
+    }
   return written;
 }
 

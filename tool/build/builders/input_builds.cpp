@@ -49,6 +49,11 @@ Built InputBuilds::remember(Built built, std::function<Built(Builder &)> build) 
   return built;
 }
 
+bool InputBuilds::knows(const std::filesystem::path &program) {
+  const std::scoped_lock lock(mutex_);
+  return versions_.contains(program);
+}
+
 Built InputBuilds::for_input(int input, const std::filesystem::path &program) {
   if (!own_.contains(input)) return {program};
   const std::scoped_lock lock(mutex_);

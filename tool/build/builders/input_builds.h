@@ -25,6 +25,9 @@ public:
   /// The version that `program` is, built for this input on first use. It lasts as long as `program` does.
   Built for_input(int input, const std::filesystem::path &program);
 
+  /// Whether for_input() can turn this program into that of an input with a build of its own.
+  [[nodiscard]] bool knows(const std::filesystem::path &program);
+
 private:
   struct Version {
     std::function<Built(Builder &)> build;

@@ -5,6 +5,7 @@
 #include "support/words.h"
 #include "tool/build/builders/tree_copy.h"
 #include "tool/build/builders/twin_libraries.h"
+#include "tool/build/compiler/added_flags.h"
 
 #include <fmt/format.h>
 
@@ -19,12 +20,13 @@ TestRun run_project_tests(const Config &config, const std::filesystem::path &fol
   TestRun result;
   for (const std::string &command : {config.build.command, config.build.test}) {
     if (command.empty()) continue;
-    const Captured run = capture({.arguments = shell_command(point_at_copy(command, config, tree)),
-                                  .directory = mirrored(tree, config.folder),
-                                  .environment = environment_for_linking(link_flags, folder),
-                                  .limits = {.seconds = time_limit},
-                                  .confined = Confined::watched},
-                                 true);
+    const Captured run =
+        capture({.arguments = shell_command(point_at_copy(command, config, tree)),
+                 .directory = mirrored(tree, config.folder),
+                 .environment = with_added_flags(environment_for_linking(link_flags, folder), config.build, folder),
+                 .limits = {.seconds = time_limit},
+                 .confined = Confined::watched},
+                true);
     result.seconds += run.exit.seconds;
     if (run.exit.succeeded()) continue;
     require_scratch_space(run.output);

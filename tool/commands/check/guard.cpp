@@ -1,12 +1,14 @@
 #include "tool/commands/check/guard.h"
 
+#include "ga/widen/culprits.h"
+#include "ga/widen/wide_view.h"
 #include "passes/dataflow/hazards/instruments.h"
 #include "passes/rewrite/merged_switch.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "support/words.h"
+#include "tool/build/float_build.h"
 #include "tool/build/project.h"
-#include "tool/commands/check/blame.h"
 #include "tool/commands/check/cases.h"
 #include "tool/commands/check/new_fp64.h"
 #include "tool/report/rows.h"
@@ -14,6 +16,7 @@
 #include "tool/results/read/readable.h"
 #include "tool/results/select/unchecked.h"
 
+#include <algorithm>
 #include <deque>
 #include <fmt/format.h>
 
@@ -35,11 +38,15 @@ bool fails_for_precision(const GuardCase &each) {
 bool passes_or_is_undecided(const GuardCase &each) { return each.comparison.passed || each.comparison.undecided; }
 
 Versions versions_of_vector(Project &project, std::span<const ChosenFormat> choices) {
-  for (const OverriddenPin &pin : overridden_pins(project.model(), choices, true)) {
+  for (const OverriddenPin &pin : overridden_pins(project.model(), choices, !project.is_float_build())) {
     fmt::print(stderr, "{}", pin.warning);
     project.lift_pin(pin.unit);
   }
-  return find_versions(project.model(), choices);
+  if (!project.is_float_build()) return find_versions(project.model(), choices);
+  Versions versions{widest_vector(project.model(), true), to_vector(project.model(), choices)};
+  for (std::size_t u = 0; u < versions.wide.size(); ++u)
+    versions.wide[u] = std::max(versions.wide[u], versions.narrow[u]);
+  return versions;
 }
 
 class Guard {
@@ -48,14 +55,16 @@ public:
       : options_(options), config_(config),
         folder_(options.record.empty() ? fs::proximate(config.folder / "mixtune-record") : fs::path(options.record)),
         record_(options.update ? std::nullopt : read_record(folder_)), demands_(find_all_demands()),
-        project_(config, options.model, Patches::only_built), model_(project_.model()),
+        variant_(options.vector.empty() ? std::nullopt : read_float_build(options.vector)),
+        default_build_(config, options.model, Patches::only_built),
+        project_(variant_ ? float_build_.emplace(default_build_, *variant_, Patches::only_built).project()
+                          : default_build_),
+        model_(project_.model()),
         versions_(options.vector.empty() ? find_versions(model_) : versions_of_vector(project_, choices)) {}
 
   GuardFindings run() && {
-    const auto [wide, narrow] = build_both();
-    findings_.subject = options_.vector.empty()
-                            ? "the program with its widened copy"
-                            : fmt::format("the program at {} with its original formats", options_.vector);
+    const auto [wide, narrow] = variant_ ? build_default_and_float() : build_both();
+    findings_.subject = describe_subject();
     for (int input = 0; input < std::ssize(config_.inputs); ++input) {
       InputGuard &guard = inputs_.emplace_back(config_, input, demands_[input], project_.new_folder("input"), wide,
                                                project_.builds_for(input), project_.marked_programs());
@@ -82,8 +91,24 @@ private:
     return demands;
   }
 
+  [[nodiscard]] std::string describe_subject() const {
+    if (variant_)
+      return fmt::format("the float build ({}) at {} with the default build", describe(*variant_), options_.vector);
+    return options_.vector.empty() ? "the program with its widened copy"
+                                   : fmt::format("the program at {} with its original formats", options_.vector);
+  }
+
   Built build(int lane, const Edits &edits) {
     return edits.empty() ? project_.builder().original() : project_.builder().build(lane, edits);
+  }
+
+  std::pair<fs::path, fs::path> build_default_and_float() {
+    project_.builder().original();
+    const Built narrow = build(narrow_lane, project_.edits(versions_.narrow));
+    if (!narrow.succeeded())
+      throw Error(Status::original_failed, "the float build fails with its chosen formats:" + excerpt(narrow.log),
+                  variant_->place);
+    return {project_.reference().program, narrow.program};
   }
 
   std::pair<fs::path, fs::path> build_both() {
@@ -188,7 +213,7 @@ private:
   void report_new_fp64(const std::vector<WideStatement> &statements) {
     for (const WideStatement &statement : statements) {
       const bool is_new = record_ ? !record_->wide_statements.contains(statement.id)
-                                  : !options_.vector.empty() && !statement.promoted.empty();
+                                  : !options_.vector.empty() && !variant_ && !statement.promoted.empty();
       if (!is_new) continue;
       const std::string cause = statement.promoted.empty()
                                     ? ""
@@ -231,6 +256,8 @@ private:
       findings_.remedy = "the runs are too few to tell whether precision is the cause; raise 'runs', or allow more";
     else if (std::ranges::none_of(findings_.cases, fails_for_precision))
       findings_.remedy = "precision is not the cause; if the results changed on purpose, add --update to store them";
+    else if (variant_ && findings_.remedy.empty() && !passes_with(versions_.units()))
+      findings_.remedy = "the float build fails even with everything widened that may change; tune again";
     else if (findings_.remedy.empty())
       blame();
   }
@@ -246,6 +273,13 @@ private:
         findings_.culprits.push_back(
             {locate(variable.place), fmt::format("{} to {}", id, to_string(versions_.wide[unit]))});
       }
+    if (variant_) {
+      findings_.remedy = fmt::format(R"(add each to {} as {{ original = "fp32", format = "fp64" }}, or with "follow" )"
+                                     "as the original of a statement, and run 'mixtune apply --in-place' with that "
+                                     "vector; or tune again",
+                                     options_.vector);
+      return;
+    }
     findings_.remedy =
         options_.vector.empty()
             ? "run 'mixtune tune --widen', whose patch also widens the literals, casts and math calls that they meet"
@@ -259,7 +293,10 @@ private:
   fs::path folder_;
   std::optional<Record> record_;
   std::vector<Demands> demands_;
-  Project project_;
+  std::optional<BuildVariant> variant_;
+  Project default_build_;
+  std::optional<FloatBuild> float_build_;
+  Project &project_;
   const Model &model_;
   Versions versions_;
   std::deque<InputGuard> inputs_;

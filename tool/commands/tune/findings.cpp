@@ -65,7 +65,7 @@ void add_inputs(InputSet &inputs, Outcome &outcome) {
     append(outcome.left_out, baseline.reference().left_out());
     append(outcome.warnings, baseline.warnings());
     outcome.unchecked.merge(baseline.reference().unchecked());
-    if (!outcome.patch.empty()) continue;
+    if (outcome.is_tuned()) continue;
     for (const Comparison &comparison : baseline.own_comparisons())
       outcome.checks.push_back({.input = input, .holdout = inputs.is_held_out(input), .comparison = comparison});
   }
@@ -102,7 +102,7 @@ void add_error_budget(const Conclusion &conclusion, const SearchEvaluator &evalu
   for (const Contribution &each : conclusion.error_budget) outcome.error_budget.push_back(to_share(each, true));
   const std::vector<Contribution> &measured = conclusion.search.contributions;
   const auto is_narrowed = [&](UnitId unit) { return outcome.vector[unit] != outcome.model.units[unit].original; };
-  for (const Contribution &each : measured) {
+  for (const Contribution &each : outcome.widened ? std::span<const Contribution>() : measured) {
     const bool is_divided = std::ranges::any_of(measured, [&](const Contribution &other) {
       return other.units.size() < each.units.size() && other.trial.error > 1 &&
              std::ranges::includes(each.units, other.units);
@@ -160,7 +160,7 @@ void add_costly_pins(const Problem &problem, const SearchOptions &options, Outco
     outcome.costly_pins.push_back(
         {variable.id, model.files[place.file].path, place.line, pin.reason, gain.speedup, remedy});
   }
-  if (outcome.patch.empty() && !outcome.costly_pins.empty() && early_verdict(problem).best_speedup < options.min_gain)
+  if (!outcome.is_tuned() && !outcome.costly_pins.empty() && early_verdict(problem).best_speedup < options.min_gain)
     outcome.reason = "what takes the time is pinned";
 }
 
@@ -172,6 +172,8 @@ std::string name_program(const BuildConfig &build, const Model &model) {
 }
 
 std::string describe_build(const BuildConfig &build) {
+  if (!build.added_flags.empty())
+    return fmt::format("{}, with {} given to its compilers", build.command, quote_words(build.added_flags));
   if (!build.command.empty()) return build.command;
   std::vector<std::string> words{build.compiler};
   append(words, build.sources);
@@ -182,7 +184,8 @@ std::string describe_build(const BuildConfig &build) {
 } // namespace
 
 Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluator &evaluator, const Problem &problem,
-                        const SearchOptions &options, const Conclusion &conclusion) {
+                        const SearchOptions &options, const Conclusion &conclusion,
+                        const std::optional<BuildVariant> &float_build) {
   const std::vector<Check> &checks = project.config().checks;
   if (conclusion.winner && !conclusion.winner->unseen.source.empty())
     throw blind_check(checks[0], conclusion.winner->unseen);
@@ -191,6 +194,8 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
                   .sources = project.sources(),
                   .vector = original_vector(project.model()),
                   .reason = conclusion.winner ? "" : conclusion.reason,
+                  .float_build = conclusion.winner ? float_build : std::nullopt,
+                  .widened = widens(project),
                   .confidence = confidence_level,
                   .conditions = conclusion.conditions,
                   .neighbours = conclusion.neighbours,
@@ -211,7 +216,7 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
   if (result.converged) outcome.search.stopped = "converged";
   if (conclusion.winner) add_winner(*conclusion.winner, outcome);
   for (const std::string &advice : project.link_advice(outcome.vector)) outcome.warnings.push_back({advice});
-  if (!options.widen && problem.objective != ObjectiveKind::memory) add_costly_pins(problem, options, outcome);
+  if (!widens(project) && problem.objective != ObjectiveKind::memory) add_costly_pins(problem, options, outcome);
   add_inputs(inputs, outcome);
   add_units(problem, options, result, outcome);
   add_risks(project.config(), inputs, problem, outcome);

@@ -1,6 +1,7 @@
 #include "tool/commands/tune/risks.h"
 
 #include "ga/polish/safeguards.h"
+#include "ga/widen/wide_view.h"
 #include "passes/dataflow/hazards/instruments.h"
 #include "support/text.h"
 #include "tool/commands/tune/error_growth.h"
@@ -11,7 +12,8 @@
 namespace mixtune {
 namespace {
 
-Risk word_risk(const Model &model, const Vector &vector, const ExposedCause &cause) {
+Risk word_risk(const Problem &problem, const Vector &vector, bool can_keep, const ExposedCause &cause) {
+  const Model &model = problem.model;
   const Hazard &hazard = *cause.worst;
   const Place &place = model.nodes[hazard.node].place;
   Risk risk{.kind = std::string(to_string(hazard.kind)),
@@ -22,6 +24,7 @@ Risk word_risk(const Model &model, const Vector &vector, const ExposedCause &cau
   if (cause.lines.size() > 1)
     risk.text += fmt::format(" (and the like on {})", counted(cause.lines.size() - 1, "more line"));
   for (const VariableId variable : cause.variables) risk.variables.push_back(model.variables[variable].id);
+  if (!can_keep || is_stuck(problem, hazard.part)) return risk;
 
   std::vector<VariableId> narrowed;
   std::ranges::copy_if(cause.variables, std::back_inserter(narrowed), [&](VariableId variable) {
@@ -34,14 +37,13 @@ Risk word_risk(const Model &model, const Vector &vector, const ExposedCause &cau
 }
 
 /// A statement counts once, however many copies of its function there are.
-void count_narrowed_statements(const Problem &problem, const Vector &vector, Reach &reach) {
-  const Model &model = problem.model;
+void count_changed_statements(const Model &model, const Weights &weights, const Vector &vector, Reach &reach) {
   const Formats formats = resolve(model, vector);
   const std::vector<NodeId> roots = find_roots(model);
   std::map<Place, bool> ran;
   for (const NodeId n : model.nodes.ids())
     if (const Node &root = model.nodes[roots[n]]; root.instance != none && formats.nodes[n] != model.nodes[n].original)
-      ran[root.place] |= problem.weights.nodes[roots[n]].count > 0;
+      ran[root.place] |= weights.nodes[roots[n]].count > 0;
   reach.changed_statements = static_cast<int>(ran.size());
   reach.statements_run = static_cast<int>(std::ranges::count_if(ran, [](const auto &each) { return each.second; }));
 }
@@ -50,21 +52,25 @@ void count_narrowed_statements(const Problem &problem, const Vector &vector, Rea
 
 std::vector<Hazard> weigh_hazards(const Project &project, const Problem &problem) {
   const Config &config = project.config();
-  if (config.search.widen) return {};
   std::vector<Hazard> hazards = find_instruments(problem.model, project.sources(), bounded_labels(config.checks));
   std::ranges::move(find_hazards(problem.model, problem.weights), std::back_inserter(hazards));
+  // What a narrow program does in code that did not run is its authors' choice, and no patch's doing.
+  if (problem.origin != nullptr)
+    std::erase_if(hazards, [](const Hazard &each) { return each.kind == HazardKind::untested; });
   choose_safeguards(problem, config.search.min_gain, project.unpinned(), hazards);
   return hazards;
 }
 
 void add_risks(const Config &config, InputSet &inputs, const Problem &problem, Outcome &outcome) {
-  if (outcome.patch.empty()) return;
+  if (!outcome.is_tuned()) return;
   for (const ExposedCause &cause : find_exposed_causes(problem.model, problem.hazards, outcome.vector))
-    outcome.risks.push_back(word_risk(problem.model, outcome.vector, cause));
+    outcome.risks.push_back(word_risk(problem, outcome.vector, !config.search.widen, cause));
 
   Reach &reach = outcome.reach.emplace();
   reach.profiled = has_values(problem.weights);
-  if (reach.profiled) count_narrowed_statements(problem, outcome.vector, reach);
+  if (reach.profiled)
+    count_changed_statements(config.search.widen ? outcome.model : problem.model, problem.weights, outcome.vector,
+                             reach);
   std::map<int, SizedInput> tried;
   for (const CheckResult &result : outcome.checks) {
     if (result.input >= std::ssize(config.inputs)) continue;

@@ -25,15 +25,15 @@ constexpr int most_unsafe_rounds = 3;
 
 class Rounds {
 public:
-  Rounds(Project &project, InputSet &inputs, SearchEvaluator &evaluator, Progress &progress)
-      : project_(project), inputs_(inputs), evaluator_(evaluator), progress_(progress),
+  Rounds(Project &project, InputSet &inputs, SearchEvaluator &evaluator, const Problem &original, Progress &progress)
+      : project_(project), inputs_(inputs), evaluator_(evaluator), original_(original), progress_(progress),
         random_(project.config().search.seed) {}
 
   Conclusion run(const Problem &problem, const SearchOptions &options) {
     do {
       search_once(problem, options);
     } while (confirm_finalists(problem) || (conclusion_.winner && project_.config().confidence && try_neighbours()));
-    if (conclusion_.winner && !options.widen && evaluator_.emulation_width() > 0) {
+    if (conclusion_.winner && !widens(project_) && evaluator_.emulation_width() > 0) {
       progress_.phase("measuring the error budget");
       conclusion_.error_budget = measure_error_budget(problem, evaluator_, conclusion_.winner->vector);
     }
@@ -68,8 +68,7 @@ private:
   /// One failing input is profiled, unless it is a long one, or its build is not the one that was analysed.
   Weights weights_on(const Problem &problem, int input) {
     Baseline &failing = inputs_.baseline(input);
-    if (failing.input().production || failing.input().build || project_.config().search.widen ||
-        std::exchange(profiled_again_, true))
+    if (failing.input().production || failing.input().build || widens(project_) || std::exchange(profiled_again_, true))
       return problem.weights;
     progress_.phase(fmt::format("profiling input {}", input));
     return weigh_again(project_, failing, problem.weights).value_or(problem.weights);
@@ -90,9 +89,9 @@ private:
   void look_behind_checks(const Problem &problem, Confirmation &finalist) {
     if (!project_.config().search.widen) {
       progress_.phase("counting the patched program's work");
-      check_work(project_, inputs_.baseline(0), problem, finalist);
+      check_work(project_, inputs_.baseline(0), problem, original_, finalist);
     }
-    if (finalist.refusal.empty()) finalist.refusal = find_hidden_drift(project_, inputs_, finalist.vector);
+    if (finalist.refusal.empty()) finalist.refusal = find_hidden_drift(project_, inputs_, problem, finalist.vector);
     if (finalist.refusal.empty()) {
       progress_.phase("comparing the patch with its emulation");
       finalist.refusal = evaluator_.find_other_bits(finalist.vector, problem.weights);
@@ -104,7 +103,7 @@ private:
   bool confirm_finalists(const Problem &problem) {
     const SearchResult &result = conclusion_.search;
     const auto time_of = [&](int trial) { return result.trials[trial].trial.cost.value_or(1); };
-    project_.set_wide_reasons(find_wide_reasons(problem, result));
+    if (!widens(project_)) project_.set_wide_reasons(find_wide_reasons(problem, result));
     std::set<int> failed_inputs;
     bool any_unsafe = false;
     double too_slow = INFINITY;
@@ -182,6 +181,7 @@ private:
   Project &project_;
   InputSet &inputs_;
   SearchEvaluator &evaluator_;
+  const Problem &original_;
   Progress &progress_;
   std::mt19937_64 random_;
   Conclusion conclusion_;
@@ -196,8 +196,8 @@ private:
 } // namespace
 
 Conclusion search_and_confirm(Project &project, InputSet &inputs, SearchEvaluator &evaluator, const Problem &problem,
-                              const SearchOptions &options, Progress &progress) {
-  return Rounds(project, inputs, evaluator, progress).run(problem, options);
+                              const Problem &original, const SearchOptions &options, Progress &progress) {
+  return Rounds(project, inputs, evaluator, original, progress).run(problem, options);
 }
 
 } // namespace mixtune

@@ -17,7 +17,8 @@ struct Conclusion {
   std::vector<Advice> warnings;
 };
 
+/// `original` is the problem of the default build, whose work a finalist must do too.
 Conclusion search_and_confirm(Project &project, InputSet &inputs, SearchEvaluator &evaluator, const Problem &problem,
-                              const SearchOptions &options, Progress &progress);
+                              const Problem &original, const SearchOptions &options, Progress &progress);
 
 } // namespace mixtune

@@ -90,9 +90,8 @@ bool clang_takes_other_branches(Project &project) {
 
 BitProof compare_bits(Project &project, BitComparison &comparison, const Exactness &exactness, const Vector &vector) {
   const Model &model = project.model();
-  const bool widens = project.config().search.widen;
   const auto exact_share = [&](const Vector &whole) -> std::optional<Vector> {
-    if (!widens) return exactness.exact_share(whole);
+    if (!widens(project)) return exactness.exact_share(whole);
     return exactness.inexact_nodes(resolve(model, whole)).empty() ? std::optional(whole) : std::nullopt;
   };
   const std::optional<Vector> exact = exact_share(vector);
@@ -125,6 +124,7 @@ BitProof compare_bits(Project &project, BitComparison &comparison, const Exactne
 
 BitProof prove_bits(Project &project, Baseline &input, Emulator &emulator, const Weights &weights,
                     const Vector &vector) {
+  if (vector == original_vector(project.model())) return {.obstacle = "it is empty"};
   if (!input.input().launcher.empty()) return {.obstacle = "the emulator does not round inside reductions over ranks"};
   const std::optional<Emulator::Build> built = emulator.built();
   if (!built) return {.obstacle = emulator.obstacle().empty() ? "probes are not exact" : emulator.obstacle()};

@@ -29,6 +29,7 @@ void apply_patch(const fs::path &patch, const fs::path &folder) {
 
 /// Applies the finalist's patch to a copy of Config::root.
 std::function<void(const fs::path &)> patcher(Workspace &workspace, const Confirmation &confirmation) {
+  if (confirmation.patch.empty()) return [](const fs::path &) {};
   const fs::path file = workspace.new_folder("patch") / "tuned.patch";
   write_file(file, confirmation.patch);
   return [file, folder = confirmation.patch_folder.lexically_relative(workspace.config().root)](const fs::path &root) {
@@ -53,7 +54,7 @@ void check_inputs(InputSet &inputs, Confirmation &confirmation) {
 
 /// The control. It takes the first of the search's lanes, which is free by now, and so only has to undo a candidate.
 fs::path build_original_again(Workspace &workspace) {
-  const Built built = workspace.builder().build(0, {});
+  const Built built = workspace.default_build().builder().build(0, {});
   if (!built.succeeded())
     throw Error(Status::original_failed, "the original program does not build a second time:" + excerpt(built.log),
                 workspace.config().build.place);
@@ -103,7 +104,7 @@ Confirmation prepare_finalist(Project &project, const Vector &vector) {
       .vector = vector, .patch = project.patch(edits), .patch_folder = project.patch_folder(edits)};
   // Refuses sources that have changed during the search.
   read_sources(project.model(), project.config().root);
-  if (edits.empty())
+  if (edits.empty() && !project.is_float_build())
     confirmation.refusal = "the best candidate changes no text";
   else
     build_finalist(project, confirmation);

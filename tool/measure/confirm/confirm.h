@@ -25,7 +25,7 @@ struct Confirmation {
   std::vector<std::string> warnings; ///< What to tell the user if it is handed back.
 };
 
-/// The vector's patch, built. It is refused already if it is empty or does not build.
+/// The vector's patch, built. It is refused already if it does not build, or if it is empty and for the default build.
 Confirmation prepare_finalist(Project &project, const Vector &vector);
 
 /// Builds the patch on a clean copy. Returns false, with a refusal, if that fails.

@@ -103,8 +103,9 @@ void check_under_sanitizers(Workspace &workspace, Baseline &input, Confirmation 
 
   if (!patched.reports.empty()) {
     // The original is the slower of the two, and has to get as far.
+    Builder &today = workspace.default_build().builder();
     const SanitizedRun original =
-        run_sanitized(workspace, builder.recipe(), builder.original().program, input, 2 * sanitizer_slack);
+        run_sanitized(workspace, today.recipe(), today.original().program, input, 2 * sanitizer_slack);
     if (const SanitizerReports added = new_reports(patched.reports, original.reports); !added.empty()) {
       confirmation.unsafe = true;
       confirmation.refusal =

@@ -2,25 +2,13 @@
 
 #include "passes/rewrite/merged_switch.h"
 #include "support/words.h"
+#include "tool/measure/confirm/same_results.h"
 
 #include <algorithm>
 #include <fmt/format.h>
 
 namespace mixtune {
 namespace {
-
-/// How the program's results differ from those of `before`. Where its own runs differ, the program need only pass.
-std::string find_changed_result(Baseline &baseline, const std::filesystem::path &before,
-                                const std::filesystem::path &program) {
-  const Judgement judgement = baseline.judge_once(program);
-  if (!judgement.passed()) return judgement.failure;
-  const std::vector<Comparison> first = baseline.judge_once(before).comparisons;
-  const std::vector<Comparison> last = baseline.judge_once(before).comparisons;
-  for (std::size_t check = 0; check < std::min(first.size(), last.size()); ++check)
-    if (first[check].error == last[check].error && judgement.comparisons[check].error != first[check].error)
-      return fmt::format("the numbers of check {} are not exactly the original's", check);
-  return {};
-}
 
 Built build_switched_off(Project &project, int lane, Edits edits) {
   if (const std::optional<MergedSwitch> merged = find_merged_switch(project.model(), project.sources()))
@@ -46,16 +34,9 @@ std::string find_switch_failure(Project &project, InputSet &inputs, const Vector
   const Built built = build_switched_off(project, 0, project.final_edits(vector));
   if (!built.succeeded())
     return fmt::format("with {} defined, the patch does not build:{}", macro, excerpt(built.log, 1));
-  // The same machine code settles it for every input, but for those with a build of their own.
-  const bool is_original = !built.fingerprint.empty() && built.fingerprint == before.fingerprint;
-  for (int input = 0; input < inputs.size(); ++input) {
-    if (!inputs.has_baseline(input) || (is_original && !inputs.baseline(input).input().build)) continue;
-    if (const std::string change = find_changed_result(inputs.baseline(input), before.program, built.program);
-        !change.empty())
-      return fmt::format("with {} defined, the patch does not give the original back on input {}: {}", macro, input,
-                         change);
-  }
-  return {};
+  const std::string change = find_other_results(inputs, before, built);
+  return change.empty() ? ""
+                        : fmt::format("with {} defined, the patch does not give the original back {}", macro, change);
 }
 
 } // namespace mixtune

@@ -103,18 +103,19 @@ void refuse_unexplained_gain(const Problem &problem, const std::string &why_unco
 
 } // namespace
 
-void check_work(Project &project, Baseline &timed, const Problem &problem, Confirmation &finalist) {
+void check_work(Project &project, Baseline &timed, const Problem &problem, const Problem &original,
+                Confirmation &finalist) {
   const SearchConfig &search = project.config().search;
   const PatchedProfile patched =
-      problem.weights.profiled ? profile_clean_copy(project, timed) : PatchedProfile{.failure = "there is no profile"};
+      original.weights.profiled ? profile_clean_copy(project, timed) : PatchedProfile{.failure = "there is no profile"};
   if (!patched.failure.empty()) {
-    if (problem.weights.profiled)
+    if (original.weights.profiled)
       finalist.warnings.push_back("the patched program's loops were not compared with the original's, because " +
                                   patched.failure +
                                   "; the profile is built with Clang, which may take #if branches that the patch "
                                   "leaves alone");
     refuse_unexplained_gain(problem, patched.failure, finalist);
-  } else if (const Shortfall shortfall = find_shortfall(problem, patched);
+  } else if (const Shortfall shortfall = find_shortfall(original, patched);
              shortfall.in_short_loops >= least_time_share) {
     finalist.refusal = "the best candidate leaves work undone: " + shortfall.example;
   } else if (finalist.speedup && search.objective == ObjectiveKind::time &&

@@ -7,7 +7,8 @@
 namespace mixtune {
 
 /// Profiles the builder's clean copy, which must be the finalist. Refuses it if a loop that matters stops early, or if
-/// it owes its gain to loops that are a little shorter.
-void check_work(Project &project, Baseline &timed, const Problem &problem, Confirmation &finalist);
+/// it owes its gain to loops that are a little shorter. `original` is the problem of the default build.
+void check_work(Project &project, Baseline &timed, const Problem &problem, const Problem &original,
+                Confirmation &finalist);
 
 } // namespace mixtune

@@ -1,9 +1,11 @@
 #include "tool/measure/confirm/wide_instruments.h"
 
+#include "ga/widen/wide_view.h"
 #include "passes/dataflow/hazards/instruments.h"
 #include "support/words.h"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace mixtune {
 namespace {
@@ -21,14 +23,19 @@ std::vector<int> inputs_that_pass_zeros(const Config &config, InputSet &inputs) 
 
 } // namespace
 
-std::string find_hidden_drift(Project &project, InputSet &inputs, const Vector &vector) {
+std::string find_hidden_drift(Project &project, InputSet &inputs, const Problem &problem, const Vector &vector) {
   const Config &config = project.config();
   const std::vector<int> at_risk = inputs_that_pass_zeros(config, inputs);
   if (at_risk.empty() || config.search.widen) return {};
+  for (const Hazard &hazard : problem.hazards)
+    if (hazard.concern == Concern::binding && is_stuck(problem, hazard.part))
+      return fmt::format("what a check reads is measured in fp32 at {}, where a pin keeps it narrow",
+                         describe(problem.model, problem.model.nodes[hazard.node].place));
   Edits tried = project.edits(vector);
-  for (const Part &part : find_measuring_parts(project.model(), project.sources(), bounded_labels(config.checks))) {
+  for (const Part &part : find_measuring_parts(problem.model, project.sources(), bounded_labels(config.checks))) {
     Vector wider = vector;
-    keep_wide(project.model(), part, wider);
+    keep_wide(problem.model, part, wider);
+    if (problem.origin != nullptr) fit_to_origin(*problem.origin, wider);
     const Edits edits = project.edits(wider);
     if (edits == std::exchange(tried, edits)) continue;
     const Built built = project.builder().build(0, edits);

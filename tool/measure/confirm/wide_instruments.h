@@ -2,12 +2,13 @@
 // wide.
 #pragma once
 
+#include "ga/predict/problem.h"
 #include "tool/build/project.h"
 #include "tool/measure/original/input_set.h"
 
 namespace mixtune {
 
 /// Why the vector does not, as a clause. Empty if it does, or if no check would pass a zero.
-std::string find_hidden_drift(Project &project, InputSet &inputs, const Vector &vector);
+std::string find_hidden_drift(Project &project, InputSet &inputs, const Problem &problem, const Vector &vector);
 
 } // namespace mixtune

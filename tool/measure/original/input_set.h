@@ -33,8 +33,10 @@ public:
   [[nodiscard]] int size() const { return static_cast<int>(summaries_.size()); }
   Baseline &baseline(int input);
 
-  /// The program as the user wrote it. When widening, the baselines are those of its widened copy.
-  [[nodiscard]] const std::filesystem::path &original() { return workspace_.builder().original().program; }
+  /// The program as the user builds it today. With --widen, the baselines are those of its widened copy.
+  [[nodiscard]] const std::filesystem::path &original() {
+    return workspace_.default_build().builder().original().program;
+  }
   [[nodiscard]] bool has_baseline(int input) const { return baselines_[input] != nullptr; }
 
   [[nodiscard]] bool is_held_out(int input) const { return summaries_[input].holdout && !summaries_[input].joined; }

@@ -38,7 +38,7 @@ function selectWholePatch(event) {
 }
 
 function showPatch() {
-  byId('patch').hidden = byId('patch-link').hidden = !tuned;
+  byId('patch').hidden = byId('patch-link').hidden = patchBytes.length === 0;
   if (!tuned) return;
   const kinds = patchLines.map(kindOfLine);
   const count = kind => kinds.filter(each => each === kind).length;

@@ -1,10 +1,11 @@
 // The first screen: the claim, the errors, the risks and the error budget, and then the warnings.
 
 const tuned = report.outcome === 'tuned';
+const isRepair = report.widened && !report.float_build;
 
 function headline() {
   if (!tuned) return 'Unchanged';
-  if (report.widened) return 'Widened';
+  if (isRepair) return 'Widened';
   if (report.prediction) return `${times(report.prediction.speedup)} predicted`;
   if (report.memory) return `${times(report.memory.original_bytes / report.memory.tuned_bytes)} less memory`;
   return `${times(report.speedup.median)} faster`;
@@ -18,10 +19,11 @@ function patchFacts() {
   const declared = variables.filter(variable => variable.kind !== 'compute');
   const changed = declared.filter(isChanged);
   const statements = variables.filter(variable => variable.kind === 'compute');
-  const forSpeed = report.objective === 'time' && !report.widened;
+  const forSpeed = report.objective === 'time' && !isRepair;
   return [
     forSpeed ? [`${Math.round(100 * timing.confidence)}% interval`, `${times(speedup.low)} to ${times(speedup.high)}`]
       : ['Result', data.verdict],
+    ['Build with', report.float_build && html('code', {}, report.float_build.command ?? report.build_with.join(' '))],
     ['Measured', timing ? data.timing : 'the error only'],
     [report.widened ? 'Widened' : 'Narrowed', [
       link('vector', justThese('the variables that change', changed), `${changed.length.toLocaleString('en')} of ${counted(declared.length, 'variable')}`),
@@ -88,7 +90,7 @@ function riskNote({variables: ids, file, line, text, remedy}) {
     involved.length > 0 && ['Variables: ', nameLinks(`the variables of the risk at ${file}:${line}`, involved, 3), '.']);
 }
 
-const lookedForRisks = Boolean(report.reach?.profiled) && !report.widened;
+const lookedForRisks = Boolean(report.reach?.profiled);
 
 function showRisks() {
   byId('risks').hidden = !tuned;

@@ -5,6 +5,7 @@
 #include "support/files.h"
 #include "support/stored_format.h"
 #include "support/text.h"
+#include "tool/config/build_variant.h"
 #include "tool/config/table.h"
 
 #include <algorithm>
@@ -36,10 +37,21 @@ ChosenFormat read_choice(const Table &variables, std::string_view id, const std:
           line.flag("itself").value_or(false)};
 }
 
+std::string float_build_table(const BuildVariant &variant) {
+  std::string flags;
+  for (const std::string &flag : variant.flags) flags += (flags.empty() ? "" : ", ") + toml_string(flag);
+  std::string text = "# The variables are those of the project's own float build.\n[float_build]\n";
+  if (!flags.empty()) text += fmt::format("flags = [{}]\n", flags);
+  if (!variant.command.empty()) text += fmt::format("command = {}\n", toml_string(variant.command));
+  if (!variant.program.empty()) text += fmt::format("program = {}\n", toml_string(variant.program));
+  return text + "\n";
+}
+
 } // namespace
 
 std::string to_precision_file(const Model &model, const Vector &vector,
-                              const std::map<std::string, std::string> &reasons, const MergedFormats &merged) {
+                              const std::map<std::string, std::string> &reasons, const MergedFormats &merged,
+                              const std::optional<BuildVariant> &float_build) {
   std::vector<VariableId> variables;
   std::vector<ChosenFormat> choices;
   for (const UnitId u : model.units.ids()) {
@@ -66,8 +78,8 @@ std::string to_precision_file(const Model &model, const Vector &vector,
                     [](const auto &lines) { return std::pair(lines.size() > 1, std::string_view(lines[0])); });
 
   std::string text = fmt::format("# A precision vector for 'mixtune check' and 'mixtune apply --vector'.\n"
-                                 "# To keep a variable as it was, delete its line.\nformat = {}\n\n[variables]\n",
-                                 vector_format().version());
+                                 "# To keep a variable as it was, delete its line.\nformat = {}\n\n{}[variables]\n",
+                                 vector_format().version(), float_build ? float_build_table(*float_build) : "");
   for (const std::vector<std::string> &lines : blocks) {
     if (lines.size() > 1) text += "\n# Tied to one format: any one of these lines changes them all.\n";
     for (const std::string &line : lines) text += line;
@@ -88,6 +100,12 @@ std::vector<std::string> read_wide_reasons(const Model &model, const std::filesy
   return reasons;
 }
 
+std::optional<BuildVariant> read_float_build(const std::filesystem::path &path) {
+  const toml::table document = parse_toml(read_file(path), path.string(), std::string(line_example));
+  const toml::table *values = Table(document, path.string()).table("float_build");
+  return values == nullptr ? std::nullopt : std::optional(parse_build_variant(*values, path.string()));
+}
+
 std::vector<ChosenFormat> read_choices(const std::filesystem::path &path) {
   const std::string file = path.string();
   toml::table document = parse_toml(read_file(path), file, std::string(line_example));
@@ -97,7 +115,8 @@ std::vector<ChosenFormat> read_choices(const std::filesystem::path &path) {
   vector_format().upgrade(document, document["format"].value_exact<std::int64_t>().value_or(0),
                           Table(document, file).place("format"), "make the vector again with 'mixtune tune'");
 
-  const toml::table *values = Table(document, file, {"format", "variables", "reasons"}).table("variables");
+  const toml::table *values =
+      Table(document, file, {"format", "float_build", "variables", "reasons"}).table("variables");
   if (values == nullptr) return {};
   const Table variables(*values, file);
   std::multimap<toml::source_index, ChosenFormat> by_line;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "support/error.h"
+#include "tool/config/config.h"
 #include "tool/measure/merged_formats.h"
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <span>
 
 namespace mixtune {
@@ -21,9 +23,13 @@ struct ChosenFormat {
 };
 
 /// Lists every variable whose unit the vector or a `merged` patch changes, and the `reasons` for variables that stay
-/// wide, by id.
+/// wide, by id. `float_build` is the configuration that the model is of, unless that is the default one.
 std::string to_precision_file(const Model &model, const Vector &vector,
-                              const std::map<std::string, std::string> &reasons = {}, const MergedFormats &merged = {});
+                              const std::map<std::string, std::string> &reasons = {}, const MergedFormats &merged = {},
+                              const std::optional<BuildVariant> &float_build = {});
+
+/// The configuration whose variables the file lists, unless that is the default one. Throws Error (usage).
+std::optional<BuildVariant> read_float_build(const std::filesystem::path &path);
 
 /// The file's reasons by unit. One for a variable that is gone is passed over. Throws Error (usage).
 std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path);

@@ -1,4 +1,4 @@
-#include "tool/commands/check/blame.h"
+#include "ga/widen/culprits.h"
 
 #include <algorithm>
 #include <span>
