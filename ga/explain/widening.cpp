@@ -35,10 +35,11 @@ std::vector<Evidence> explain_widening(const Problem &problem, const Measurement
     for (const auto *records : {&measured.trials, &measured.emulations})
       for (const TrialRecord &record : *records)
         if (record.vector[u] != chosen[u]) least_error = std::min(least_error, record.trial.error);
-    each.for_accuracy = true;
+    const Hazard *hazard = find_safeguarded(problem, roots, u);
+    each.for_accuracy = least_error > 1 || hazard != nullptr;
     if (problem.origin->required.units.contains(u))
       each.reason = "'keep' lists it";
-    else if (const Hazard *hazard = find_safeguarded(problem, roots, u))
+    else if (hazard != nullptr)
       each.reason = fmt::format("a hazard at {}: {}", describe(model, model.nodes[hazard->node].place), hazard->text);
     else if (least_error <= 1)
       each.reason = "it is wide in the best candidate that was built, though another passed without it";

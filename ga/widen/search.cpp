@@ -1,7 +1,6 @@
 #include "ga/widen/search.h"
 
 #include "ga/polish/safeguards.h"
-#include "ga/polish/trim.h"
 #include "ga/predict/refit.h"
 #include "ga/widen/shorten.h"
 
@@ -13,6 +12,11 @@ namespace {
 
 /// Candidates whose times are this close count as equally fast.
 constexpr double equally_fast = 0.01;
+
+/// Shares of the time. A widening patch has few lines, and its brevity is its point, so each costs far more than one of
+/// a patch that narrows.
+constexpr double price_of_line = 0.01;
+constexpr double most_for_lines = 0.08;
 
 class Widener {
 public:
@@ -27,9 +31,14 @@ public:
       return without_finalist("it is already within its thresholds of its widened copy");
     const int bare = record_of(origin);
 
+    if (!context_.options.widen && bare != none && gains_nothing(history_.records()[bare]))
+      return without_finalist("it gains nothing over the default build");
+
     keep_hazards(Concern::slight);
+    // A repair must have an answer whatever is left of the budget.
+    if (context_.options.widen) passes(problem_.origin->widest, Phase::restore);
     if (!passes(origin, Phase::search)) {
-      if (!can_pass() && !bare_passes)
+      if (!bare_passes && !can_pass())
         return without_finalist("it misses its thresholds even with everything widened that may change");
       explore();
       const std::optional<int> fastest = choose();
@@ -59,11 +68,14 @@ private:
     return history_.run({vector}, phase).front().status == TrialStatus::passed;
   }
 
-  /// A repair must have an answer whatever is left of the budget, so its widest version is always built.
+  /// Neither by its run nor by the cost model.
+  [[nodiscard]] bool gains_nothing(const TrialRecord &record) const {
+    return record.trial.cost.value_or(0) >= 1 && record.predicted_cost * context_.options.min_gain >= 1;
+  }
+
   bool can_pass() {
     const Vector &widest = problem_.origin->widest;
-    if (context_.options.widen) return passes(widest, Phase::restore);
-    if (history_.emulation_width() > 0)
+    if (record_of(widest) == none && history_.emulation_width() > 0)
       if (const std::optional<Trial> trial = history_.emulate({widest}).front();
           trial && trial->status == TrialStatus::passed)
         return true;
@@ -93,7 +105,7 @@ private:
     const int fastest_size = evaluator_.patch_size(records[fastest].vector);
     for (const int r : passed) {
       const int size = evaluator_.patch_size(records[r].vector);
-      const double slack = 1 + equally_fast + worth_of_lines(fastest_size - size);
+      const double slack = 1 + equally_fast + std::clamp(price_of_line * (fastest_size - size), 0.0, most_for_lines);
       const Trial &own = records[r].trial;
       const Trial &best = records[fastest].trial;
       // Where the model sees no difference, only a clear one in the measurements counts.

@@ -1,6 +1,7 @@
 #include "ga/widen/shorten.h"
 
 #include "ga/predict/error_model.h"
+#include "ga/predict/scorer.h"
 #include "ga/widen/culprits.h"
 
 #include <algorithm>
@@ -61,30 +62,63 @@ std::vector<UnitId> rank_suspects(const SearchContext &context, const Vector &wi
   return suspects;
 }
 
-} // namespace
+Vector with_only(const SearchContext &context, const std::vector<UnitId> &widened) {
+  Vector vector = context.problem.origin->vector;
+  for (const UnitId unit : widened) vector[unit] = Format::fp64;
+  return vector;
+}
 
-void shorten_widening(SearchContext &context, const Vector &wide) {
+/// The fewest of the suspects that a build was seen to pass with, or else all. Emulated runs look for them first.
+std::vector<UnitId> find_needed(SearchContext &context, std::vector<UnitId> suspects) {
   History &history = context.history;
-  const auto with_only = [&](const std::vector<UnitId> &widened) {
-    Vector vector = context.problem.origin->vector;
-    for (const UnitId unit : widened) vector[unit] = Format::fp64;
-    return vector;
-  };
   const auto passes_built = [&](const std::vector<UnitId> &widened) {
-    return history.run({with_only(widened)}).front().status == TrialStatus::passed;
+    return history.run({with_only(context, widened)}).front().status == TrialStatus::passed;
   };
-  std::vector<UnitId> suspects = rank_suspects(context, wide);
   if (history.emulation_width() > 0) {
     const auto passes_emulated = [&](const std::vector<UnitId> &widened) {
-      const std::optional<Trial> trial = history.emulate({with_only(widened)}, Phase::restore).front();
+      const std::optional<Trial> trial = history.emulate({with_only(context, widened)}, Phase::restore).front();
       return trial ? trial->status == TrialStatus::passed : passes_built(widened);
     };
-    const std::vector<UnitId> few = find_culprits(suspects, passes_emulated, most_emulations);
-    if (history.run({with_only(few)}, Phase::restore).front().status == TrialStatus::passed) return;
+    std::vector<UnitId> few = find_culprits(suspects, passes_emulated, most_emulations);
+    if (history.run({with_only(context, few)}, Phase::restore).front().status == TrialStatus::passed) return few;
     // The user's compiler rounds in other places, so builds must decide.
     std::ranges::stable_partition(suspects, [&](UnitId unit) { return std::ranges::binary_search(few, unit); });
   }
-  find_culprits(suspects, passes_built, most_builds);
+  return find_culprits(suspects, passes_built, most_builds);
+}
+
+/// The needed units, and those of `wide` that earn their price by saving conversions.
+Vector with_earning_units(const SearchContext &context, Vector wide, const std::vector<UnitId> &needed) {
+  const std::vector<Source> no_sources;
+  Scorer scorer(context.problem.model, context.cost, no_sources);
+  const auto saving = [&] {
+    Vector fitted = wide;
+    context.history.apply_pins(fitted);
+    scorer.move_to(fitted);
+    return scorer.savings().total;
+  };
+  for (const UnitId unit : needed) wide[unit] = Format::fp64;
+  double saved = saving();
+  for (const UnitId unit : context.problem.model.units.ids()) {
+    const Format narrow = context.problem.origin->vector[unit];
+    if (wide[unit] == narrow || std::ranges::binary_search(needed, unit)) continue;
+    wide[unit] = narrow;
+    if (const double then = context.cost.unit_shares()[unit] == 0 ? saved : saving(); then > saved - price_of_unit)
+      saved = then;
+    else
+      wide[unit] = Format::fp64;
+  }
+  return wide;
+}
+
+} // namespace
+
+void shorten_widening(SearchContext &context, Vector wide) {
+  const std::vector<UnitId> needed = find_needed(context, rank_suspects(context, wide));
+  Vector shortest = with_only(context, needed);
+  context.history.apply_pins(shortest);
+  if (context.cost.time(shortest) > context.cost.time(wide) + price_of_unit)
+    context.history.run({with_earning_units(context, std::move(wide), needed)});
 }
 
 } // namespace mixtune

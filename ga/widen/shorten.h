@@ -5,7 +5,8 @@
 
 namespace mixtune {
 
-/// Runs the version of `wide` that keeps the fewest of its units wide and still passes. `wide` itself should pass.
-void shorten_widening(SearchContext &context, const Vector &wide);
+/// Runs the version of `wide` that keeps the fewest of its units wide and still passes. If that is predicted to be
+/// slower, it also runs one that keeps the units which save time. `wide` itself should pass.
+void shorten_widening(SearchContext &context, Vector wide);
 
 } // namespace mixtune

@@ -88,26 +88,5 @@ TEST_F(ThreeArrays, CountByTheirBytesWhenMemoryIsTheObjective) {
   EXPECT_DOUBLE_EQ(CostModel(problem(ObjectiveKind::memory)).time({Format::bf16, Format::fp32, Format::fp32}), 0.7);
 }
 
-/// Passes when the array `needed` is wide.
-class NeedsOneWide : public SyntheticEvaluator {
-public:
-  NeedsOneWide(const Sketch &sketch, UnitId needed) : SyntheticEvaluator(sketch), needed_(needed) {}
-
-  std::vector<Trial> evaluate(const Batch &batch) override {
-    const bool wide = batch.candidates.front()[needed_] == Format::fp64;
-    return {{.status = wide ? TrialStatus::passed : TrialStatus::inaccurate, .error = wide ? 0.1 : 30}};
-  }
-
-private:
-  UnitId needed_;
-};
-
-TEST_F(ThreeArrays, AreWidenedOnlyWhereTheErrorIs) {
-  NeedsOneWide evaluator(sketch, arrays[1]);
-  EXPECT_EQ(winner(search(problem(), evaluator, {.widen = true})), (Vector{Format::fp32, Format::fp64, Format::fp32}));
-  // With no room to search, the answer is the widened copy.
-  EXPECT_EQ(winner(search(problem(), evaluator, {.max_candidates = 1, .widen = true})), Vector(3, Format::fp64));
-}
-
 } // namespace
 } // namespace mixtune

@@ -53,12 +53,13 @@ std::string describe_pin(const Model &model, UnitId unit, const Pin &pin) {
                      pin.reason, describe(model, pin.place));
 }
 
-std::string outcome_of(const StoredTrial &result, bool predicted, ObjectiveKind objective) {
+std::string outcome_of(const StoredTrial &result, bool predicted, const SearchConfig &search) {
   const Trial &trial = result.trial;
   if (trial.status != TrialStatus::passed) return "fails: " + result.failure;
-  return fmt::format("passes with {:.2g} of the allowed error, {} {:.2f}x{}", trial.error,
+  return fmt::format("passes with {:.2g} of the allowed error, {} {:.2f}x{}{}", trial.error,
                      predicted ? "predicted" : "about", 1 / trial.cost.value_or(1),
-                     objective == ObjectiveKind::memory ? " less memory" : "");
+                     search.objective == ObjectiveKind::memory ? " less memory" : "",
+                     search.widen ? " against the widened copy" : "");
 }
 
 } // namespace
@@ -264,7 +265,7 @@ void SearchEvaluator::take_note(const Vector &vector, const StoredTrial &result,
   const bool repeats = !is_new && result.trial.status != TrialStatus::unbuildable;
   const char *origin = from_store ? " (stored)" : (repeats ? " (no new program)" : "");
   progress_.log(fmt::format("trial {}{} {}", trials_++, origin,
-                            outcome_of(result, predict_ != nullptr, project_.config().search.objective)));
+                            outcome_of(result, predict_ != nullptr, project_.config().search)));
 }
 
 int SearchEvaluator::patch_size(const Vector &vector) { return added_lines(project_.patch(project_.edits(vector))); }

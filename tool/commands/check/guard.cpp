@@ -104,7 +104,11 @@ private:
 
   std::pair<fs::path, fs::path> build_default_and_float() {
     project_.builder().original();
-    const Built narrow = build(narrow_lane, project_.edits(versions_.narrow));
+    const Edits edits = project_.edits(versions_.narrow);
+    if (!edits.empty())
+      findings_.notes.emplace_back("today's source lacks some of the vector's formats, so it was checked with them "
+                                   "applied; 'mixtune apply --in-place' writes them");
+    const Built narrow = build(narrow_lane, edits);
     if (!narrow.succeeded())
       throw Error(Status::original_failed, "the float build fails with its chosen formats:" + excerpt(narrow.log),
                   variant_->place);

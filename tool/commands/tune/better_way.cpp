@@ -105,7 +105,8 @@ Finding take_better_way(Project &project, Way &ordinary, const TuningSetting &se
   if (const double at_best = early_verdict(original).best_speedup;
       at_best <= gain_of(widened.outcome).median * search.min_gain) {
     widened.outcome.other_way = fmt::format(
-        "narrowing the default build was not tried, since it is predicted to give {:.2f}x at best", at_best);
+        "narrowing the default build was not tried: with all narrowed that is not pinned, it is predicted at {:.2f}x",
+        at_best);
     return widened;
   }
   Finding narrowed = ordinary.search(left, original);

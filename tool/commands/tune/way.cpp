@@ -2,6 +2,7 @@
 
 #include "tool/commands/tune/findings.h"
 #include "tool/commands/tune/risks.h"
+#include "tool/measure/confirm/wide_instruments.h"
 
 #include <algorithm>
 #include <future>
@@ -103,6 +104,7 @@ Finding Way::search(const SearchLimits &limits, const Problem &original,
   Problem &problem = *problem_;
   for (const Advice &warning : warnings_) progress.say("warning: " + warning.text);
   problem.hazards = weigh_hazards(project_, problem);
+  if (project_.is_float_build()) require_wide_instruments(config, inputs_, problem);
   objective_->start_search(problem, *evaluator_, progress);
 
   if (limits.seconds) evaluator_->set_budget(*limits.seconds);

@@ -2,6 +2,7 @@
 
 #include "ga/widen/wide_view.h"
 #include "passes/dataflow/hazards/instruments.h"
+#include "support/error.h"
 #include "support/words.h"
 
 #include <fmt/format.h>
@@ -23,14 +24,19 @@ std::vector<int> inputs_that_pass_zeros(const Config &config, InputSet &inputs) 
 
 } // namespace
 
+void require_wide_instruments(const Config &config, InputSet &inputs, const Problem &problem) {
+  for (const Hazard &hazard : problem.hazards)
+    if (hazard.concern == Concern::binding && is_stuck(problem, hazard.part) &&
+        !inputs_that_pass_zeros(config, inputs).empty())
+      throw Error(Status::original_failed,
+                  fmt::format("a check would pass a zero, and a pin keeps what is measured at {} in fp32",
+                              describe(problem.model, problem.model.nodes[hazard.node].place)));
+}
+
 std::string find_hidden_drift(Project &project, InputSet &inputs, const Problem &problem, const Vector &vector) {
   const Config &config = project.config();
   const std::vector<int> at_risk = inputs_that_pass_zeros(config, inputs);
   if (at_risk.empty() || config.search.widen) return {};
-  for (const Hazard &hazard : problem.hazards)
-    if (hazard.concern == Concern::binding && is_stuck(problem, hazard.part))
-      return fmt::format("what a check reads is measured in fp32 at {}, where a pin keeps it narrow",
-                         describe(problem.model, problem.model.nodes[hazard.node].place));
   Edits tried = project.edits(vector);
   for (const Part &part : find_measuring_parts(problem.model, project.sources(), bounded_labels(config.checks))) {
     Vector wider = vector;

@@ -8,6 +8,9 @@
 
 namespace mixtune {
 
+/// For a float build. Throws Error if a check would pass a zero, and an instrument cannot be widened.
+void require_wide_instruments(const Config &config, InputSet &inputs, const Problem &problem);
+
 /// Why the vector does not, as a clause. Empty if it does, or if no check would pass a zero.
 std::string find_hidden_drift(Project &project, InputSet &inputs, const Problem &problem, const Vector &vector);
 
