@@ -45,6 +45,8 @@ struct BuildConfig {
   std::optional<BuildVariant> single; ///< The project's own float build.
   std::vector<BuildVariant> also;     ///< Configurations that a patch must keep working.
 
+  std::vector<std::string> ignore_configurations;
+
   /// For a build by `command`: flags that each of `added_to`, which are compilers' file names, gets unasked.
   std::vector<std::string> added_flags;
   std::vector<std::string> added_to;
