@@ -3,6 +3,9 @@
 // NUL: the working directory, the program, and then for each argument 'a' and its text. The name of a response file is
 // followed by 'r' and what the file holds, since Ninja deletes it as soon as the command ends.
 //
+// It can also give the build's compilers more flags. MIXTUNE_ADDED_FLAGS has a line for the file name of each compiler,
+// an empty line, and a line for each flag.
+//
 // If MIXTUNE_CACHE_SETTING is set, gcc and Clang are started through the program that its first line names, which is
 // tool/build/cache/main.cpp.
 //
@@ -27,12 +30,14 @@ typedef int Spawn(pid_t *, const char *, const posix_spawn_file_actions_t *, con
 
 #define FOLDER_KEY "MIXTUNE_EXECUTIONS="
 #define SETTING_KEY "MIXTUNE_CACHE_SETTING="
+#define ADDED_KEY "MIXTUNE_ADDED_FLAGS="
 #define PRELOAD_KEY "LD_PRELOAD="
 
 static Exec *real_execve, *real_execvpe;
 static Spawn *real_spawn, *real_spawnp;
 static char folder_entry[PATH_MAX] = FOLDER_KEY;
 static char setting_entry[4 * PATH_MAX] = SETTING_KEY;
+static char added_entry[4 * PATH_MAX] = ADDED_KEY;
 static const char *own_path = "";
 
 static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
@@ -47,6 +52,7 @@ __attribute__((constructor)) static void start(void) {
   for (char **entry = environ; entry != NULL && *entry != NULL; ++entry) {
     if (starts_with(*entry, FOLDER_KEY)) snprintf(folder_entry, sizeof folder_entry, "%s", *entry);
     if (starts_with(*entry, SETTING_KEY)) snprintf(setting_entry, sizeof setting_entry, "%s", *entry);
+    if (starts_with(*entry, ADDED_KEY)) snprintf(added_entry, sizeof added_entry, "%s", *entry);
   }
   Dl_info library;
   if (dladdr(folder_entry, &library) != 0) own_path = library.dli_fname;
@@ -157,18 +163,21 @@ static int launch_recorded(struct Launch call, char *const given[]) {
   char *end = stpcpy(stpcpy(preload_entry, PRELOAD_KEY), preloaded);
   if (strstr(preloaded, own_path) == NULL) stpcpy(stpcpy(end, ":"), own_path);
 
-  char *environment[count + 4];
+  char *environment[count + 5];
   size_t kept = 0;
   bool has_folder = false;
+  bool has_added = false;
   bool has_setting = false;
   for (size_t i = 0; i < count; ++i) {
     has_folder = has_folder || starts_with(given[i], FOLDER_KEY);
     has_setting = has_setting || starts_with(given[i], SETTING_KEY);
+    has_added = has_added || starts_with(given[i], ADDED_KEY);
     if (!starts_with(given[i], PRELOAD_KEY)) environment[kept++] = given[i];
   }
   environment[kept++] = preload_entry;
   if (!has_folder) environment[kept++] = folder_entry;
   if (!has_setting) environment[kept++] = setting_entry;
+  if (!has_added && added_entry[strlen(ADDED_KEY)] != 0) environment[kept++] = added_entry;
   environment[kept] = NULL;
   if (!call.spawns) return (call.search ? real_execvpe : real_execve)(call.program, call.arguments, environment);
   return (call.search ? real_spawnp : real_spawn)(call.child, call.program, call.actions, call.attributes,
@@ -192,8 +201,7 @@ static int launch_cached(struct Launch call, const char *program, char *const gi
   return launch_recorded(call, given);
 }
 
-static int launch(struct Launch call, char *const given[]) {
-  start();
+static int launch_as_given(struct Launch call, char *const given[]) {
   char found[PATH_MAX];
   const bool searches = call.search && strchr(call.program, '/') == NULL;
   const char *program = searches && find_in_path(call.program, found) ? found : call.program;
@@ -202,6 +210,60 @@ static int launch(struct Launch call, char *const given[]) {
       is_driver(program))
     return launch_cached(call, program, given);
   return launch_recorded(call, given);
+}
+
+/// The lines of the flags that the call is to get, or null. Clang starts itself again with options of another kind.
+static const char *flags_for(struct Launch call) {
+  if (call.arguments == NULL || call.arguments[0] == NULL) return NULL;
+  if (call.arguments[1] != NULL && strncmp(call.arguments[1], "-cc1", 4) == 0) return NULL;
+  const char *slash = strrchr(call.program, '/');
+  const char *name = slash == NULL ? call.program : slash + 1;
+  const char *line = added_entry + strlen(ADDED_KEY);
+  const char *gap = strstr(line, "\n\n");
+  for (; gap != NULL && line < gap; line += strcspn(line, "\n") + 1)
+    if (strncmp(line, name, strlen(name)) == 0 && line[strlen(name)] == '\n') return gap + 2;
+  return NULL;
+}
+
+static bool sets_macro(const char *word) { return word[0] == '-' && (word[1] == 'D' || word[1] == 'U'); }
+
+/// Whether one of the flags defines or undefines the macro with which `definition` starts.
+static bool is_overridden(const char *definition, char *const flags[], size_t count) {
+  const size_t length = strcspn(definition, "=");
+  for (size_t i = 0; i < count; ++i)
+    if (sets_macro(flags[i]) && strcspn(flags[i] + 2, "=") == length && strncmp(flags[i] + 2, definition, length) == 0)
+      return true;
+  return false;
+}
+
+/// A compiler gets the added flags last, and loses the build's own values for their macros.
+static int launch(struct Launch call, char *const given[]) {
+  start();
+  const char *lines = flags_for(call);
+  if (lines == NULL) return launch_as_given(call, given);
+  char text[strlen(lines) + 1];
+  memcpy(text, lines, sizeof text);
+  char *flags[sizeof text];
+  size_t added = 0;
+  for (char *rest = NULL, *flag = strtok_r(text, "\n", &rest); flag != NULL; flag = strtok_r(NULL, "\n", &rest))
+    flags[added++] = flag;
+
+  size_t count = 0;
+  while (call.arguments[count] != NULL) ++count;
+  char *arguments[count + added + 1];
+  size_t kept = 0;
+  for (size_t i = 0; i < count; ++i) {
+    char *word = call.arguments[i];
+    const bool is_split = sets_macro(word) && word[2] == 0 && i + 1 < count;
+    if (sets_macro(word) && is_overridden(is_split ? call.arguments[i + 1] : word + 2, flags, added))
+      i += is_split;
+    else
+      arguments[kept++] = word;
+  }
+  for (size_t i = 0; i < added; ++i) arguments[kept++] = flags[i];
+  arguments[kept] = NULL;
+  call.arguments = arguments;
+  return launch_as_given(call, given);
 }
 
 /// For execl and its relatives. With `has_environment`, that follows the null pointer which ends the arguments.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/model/compile_command.h"
+#include "passes/model/ids.h"
 
 #include <cstdint>
 #include <span>
@@ -27,6 +28,7 @@ struct Configuration {
   bool overrides = false;
   /// The sources that were read for it, without `flags`. In a model, `root_placeholder` stands for the root.
   std::vector<CompileCommand> commands;
+  std::vector<std::vector<FileId>> files; ///< For each of those, the files of the model that it reads.
   std::string name;    ///< For messages: its flags, its command, or the folder of sources that only it compiles.
   std::string failure; ///< Why some of it could not be read.
 };

@@ -21,10 +21,12 @@ public:
     check({.commands = request_.commands}, build);
     for (const auto [number, configuration] : llvm::enumerate(request_.configurations)) {
       if (!faults_.empty()) break;
+      if (configuration.commands.empty()) continue;
       configuration_ = static_cast<int>(number);
       // Only some sources of a configuration were read, and the build's stand in for the rest.
       WholeProgram whole;
       if (!picks_precision(configuration.kind)) whole = inherit(build);
+      whole.symbols.continue_in_part();
       check(configuration, whole);
     }
     return std::move(faults_);
@@ -33,7 +35,6 @@ public:
 private:
   static WholeProgram inherit(WholeProgram build) {
     for (const auto &[name, body] : build.flows.bodies) build.flows.inherited.insert(name);
-    build.symbols.continue_in_part();
     return build;
   }
 

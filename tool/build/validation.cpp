@@ -25,9 +25,27 @@ struct Readings {
 std::vector<PatchFault> validate(const Project &project, const Readings &readings, const Vector &vector) {
   std::vector<ChangedFile> changes = project.final_changes(vector);
   if (changes.empty()) return {};
-  return run_validator(readings.recipe, project.config().root,
-                       declare_patch(project.model(), project.sources(), changes), readings.configurations,
-                       project.config().jobs);
+  // Of another configuration, only the sources that read a changed file are of interest.
+  std::vector<Configuration> touched;
+  std::vector<std::vector<int>> positions;
+  const auto is_changed = [&](FileId file) { return std::ranges::count(changes, file, &ChangedFile::file) > 0; };
+  for (const Configuration &configuration : readings.configurations) {
+    Configuration &part = touched.emplace_back(
+        Configuration{.kind = configuration.kind, .flags = configuration.flags, .name = configuration.name});
+    positions.emplace_back();
+    for (int i = 0; i < std::ssize(configuration.commands); ++i) {
+      if (std::ranges::none_of(configuration.files[i], is_changed)) continue;
+      part.commands.push_back(configuration.commands[i]);
+      positions.back().push_back(i);
+    }
+  }
+  std::vector<PatchFault> faults =
+      run_validator(readings.recipe, project.config().root, declare_patch(project.model(), project.sources(), changes),
+                    touched, project.config().jobs);
+  for (PatchFault &fault : faults)
+    if (fault.configuration != own_configuration && fault.command != every_command)
+      fault.command = positions.at(fault.configuration).at(fault.command);
+  return faults;
 }
 
 /// What the user has unpinned need not suit the other configurations.
@@ -51,7 +69,9 @@ Readings readings_for(Readings all, const PatchFault &fault) {
   if (fault.command == every_command) return all;
   std::vector<CompileCommand> &commands = is_own ? all.recipe.commands : all.configurations.front().commands;
   commands = {commands.at(fault.command)};
-  if (!is_own) all.recipe.commands.clear();
+  if (is_own) return all;
+  all.configurations.front().files = {all.configurations.front().files.at(fault.command)};
+  all.recipe.commands.clear();
   return all;
 }
 

@@ -46,6 +46,11 @@ struct BuildConfig {
   std::vector<BuildVariant> also;     ///< Configurations that a patch must keep working.
 
   std::vector<std::string> ignore_configurations;
+
+  /// For a build by `command`: flags that each of `added_to`, which are compilers' file names, gets unasked.
+  std::vector<std::string> added_flags;
+  std::vector<std::string> added_to;
+
   std::string interface_place;
   std::string test_place;
   std::string place; ///< "mixtune.toml:3", for messages. Empty without a file.
@@ -105,6 +110,7 @@ struct SearchConfig {
   ObjectiveKind objective = ObjectiveKind::time;
   double max_slowdown = 1.25; ///< For the objective `memory`.
   bool widen = false;
+  bool float_build = true; ///< Whether the search may start from the project's own float build.
   std::string place;
 };
 

@@ -24,6 +24,7 @@ public:
 
   std::vector<Configuration> run() && {
     VersionMerger merger(index_.facts);
+    built_files_ = FileId(index_.facts.files.size());
     read_named();
     limit_ = reader_.count() + most_readings(request_.commands.size());
     NeedFinder finder(request_, index_, branches_, sources_);
@@ -177,11 +178,22 @@ private:
   void add_every_source(Trial &trial) {
     std::vector<CompileCommand> &commands = trial.configuration.commands;
     commands.clear();
+    std::set<FileId> own_files;
+    for (const std::vector<FileId> &files : std::exchange(trial.configuration.files, {}))
+      own_files.insert(files.begin(), files.end());
+    std::erase_if(own_files, [&](FileId file) { return file < built_files_; });
     for (const auto [number, source] : llvm::enumerate(sources_)) {
       const auto plain = by_name_.find({source.group, {}});
       const bool is_read = plain != by_name_.end() && !plain->second->changes_precision() &&
                            plain->second->failures.contains(number) && plain->second->failures[number].empty();
-      if (source.group == trial.group || (trial.group.empty() && is_read)) commands.push_back(source.command);
+      if (source.group != trial.group && (!trial.group.empty() || !is_read)) continue;
+      commands.push_back(source.command);
+      std::set<FileId> files = branches_.traits(number).files;
+      files.insert(own_files.begin(), own_files.end());
+      // A named configuration's sources were not read in any other way.
+      if (branches_.traits(number).files.empty())
+        llvm::copy(index_.facts.files.ids(), std::inserter(files, files.end()));
+      trial.configuration.files.emplace_back(files.begin(), files.end());
     }
   }
 
@@ -208,6 +220,7 @@ private:
   Index &index_;
   Branches &branches_;
   OtherReader reader_;
+  FileId built_files_; ///< The first that only other configurations read.
   std::size_t limit_ = 0;
   std::vector<OtherSource> sources_;
   std::deque<Trial> trials_;

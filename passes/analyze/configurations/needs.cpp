@@ -22,8 +22,8 @@ bool does_anything(Words body) {
 
 NeedFinder::NeedFinder(const AnalysisRequest &request, const Index &index, Branches &branches,
                        std::vector<OtherSource> &sources)
-    : index_(index), branches_(branches), sources_(sources), tree_(request, index),
-      macros_(index, branches), mentions_(index, macros_) {
+    : index_(index), branches_(branches), sources_(sources), tree_(request, index), macros_(index, branches),
+      mentions_(index, macros_) {
   for (std::size_t source = 0; source < request.commands.size(); ++source)
     for (const FileId file : branches.traits(source).files) readers_[file].push_back(source);
   add_asserts_and_pragmas();
@@ -51,12 +51,28 @@ std::optional<std::size_t> NeedFinder::first_source(FileId file,
   return std::nullopt;
 }
 
+bool NeedFinder::is_built(const std::filesystem::path &file) {
+  const auto known = index_.files.find(file.native());
+  return known != index_.files.end() && !readers_[known->second].empty();
+}
+
+/// A header that includes nothing of the build, such as a test framework, has its own use for the names in it.
+bool NeedFinder::knows_the_build(const std::filesystem::path &file, const CompileCommand &command) {
+  const auto [known, is_new] = knowing_.try_emplace(file);
+  if (is_new)
+    known->second =
+        is_built(file) || llvm::any_of(tree_.headers_behind(branches_.lexed(file).includes, file, command),
+                                       [&](const std::filesystem::path &header) { return is_built(header); });
+  return known->second;
+}
+
 void NeedFinder::add_unbuilt_sources() {
   for (UnbuiltSource &source : tree_.unbuilt_sources()) {
     source.headers.insert(source.headers.begin(), source.path);
     const std::size_t before = needs_.size();
     for (const std::filesystem::path &file : source.headers)
-      if (const Passage whole{.text = branches_.lexed(file).words}; mentions_.any(whole))
+      if (const Passage whole{.text = branches_.lexed(file).words};
+          knows_the_build(file, source.command) && mentions_.any(whole))
         needs_.push_back({.passage = whole, .source = sources_.size(), .ways = {{}}, .path = file});
     if (needs_.size() > before) sources_.push_back({std::move(source.command), source.name});
   }
@@ -112,6 +128,8 @@ void NeedFinder::add_arm(const SkippedArm &skipped) {
   const Arm &arm = file.arms[skipped.arm];
   const std::vector<Switches> ways = ways_to(skipped);
   const std::size_t source = skipped.reading.source;
+  const std::filesystem::path path = index_.root / index_.facts.files[skipped.file].path;
+  if (!sources_[source].group.empty() && !knows_the_build(path, sources_[source].command)) return;
 
   const Range start{skipped.file, file.offset(arm.text.front()), file.offset(arm.text.front())};
   for (const std::size_t reader : readers_[skipped.file])
@@ -122,22 +140,18 @@ void NeedFinder::add_arm(const SkippedArm &skipped) {
   std::vector<Include> includes;
   std::ranges::copy_if(file.includes, std::back_inserter(includes),
                        [&](const Include &each) { return holds(arm.text, each.at); });
-  std::set<std::filesystem::path> headers =
-      tree_.headers_behind(includes, index_.root / index_.facts.files[skipped.file].path, sources_[source].command);
-  std::erase_if(headers, [&](const std::filesystem::path &header) {
-    const auto known = index_.files.find(header.native());
-    return known != index_.files.end() && !readers_[known->second].empty();
-  });
-  const bool is_built = sources_[source].group.empty();
+  std::set<std::filesystem::path> headers = tree_.headers_behind(includes, path, sources_[source].command);
+  std::erase_if(headers, [&](const std::filesystem::path &header) { return is_built(header); });
+  const bool is_own = sources_[source].group.empty();
   bool matters = mentions_.any({skipped.file, arm.text});
   for (const MacroText &macro : file.macros)
-    if (is_built && holds(arm.text, macro.name)) matters |= add_macro_uses(skipped, macro, ways);
+    if (is_own && holds(arm.text, macro.name)) matters |= add_macro_uses(skipped, macro, ways);
   for (const std::filesystem::path &header : headers) {
     const LexedFile &included = branches_.lexed(header);
     if (const Passage whole{.text = included.words}; mentions_.any(whole))
       needs_.push_back({.passage = whole, .source = source, .ways = ways, .path = header});
     for (const MacroText &macro : included.macros)
-      if (is_built) add_macro_uses(skipped, macro, ways);
+      if (is_own) add_macro_uses(skipped, macro, ways);
   }
   if (matters) needs_.push_back({{skipped.file, arm.text}, source, ways, skipped.arm});
 }

@@ -26,6 +26,8 @@ public:
   [[nodiscard]] const Mentions &mentions() const { return mentions_; }
 
 private:
+  bool is_built(const std::filesystem::path &file);
+  bool knows_the_build(const std::filesystem::path &file, const CompileCommand &command);
   void add_unbuilt_sources();
   void add_asserts_and_pragmas();
   void add_arm(const SkippedArm &skipped);
@@ -41,6 +43,7 @@ private:
   Mentions mentions_;
   std::map<FileId, std::vector<std::size_t>> readers_; ///< The build's sources that read each file.
   std::map<std::string, Switches> definers_; ///< By macro: what selects the first skipped arm that defines it.
+  std::map<std::filesystem::path, bool> knowing_;
   std::vector<Need> needs_;
 };
 

@@ -30,7 +30,10 @@ void OtherReader::read(const std::vector<ReadingJob> &jobs, const std::vector<Ot
       failure = parse(job, command, await_turn);
     }
     await_turn();
-    if (failure.empty()) job.trial->configuration.commands.push_back(std::move(command));
+    if (failure.empty()) {
+      job.trial->configuration.commands.push_back(std::move(command));
+      job.trial->configuration.files.emplace_back(index_.entered.begin(), index_.entered.end());
+    }
     job.trial->failures[job.source] = std::move(failure);
   });
   count_ += jobs.size();

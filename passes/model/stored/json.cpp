@@ -117,7 +117,7 @@ void to_json(json &out, const Spelling &text) { out = json::array({text.fp32, te
 void from_json(const json &in, Spelling &text) { text = {in.at(0), in.at(1)}; }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CompileCommand, directory, file, arguments)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, kind, flags, overrides, commands, name, failure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Configuration, kind, flags, overrides, commands, files, name, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OtherConfigurations, named, ignored)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SeenOutside, name, reason, kind)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RoutineFamily, names, stems, arguments, untyped, aligned, order, scope)

@@ -23,6 +23,7 @@ public:
   /// Each list is checked after those whose contents its checks rely on.
   void run() {
     check_each("files", model_.files);
+    check_each("configurations", model_.configurations);
     check_each("variables", model_.variables);
     check_each("units", model_.units);
     check_each("ties", model_.ties);
@@ -92,6 +93,12 @@ private:
       require(range.file == position_, "unread");
       check(range, "unread");
     }
+  }
+
+  void check(const Configuration &configuration) const {
+    require(configuration.files.size() == configuration.commands.size(), "files");
+    for (const std::vector<FileId> &files : configuration.files)
+      for (const FileId file : files) require_in(model_.files, file, "files");
   }
 
   void check(const Variable &variable) const {

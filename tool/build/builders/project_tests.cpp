@@ -6,6 +6,7 @@
 #include "tool/build/builders/build_cache.h"
 #include "tool/build/builders/tree_copy.h"
 #include "tool/build/builders/twin_libraries.h"
+#include "tool/build/compiler/added_flags.h"
 
 #include <fmt/format.h>
 
@@ -22,12 +23,13 @@ TestRun run_project_tests(const Config &config, const std::filesystem::path &fol
     if (command.empty()) continue;
     // The tests may not bear the library that leads compilers to the cache.
     const BuildCache cache = command == config.build.test ? BuildCache() : BuildCache(config);
-    const auto [run, seconds_saved] = cache.build({.arguments = shell_command(point_at_copy(command, config, tree)),
-                                                   .directory = mirrored(tree, config.folder),
-                                                   .environment = environment_for_linking(link_flags, folder),
-                                                   .limits = {.seconds = time_limit},
-                                                   .confined = Confined::watched},
-                                                  tree);
+    const auto [run, seconds_saved] =
+        cache.build({.arguments = shell_command(point_at_copy(command, config, tree)),
+                     .directory = mirrored(tree, config.folder),
+                     .environment = with_added_flags(environment_for_linking(link_flags, folder), config.build, folder),
+                     .limits = {.seconds = time_limit},
+                     .confined = Confined::watched},
+                    tree);
     result.seconds += run.exit.seconds + seconds_saved;
     if (run.exit.succeeded()) continue;
     require_scratch_space(run.output);
