@@ -44,6 +44,9 @@ constexpr const char *root_placeholder = "{root}";
 /// Replaces a folder in the command's paths.
 void move_folder(CompileCommand &command, const std::string &from, const std::string &to);
 
+/// A sentence that names those in which no patch can be checked here. Empty if there are none.
+std::string describe_unreadable(std::span<const Configuration> configurations);
+
 /// The flags that select the project's own float build. Empty if none was found, or if it takes more than flags.
 std::vector<std::string> float_build_flags(std::span<const Configuration> configurations);
 

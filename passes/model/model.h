@@ -29,7 +29,6 @@ struct SourceFile {
   bool editable = true;       ///< False for generated files and for files outside the root.
   bool shared = false;        ///< Several sources include it, in this configuration or another.
   std::vector<Range> skipped; ///< The #if branches that the build does not take.
-  std::vector<Range> unread;  ///< Text of other configurations that uses the program's numbers, and was not parsed.
 };
 
 enum class PinKind : std::uint8_t {

@@ -32,12 +32,4 @@ std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string
 std::string make_patch(std::span<const std::string> sources, std::span<const ChangedFile> changes,
                        const std::string &git_prefix = {});
 
-/// A changed name that also occurs in the unread text of another configuration, where the patch was not checked.
-struct SkippedUse {
-  std::string name;
-  Place place; ///< The first such occurrence.
-};
-
-std::vector<SkippedUse> skipped_uses(const Model &model, std::span<const std::string> sources, const Vector &vector);
-
 } // namespace mixtune

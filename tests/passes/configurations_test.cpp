@@ -264,6 +264,13 @@ TEST(UnreadableConfigurations, PinNothingForHarmlessUses) {
   for (const char *name : {"u", "x", "field"}) EXPECT_EQ(project.pin_of(name), "") << name;
 }
 
+TEST(UnreadableConfigurations, KeepTheFunctionsThatTheyCall) {
+  Configured project({{"main.c", program("void clear(double *v) { v[3] = 0; }",
+                                         "clear(u);\n#ifdef GPU\n#include <gpu.h>\nclear(gpu_buffer());\n#endif")}});
+  EXPECT_THAT(project.patch(), HasSubstr("\n void clear(double *v)"));
+  EXPECT_THAT(project.patch(), HasSubstr("+clear_fp32(u);"));
+}
+
 TEST(UnreadableConfigurations, CanBeIgnored) {
   EXPECT_EQ(unreadable("send(u)", "sources = ['main.c']\nignore_configurations = ['-DGP*']").pin_of("u"), "");
 }
@@ -276,6 +283,17 @@ TEST(UnreadableConfigurations, IncludeSourcesThatNothingBuilds) {
        {"main.c", "#include \"grid.h\"\nint main(void) { struct grid g = {0, 1}; return g.step < 0; }\n"}});
   EXPECT_THAT(project.pin_of("cells"), HasSubstr("'gpu/*'"));
   EXPECT_EQ(project.pin_of("step"), "");
+}
+
+TEST(UnreadableConfigurations, CannotNameWhatTheirHeadersDoNotDeclare) {
+  Configured project(
+      {{"util.h", "double norm(double a);\n"},
+       {"other/main.c", "#include <gpu.h>\n#include \"../util.h\"\nextern double table[];\n"
+                        "static double u[9];\nint main(void) { gpu_put(u, norm(2)); }\n"},
+       {"main.c", "#include \"util.h\"\nstatic double u[2];\ndouble table[2];\n"
+                  "double norm(double a) { return a; }\nint main(void) { return norm(u[0]) > table[0]; }\n"}});
+  EXPECT_EQ(project.pin_of("u"), "");
+  EXPECT_THAT(project.pin_of("table"), HasSubstr("'other/*'"));
 }
 
 } // namespace

@@ -27,6 +27,23 @@ std::string group_listing(const Model &model, const Group &group) {
   return text;
 }
 
+std::string_view treatment_of(ConfigurationKind kind) {
+  switch (kind) {
+  case ConfigurationKind::rewritten: return "rewritten too";
+  case ConfigurationKind::float_build: return "the project's own float build";
+  case ConfigurationKind::other_precision: return "another precision";
+  default: return "cannot be parsed here: ";
+  }
+}
+
+std::string configuration_listing(const Model &model) {
+  std::string text = model.configurations.empty() ? "" : "\nother configurations\n";
+  for (const Configuration &each : model.configurations)
+    text += fmt::format("  {:<32} {}{}\n", each.name, treatment_of(each.kind),
+                        each.kind == ConfigurationKind::unreadable ? each.failure : "");
+  return text;
+}
+
 std::string listing(const Model &model, const Groups &groups) {
   std::string pins;
   int pinned = 0;
@@ -45,6 +62,7 @@ std::string listing(const Model &model, const Groups &groups) {
   if (groups.outermost > 0) text += "('=' marks a variable that must share the format of the one above)\n";
   for (int g = 0; g < groups.outermost; ++g)
     text += fmt::format("\ngroup {}\n{}", g, group_listing(model, groups.all[g]));
+  text += configuration_listing(model);
   return pins.empty() ? text : text + "\n" + pins;
 }
 

@@ -98,10 +98,8 @@ std::string apply(const ApplyOptions &options) {
   require_formats(project, wanted);
   const Vector vector = without_invalid_units(project, wanted, options.vector);
   const Edits edits = project.final_edits(vector);
-  for (const SkippedUse &use : skipped_uses(model, project.sources(), vector))
-    fmt::print(stderr,
-               "{}: note: '{}' also occurs in this code of another configuration, which cannot be parsed here\n",
-               describe(model, use.place), use.name);
+  if (const std::string unread = describe_unreadable(model.configurations); !unread.empty() && !edits.empty())
+    fmt::print(stderr, "mixtune: note: {}\n", unread);
   for (const std::string &advice : project.link_advice(vector)) fmt::print(stderr, "mixtune: warning: {}\n", advice);
   if (edits.empty()) fmt::print(stderr, "{}", why_no_edits(model, format));
   if (variant) fmt::print(stderr, "mixtune: note: build with {} to get the tuned program\n", describe(*variant));

@@ -35,7 +35,7 @@ public:
       reader_.read(jobs, sources_);
     }
     for (const Unmet &unmet : unmet_)
-      if (!is_taken(unmet.need)) pin(unmet, finder.mentions());
+      if (!is_taken(unmet.need)) pin(unmet, finder.mentions(unmet.need));
     merger.merge();
     for (const std::string &glob : request_.others->ignored)
       if (!used_globs_.contains(glob))
@@ -143,35 +143,40 @@ private:
     return trial_for(name, {});
   }
 
-  void pin(const Unmet &unmet, const Mentions &mentions) {
+  void pin(const Unmet &unmet, const std::vector<Mention> &found) {
     const Need &need = unmet.need;
-    const std::vector<Mention> found = mentions.all(need.passage);
     Trial &trial = trial_of(unmet);
     if (found.empty() || trial.ignored || trial.changes_precision()) return;
     if (trial.configuration.failure.empty()) trial.configuration.failure = unmet.cause;
-    // Another configuration may have read the header.
-    const bool is_read =
-        need.passage.file == none && index_.files.contains(need.path.native()) && !unread_files_.contains(need.path);
-    if (is_read) return;
-    if (need.passage.file == none) unread_files_.insert(need.path);
+    const auto is_harmless = [](const Mention &each) {
+      return each.slots.empty() && each.passed.empty() && each.alias == none;
+    };
+    if (llvm::all_of(found, is_harmless)) return;
     const FileId file = need.passage.file != none ? need.passage.file
                                                   : index_.add_file(need.path, [&] { return read_file(need.path); });
-    const LexedFile &lexed = branches_.lexed(file);
-    const Word &last = need.passage.text.back();
-    const Range text{file, lexed.offset(need.passage.text.front()), lexed.offset(last) + last.length};
-    if (!unread_.insert({text, need.passage.bodies.empty() ? nullptr : need.passage.bodies.front().data()}).second)
-      return;
-    index_.facts.files[file].unread.push_back(text);
     for (const Mention &mention : found) {
+      Pin pin = in_configuration({"code that cannot be parsed here uses it", {file, mention.line, 1}},
+                                 trial.configuration.name);
+      pin.reason += fmt::format(" ({})", unmet.cause);
       if (mention.alias != none) index_.facts.aliases[mention.alias].changeable = false;
-      for (const SlotId slot : mention.slots) {
-        if (!pinned_.insert(slot).second) continue;
-        Pin pin = in_configuration({"code that cannot be parsed here uses it", {file, mention.line, 1}},
-                                   trial.configuration.name);
-        pin.reason += fmt::format(" ({})", unmet.cause);
-        index_.facts.unread_pins.push_back({slot, std::move(pin)});
-      }
+      for (const SlotId slot : mention.slots)
+        if (pinned_.insert(slot).second) index_.facts.unread_pins.push_back({slot, pin});
+      if (!mention.passed.empty() && called_.insert(mention.passed.front()).second)
+        add_pinned_call(mention.passed, pin);
     }
+  }
+
+  /// The function must go on taking these buffers as they are. The build's calls may still get a copy of it.
+  void add_pinned_call(const std::vector<SlotId> &buffers, const Pin &pin) {
+    Facts &facts = index_.facts;
+    CallFact call{.callee = facts.slots[buffers.front()].owner, .place = pin.place};
+    for (const SlotId buffer : buffers) {
+      const SlotId proxy = facts.slots.add({.format = facts.slots[buffer].format, .proxied = buffer});
+      call.links.push_back({proxy, TieReason::argument, true});
+      facts.outside.pins.push_back({proxy, pin});
+    }
+    if (call.callee != none) return facts.outside.calls.push_back(std::move(call));
+    for (const SlotId buffer : buffers) facts.unread_pins.push_back({buffer, pin});
   }
 
   /// No source was walked in it, so all must be validated in it.
@@ -227,8 +232,7 @@ private:
   std::map<std::pair<std::string, Switches>, Trial *> by_name_;
   std::vector<Need> needs_;
   std::vector<Unmet> unmet_;
-  std::set<std::pair<Range, const Word *>> unread_;
-  std::set<std::filesystem::path> unread_files_;
+  std::set<SlotId> called_;
   std::set<SlotId> pinned_;
   std::set<std::string> used_globs_;
 };

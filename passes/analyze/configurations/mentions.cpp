@@ -72,6 +72,12 @@ public:
   }
 
   [[nodiscard]] bool has_body() const { return word(end_) == "{"; }
+  [[nodiscard]] bool is_extern() const {
+    std::size_t at = begin_;
+    while (!is_among(word(at), {"", ";", "{", "}", "(", "extern"})) --at;
+    return word(at) == "extern";
+  }
+
   [[nodiscard]] bool is_called() const { return word(name_ + 1) == "("; }
 
   /// Whether a type stands before it, at the start of a statement or of a parameter.
@@ -120,8 +126,8 @@ private:
 
 class Mentions::Scan {
 public:
-  Scan(const Mentions &mentions, const Passage &passage, bool only_first)
-      : mentions_(mentions), index_(mentions.index_), file_(passage.file), only_first_(only_first) {
+  Scan(const Mentions &mentions, const Passage &passage, const std::set<FileId> &visible, bool only_first)
+      : mentions_(mentions), index_(mentions.index_), file_(passage.file), visible_(visible), only_first_(only_first) {
     if (passage.text.empty()) return;
     scan(passage.text, 0);
     for (const Words body : passage.bodies) scan(body, passage.text.front().line);
@@ -137,7 +143,7 @@ private:
       if (!word.is_name()) continue;
       const int here = line == 0 ? word.line : line;
       for (auto [alias, end] = mentions_.aliases_.equal_range(word.text()); alias != end; ++alias)
-        found.push_back({.line = here, .alias = alias->second});
+        if (visible_.contains(alias->second.first)) found.push_back({.line = here, .alias = alias->second.second});
       if (line == 0 && word.in_directive) continue;
       judge(words, at, here);
       const llvm::ArrayRef<Words> bodies = mentions_.macros_.bodies(word.text());
@@ -163,11 +169,13 @@ private:
     if (found.size() > before) return;
     if (use.is_declared() && !use.is_called()) own_names_.insert(name);
     const bool is_hidden = !use.is_member() && own_names_.contains(name);
-    for (const Named &other : others)
-      if (other.kind == NameKind::function ? use.is_called() || !is_hidden
-          : other.kind == NameKind::field  ? use.is_member() || (other.in_class && !is_hidden)
-                                           : !use.is_member())
+    for (const Named &other : others) {
+      const bool is_meant = other.kind == NameKind::function ? use.is_called() || !is_hidden
+                            : other.kind == NameKind::field  ? use.is_member() || (other.in_class && !is_hidden)
+                                                             : !use.is_member();
+      if (is_meant && (visible_.contains(other.place.file) || (other.kind == NameKind::global && use.is_extern())))
         add(other, use, line);
+    }
   }
 
   /// A value is converted wherever it is passed, unless the function wants just its type.
@@ -180,8 +188,9 @@ private:
   void add(const Named &named, const Surroundings &use, int line) {
     Mention mention{.line = line};
     if (named.kind == NameKind::function) {
-      mention.slots = named.buffers;
-      if (!use.is_called() || use.is_declared() || use.has_body()) llvm::append_range(mention.slots, named.values);
+      const bool is_only_called = use.is_called() && !use.is_declared() && !use.has_body();
+      (is_only_called ? mention.passed : mention.slots) = named.buffers;
+      if (!is_only_called) llvm::append_range(mention.slots, named.values);
     } else if (named.record != none) {
       if (use.leads_on() || !use.is_measured()) return;
       if (!use.sizes_allocation()) mention.slots = index_.facts.records[named.record].fields;
@@ -196,17 +205,22 @@ private:
   const Mentions &mentions_;
   const Index &index_;
   FileId file_;
+  const std::set<FileId> &visible_;
   bool only_first_;
   llvm::StringSet<> expanded_;
   llvm::StringSet<> own_names_; ///< The variables that the text declares itself.
 };
 
 Mentions::Mentions(const Index &index, const MacroTable &macros) : index_(index), macros_(macros) {
-  for (const AliasId alias : index.facts.aliases.ids()) aliases_.emplace(index.facts.aliases[alias].name, alias);
+  for (const auto &[key, alias] : index.aliases) aliases_.emplace(key.second, std::pair(key.first.file, alias));
 }
 
-bool Mentions::any(const Passage &passage) const { return !Scan(*this, passage, true).found.empty(); }
+bool Mentions::any(const Passage &passage, const std::set<FileId> &visible) const {
+  return !Scan(*this, passage, visible, true).found.empty();
+}
 
-std::vector<Mention> Mentions::all(const Passage &passage) const { return Scan(*this, passage, false).found; }
+std::vector<Mention> Mentions::all(const Passage &passage, const std::set<FileId> &visible) const {
+  return Scan(*this, passage, visible, false).found;
+}
 
 } // namespace mixtune::analyze

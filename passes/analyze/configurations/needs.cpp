@@ -51,6 +51,15 @@ std::optional<std::size_t> NeedFinder::first_source(FileId file,
   return std::nullopt;
 }
 
+const std::set<FileId> &NeedFinder::files_of(std::size_t source) {
+  const std::set<FileId> &read = branches_.traits(source).files;
+  return read.empty() ? included_[source] : read;
+}
+
+void NeedFinder::add_if_it_matters(Need need) {
+  if (mentions_.any(need.passage, files_of(need.source))) needs_.push_back(std::move(need));
+}
+
 bool NeedFinder::is_built(const std::filesystem::path &file) {
   const auto known = index_.files.find(file.native());
   return known != index_.files.end() && !readers_[known->second].empty();
@@ -69,11 +78,13 @@ bool NeedFinder::knows_the_build(const std::filesystem::path &file, const Compil
 void NeedFinder::add_unbuilt_sources() {
   for (UnbuiltSource &source : tree_.unbuilt_sources()) {
     source.headers.insert(source.headers.begin(), source.path);
+    included_[sources_.size()] = std::move(source.built_headers);
     const std::size_t before = needs_.size();
     for (const std::filesystem::path &file : source.headers)
-      if (const Passage whole{.text = branches_.lexed(file).words};
-          knows_the_build(file, source.command) && mentions_.any(whole))
-        needs_.push_back({.passage = whole, .source = sources_.size(), .ways = {{}}, .path = file});
+      if (knows_the_build(file, source.command))
+        add_if_it_matters(
+            {.passage = {.text = branches_.lexed(file).words}, .source = sources_.size(), .ways = {{}}, .path = file});
+    if (needs_.size() == before) included_.erase(sources_.size());
     if (needs_.size() > before) sources_.push_back({std::move(source.command), source.name});
   }
 }
@@ -82,8 +93,8 @@ void NeedFinder::add_unbuilt_sources() {
 void NeedFinder::add_asserts_and_pragmas() {
   for (const Passage &use : macros_.uses("assert"))
     if (const auto source = first_source(use.file, [](const SourceTraits &traits) { return !traits.has_asserts; });
-        source && mentions_.any(use))
-      needs_.push_back({use, *source, {{{"NDEBUG", "-UNDEBUG"}}}});
+        source)
+      add_if_it_matters({use, *source, {{{"NDEBUG", "-UNDEBUG"}}}});
   for (const FileId file : index_.facts.files.ids()) {
     const auto source = first_source(file, [](const SourceTraits &traits) { return !traits.has_openmp; });
     // Any other directive works alike for every format.
@@ -118,7 +129,7 @@ bool NeedFinder::add_macro_uses(const SkippedArm &skipped, const MacroText &macr
     use.bodies = {macro.body};
     const auto source =
         first_source(use.file, [&](const SourceTraits &traits) { return traits.files.contains(skipped.file); });
-    if (source && mentions_.any(use)) needs_.push_back({std::move(use), *source, ways});
+    if (source) add_if_it_matters({std::move(use), *source, ways});
   }
   return needs_.size() > before;
 }
@@ -143,13 +154,12 @@ void NeedFinder::add_arm(const SkippedArm &skipped) {
   std::set<std::filesystem::path> headers = tree_.headers_behind(includes, path, sources_[source].command);
   std::erase_if(headers, [&](const std::filesystem::path &header) { return is_built(header); });
   const bool is_own = sources_[source].group.empty();
-  bool matters = mentions_.any({skipped.file, arm.text});
+  bool matters = mentions_.any({skipped.file, arm.text}, files_of(source));
   for (const MacroText &macro : file.macros)
     if (is_own && holds(arm.text, macro.name)) matters |= add_macro_uses(skipped, macro, ways);
   for (const std::filesystem::path &header : headers) {
     const LexedFile &included = branches_.lexed(header);
-    if (const Passage whole{.text = included.words}; mentions_.any(whole))
-      needs_.push_back({.passage = whole, .source = source, .ways = ways, .path = header});
+    add_if_it_matters({.passage = {.text = included.words}, .source = source, .ways = ways, .path = header});
     for (const MacroText &macro : included.macros)
       if (is_own) add_macro_uses(skipped, macro, ways);
   }

@@ -23,9 +23,11 @@ public:
   /// Those that the readings since the last call have brought to light.
   std::vector<Need> take();
 
-  [[nodiscard]] const Mentions &mentions() const { return mentions_; }
+  std::vector<Mention> mentions(const Need &need) { return mentions_.all(need.passage, files_of(need.source)); }
 
 private:
+  const std::set<FileId> &files_of(std::size_t source);
+  void add_if_it_matters(Need need);
   bool is_built(const std::filesystem::path &file);
   bool knows_the_build(const std::filesystem::path &file, const CompileCommand &command);
   void add_unbuilt_sources();
@@ -42,7 +44,8 @@ private:
   MacroTable macros_;
   Mentions mentions_;
   std::map<FileId, std::vector<std::size_t>> readers_; ///< The build's sources that read each file.
-  std::map<std::string, Switches> definers_; ///< By macro: what selects the first skipped arm that defines it.
+  std::map<std::string, Switches> definers_;         ///< By macro: what selects the first skipped arm that defines it.
+  std::map<std::size_t, std::set<FileId>> included_; ///< By unbuilt source: the headers of the build that it names.
   std::map<std::filesystem::path, bool> knowing_;
   std::vector<Need> needs_;
 };

@@ -167,8 +167,12 @@ std::vector<UnbuiltSource> ProjectTree::unbuilt_sources() {
     add_missing_folders(source);
     const std::set<fs::path> headers = headers_behind(includes_in(path), path, source.command);
     if (llvm::none_of(headers, [&](const fs::path &header) { return changeable.contains(header); })) continue;
-    std::ranges::copy_if(headers, std::back_inserter(source.headers),
-                         [&](const fs::path &header) { return !index_.files.contains(header.native()); });
+    for (const fs::path &header : headers) {
+      if (const auto known = index_.files.find(header.native()); known != index_.files.end())
+        source.built_headers.insert(known->second);
+      else
+        source.headers.push_back(header);
+    }
     found.push_back(std::move(source));
   }
   return found;

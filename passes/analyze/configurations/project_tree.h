@@ -12,6 +12,7 @@ struct UnbuiltSource {
   std::filesystem::path path;
   std::vector<std::filesystem::path> headers; ///< Those of the project that it includes, and the build does not.
   CompileCommand command;                     ///< That of the nearest source of the build.
+  std::set<FileId> built_headers;
 };
 
 class ProjectTree {

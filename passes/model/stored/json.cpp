@@ -129,7 +129,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Library, name, headers, link, types, handles,
                                    roles, markers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, clang, clang_resources, commands, interface_files,
                                    outside_symbols, libraries, others, configurations, jobs)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, shared, skipped, unread)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, shared, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable)
@@ -316,6 +316,7 @@ Model read_lists(std::string_view text, const std::string &origin) {
   if (rest.value("checksums", json()) != (format == 1 ? json() : checksums.value()))
     throw Error(Status::usage, "is a damaged model: it has changed since it was written", origin, make_again);
   add_typed_sites(text_sites, model, origin);
+  add_unread_branches(format, model);
   return model;
 }
 

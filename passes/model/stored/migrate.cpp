@@ -1,5 +1,6 @@
 #include "passes/model/stored/migrate.h"
 
+#include <algorithm>
 #include <array>
 #include <nlohmann/json.hpp>
 
@@ -31,7 +32,6 @@ void from_format_2(std::string_view /*list*/, json & /*record*/) {}
 /// Format 4 says which elements a working copy stores, and which functions can be templates. It also gave sites their
 /// forms, which takes the whole list: see text_sites.h.
 void from_format_3(std::string_view list, json &record) {
-  if (list == "files") record["unread"] = json(record.at("skipped"));
   if (list == "files") record["shared"] = false;
   if (list == "nodes") record["unbuilt"] = false;
   if (list == "functions")
@@ -45,6 +45,13 @@ constexpr std::array<void (*)(std::string_view, json &), model_format - 1> steps
                                                                                  from_format_3};
 
 } // namespace
+
+void add_unread_branches(int format, Model &model) {
+  if (format <= 3 && std::ranges::any_of(model.files, [](const SourceFile &file) { return !file.skipped.empty(); }))
+    model.configurations.push_back({.kind = ConfigurationKind::unreadable,
+                                    .name = "skipped #if branches",
+                                    .failure = "the saved model is from before mixtune read them"});
+}
 
 void migrate_record(int format, std::string_view list, json &record) {
   for (; format < model_format; ++format) steps.at(format - 1)(list, record);

@@ -1,6 +1,7 @@
 // Brings the records of a saved model up to today's format.
 #pragma once
 
+#include "passes/model/model.h"
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
 
@@ -11,5 +12,8 @@ constexpr int model_format = 4;
 
 /// `list` is the key of the list that holds the record, such as "units".
 void migrate_record(int format, std::string_view list, nlohmann::json &record);
+
+/// Up to format 3, a model holds for the build's own configuration alone.
+void add_unread_branches(int format, Model &model);
 
 } // namespace mixtune

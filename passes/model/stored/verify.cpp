@@ -89,10 +89,6 @@ private:
       require(range.file == position_, "skipped");
       check(range, "skipped");
     }
-    for (const Range &range : file.unread) {
-      require(range.file == position_, "unread");
-      check(range, "unread");
-    }
   }
 
   void check(const Configuration &configuration) const {

@@ -3,7 +3,6 @@
 #include "ga/explain/pin_gains.h"
 #include "ga/packing.h"
 #include "passes/dataflow/groups.h"
-#include "passes/rewrite/rewrite.h"
 #include "support/words.h"
 #include "tool/commands/tune/risks.h"
 #include "tool/measure/timing/statistics.h"
@@ -21,20 +20,6 @@ template <class T> void append(std::vector<T> &list, const std::vector<T> &more)
   list.insert(list.end(), more.begin(), more.end());
 }
 
-void add_skipped_uses(Outcome &outcome) {
-  constexpr std::size_t most_listed = 6;
-  const std::vector<SkippedUse> uses = skipped_uses(outcome.model, outcome.sources, outcome.vector);
-  if (uses.empty()) return;
-  std::string list;
-  for (const SkippedUse &use : std::span(uses).first(std::min(uses.size(), most_listed)))
-    list += fmt::format("{}'{}' at {}", list.empty() ? "" : ", ", use.name, describe(outcome.model, use.place));
-  if (uses.size() > most_listed)
-    list += fmt::format(" and {} more, which 'mixtune apply' lists", uses.size() - most_listed);
-  outcome.warnings.push_back(
-      {"changed names also occur in other configurations that cannot be parsed here, where the patch was not checked: " +
-       list});
-}
-
 void add_winner(const Confirmation &winner, Outcome &outcome) {
   outcome.vector = winner.vector;
   outcome.patch = winner.patch;
@@ -42,7 +27,9 @@ void add_winner(const Confirmation &winner, Outcome &outcome) {
   if (std::ranges::all_of(winner.checks, is_unmoved, &CheckResult::comparison))
     outcome.warnings.push_back({"the patch changes no digit of the numbers that are compared; see whether the checks "
                                 "select the program's results"});
-  add_skipped_uses(outcome);
+  if (const std::string unread = describe_unreadable(outcome.model.configurations);
+      !unread.empty() && !winner.patch.empty())
+    outcome.warnings.push_back({unread});
   for (const std::string &warning : winner.warnings) outcome.warnings.push_back({warning});
   if (!winner.speedup) return;
   outcome.speedup = winner.speedup->interval;

@@ -70,7 +70,7 @@ private:
   std::vector<Check> checks_;
 };
 
-/// A patch leaves the branches alone that the build skips, so it may well break one that Clang takes.
+/// The emulator rounds only what the build has, so it cannot stand for a branch that only Clang takes.
 bool clang_takes_other_branches(Project &project) {
   Recipe recipe = project.builder().recipe();
   for (CompileCommand &command : recipe.commands) {
