@@ -1,5 +1,5 @@
 if(MIXTUNE_WITH_CLANG)
-  mixtune_test(passes_test SOURCES conversions_test.cpp copies_test.cpp cuda_test.cpp libraries_test.cpp meaning_test.cpp
+  mixtune_test(passes_test SOURCES cold_test.cpp conversions_test.cpp copies_test.cpp cuda_test.cpp libraries_test.cpp meaning_test.cpp
                                    model_test.cpp plan_test.cpp property_test.cpp reviewer_test.cpp rewrite_test.cpp roles_test.cpp
                                    generated_code_test.cpp switch_test.cpp
                LIBRARIES mixtune_build PkgConfig::re2)

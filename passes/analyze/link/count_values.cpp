@@ -50,6 +50,11 @@ bool CountValues::is_plain(const Product &term) const {
 }
 
 CountValue CountValues::of(const Counts &counts) const {
+  std::set<SlotId> seen;
+  return of(counts, seen);
+}
+
+CountValue CountValues::of(const Counts &counts, std::set<SlotId> &seen) const {
   CountValue value;
   std::vector<SlotId> stack;
   for (const Product &term : counts) {
@@ -57,7 +62,7 @@ CountValue CountValues::of(const Counts &counts) const {
     for (const SlotId factor : term)
       if (has_measure(factor)) stack.push_back(class_of_[factor]);
   }
-  for (std::set<SlotId> seen; !stack.empty();) {
+  while (!stack.empty()) {
     const SlotId count = stack.back();
     stack.pop_back();
     if (!seen.insert(count).second) continue;

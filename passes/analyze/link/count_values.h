@@ -15,12 +15,15 @@ public:
   explicit CountValues(const Program &program);
 
   [[nodiscard]] CountValue of(const Counts &counts) const;
+  /// Leaves out the measures that arrive through the classes in `seen`, and adds the classes that it passes.
+  [[nodiscard]] CountValue of(const Counts &counts, std::set<SlotId> &seen) const;
   [[nodiscard]] bool has_measure(SlotId count) const { return sources_.contains(class_of_[count]); }
+  /// Whether it may have no measure among its factors.
+  [[nodiscard]] bool is_plain(const Product &term) const;
 
 private:
   void find_sources(const MemoryFacts &memory, const std::multimap<SlotId, const CountFlow *> &leaving);
   void find_exact(const MemoryFacts &memory, const std::multimap<SlotId, const CountFlow *> &leaving);
-  [[nodiscard]] bool is_plain(const Product &term) const;
 
   List<SlotId, SlotId> class_of_;
   // The rest is by class.

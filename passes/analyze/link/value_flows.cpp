@@ -2,7 +2,9 @@
 
 #include "passes/dataflow/solver.h"
 
+#include <algorithm>
 #include <llvm/ADT/STLExtras.h>
+#include <utility>
 
 namespace mixtune::analyze {
 namespace {
@@ -27,7 +29,13 @@ ValueGraph<SlotId> graph_of_classes(const Program &program, const llvm::IntEqCla
 
 ValueFlows::ValueFlows(const Facts &facts, const Program &program, std::initializer_list<TieReason> ignored)
     : facts_(facts), program_(program), classes_(classes_without(program, ignored)),
-      graph_(graph_of_classes(program, classes_)) {
+      graph_(graph_of_classes(program, classes_)), reader_(program.base.size()) {
+  for (const SlotId storage : program.base.ids()) {
+    const std::vector<NodeId> &loads = loads_of(storage);
+    const FunctionId first = loads.empty() ? none : function_of(node(loads.front()).instance);
+    if (std::ranges::all_of(loads, [&](NodeId n) { return function_of(node(n).instance) == first; }))
+      reader_[storage] = first;
+  }
   for (const NodeId n : program.body.operations.ids())
     if (node(n).op == Op::load && call_of(n) != none) results_.emplace(call_of(n), n);
 }
@@ -57,69 +65,136 @@ std::vector<NodeId> ValueFlows::copied_by(NodeId n) const {
   return found;
 }
 
+/// A value that has entered a function as an argument leaves only with the result of that call, or one shared max()
+/// would reach every caller. So it carries the parameter through which it came, and not the call. Each function is then
+/// solved once for each of its parameters, however often and however deep it is called.
+class ValueFlows::Spread {
+public:
+  /// A value goes up through the operations that `passes`.
+  Spread(const ValueFlows &flows, const std::vector<NodeId> &sources, bool (*passes)(Op),
+         const std::set<SlotId> &barriers = {})
+      : flows_(flows), sources_(sources),
+        solver_(flows.graph_, {Direction::forward},
+                [this, passes, barriers](Vertex<SlotId> from, Vertex<SlotId> to, const Entries &entries) {
+                  if (to.is_storage() ? barriers.contains(to.storage)
+                                      : !from.is_storage() && !passes(flows_.node(to.node).op))
+                    return Entries();
+                  for (const auto &[entry, source] : entries) {
+                    if (to.is_storage())
+                      store({from.node, entry, source});
+                    else
+                      step({from, entry, source}, to, entry);
+                  }
+                  return Entries();
+                }) {
+    for (const NodeId source : sources) {
+      solver_.add(source, {{SlotId(), source}});
+      solver_.run();
+    }
+  }
+
+  [[nodiscard]] std::vector<Arrival> arrivals() const {
+    std::map<NodeId, std::vector<NodeId>> loads;
+    for (const NodeId source : sources_) loads[source] = {source};
+    for (const NodeId n : solver_.reached())
+      if (flows_.node(n).op == Op::load && !loads.contains(n)) loads[solver_.at(n).begin()->second].push_back(n);
+    std::vector<Arrival> found;
+    for (const NodeId source : sources_)
+      for (const NodeId load : std::exchange(loads[source], {})) found.push_back({load, source});
+    return found;
+  }
+
+  /// Goes back over the steps that were taken.
+  [[nodiscard]] std::vector<Arrival> roots(llvm::function_ref<bool(const Node &)> wanted) && {
+    std::ranges::sort(steps_);
+    std::map<Point, NodeId> root_of;
+    std::vector<std::pair<Point, NodeId>> stack;
+    for (const NodeId n : solver_.reached())
+      if (flows_.root(n) == n && wanted(flows_.node(n)))
+        for (const auto &[entry, source] : solver_.at(n)) stack.emplace_back(point(n, entry), n);
+    while (!stack.empty()) {
+      const auto [at, root] = stack.back();
+      stack.pop_back();
+      if (!root_of.emplace(at, root).second) continue;
+      for (const Step &step : std::ranges::equal_range(steps_, at, {}, &Step::first))
+        stack.emplace_back(step.second, root);
+    }
+    std::vector<Arrival> found;
+    for (const NodeId source : sources_)
+      if (const auto root = root_of.find(point(source, none)); root != root_of.end())
+        found.push_back({root->second, source});
+    return found;
+  }
+
+private:
+  /// The classes of the parameters through which a value has entered the function that it is in, each with the first
+  /// source that came that way. A value with the entry `none` returns to every caller.
+  using Entries = std::map<SlotId, NodeId>;
+  using Point = std::pair<int, SlotId>; ///< The number of a vertex, and an entry.
+  using Step = std::pair<Point, Point>; ///< To the first from the second.
+  struct Value {
+    Vertex<SlotId> at;
+    SlotId entry;
+    NodeId source;
+  };
+
+  [[nodiscard]] Point point(Vertex<SlotId> vertex, SlotId entry) const { return {flows_.graph_.number(vertex), entry}; }
+
+  void step(const Value &value, Vertex<SlotId> to, SlotId entry) {
+    steps_.emplace_back(point(to, entry), point(value.at, value.entry));
+    solver_.add(to, {{entry, value.source}});
+  }
+
+  void store(const Value &value) {
+    const Node &node = flows_.node(value.at.node);
+    const SlotId storage = flows_.storage(value.at.node);
+    const VariableKind kind = flows_.target(value.at.node);
+    const auto stays_in = [&](InstanceId instance) {
+      return instance != none && flows_.reader_[storage] == flows_.function_of(instance);
+    };
+    if (const CallId call = flows_.call_of(value.at.node); kind == VariableKind::parameter && call != none) {
+      if (!stays_in(flows_.program_.calls[call].callee)) return step(value, storage, none);
+      arguments_[storage].push_back(value);
+      for (const SlotId result : returned_[storage]) give_back(value, result);
+      step(value, storage, storage);
+    } else if (kind == VariableKind::result && value.entry != none) {
+      if (returned_[value.entry].insert(storage).second)
+        for (const Value &argument : arguments_[value.entry]) give_back(argument, storage);
+    } else {
+      const bool local = kind != VariableKind::global && kind != VariableKind::field && !node.memory;
+      step(value, storage, local && stays_in(node.instance) ? value.entry : none);
+    }
+  }
+
+  void give_back(const Value &argument, SlotId result) {
+    for (auto [load, end] = flows_.results_.equal_range(flows_.call_of(argument.at.node)); load != end; ++load)
+      if (flows_.storage(load->second) == result) step(argument, load->second, argument.entry);
+  }
+
+  const ValueFlows &flows_;
+  const std::vector<NodeId> &sources_;
+  std::map<SlotId, std::vector<Value>> arguments_; ///< By entry: the stores that pass a value in.
+  std::map<SlotId, std::set<SlotId>> returned_;    ///< By entry: the classes of the results that it reaches.
+  std::vector<Step> steps_;
+  Solver<Entries, SlotId> solver_;
+};
+
 std::vector<ValueFlows::Arrival> ValueFlows::multiples_of(const std::vector<NodeId> &sources,
                                                           const std::set<SlotId> &barriers) const {
-  return spread(sources, [](Op op) { return op != Op::add; }, barriers);
+  return Spread(*this, sources, [](Op op) { return op != Op::add; }, barriers).arrivals();
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::copies_of(const std::vector<NodeId> &sources) const {
-  return spread(sources, [](Op op) { return op == Op::cheap || op == Op::store; });
+  return Spread(*this, sources, [](Op op) { return op == Op::cheap || op == Op::store; }).arrivals();
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::dependents_of(const std::vector<NodeId> &sources) const {
-  return spread(sources, [](Op /*any*/) { return true; });
+  return Spread(*this, sources, [](Op /*any*/) { return true; }).arrivals();
 }
 
-std::vector<ValueFlows::Arrival> ValueFlows::spread(const std::vector<NodeId> &sources, bool (*passes)(Op),
-                                                    const std::set<SlotId> &barriers) const {
-  using Trails = std::map<Calls, std::size_t>; // Each with the first of the sources that came this way.
-  Solver<Trails, SlotId> solver(graph_, {Direction::forward},
-                                [&](Vertex<SlotId> from, Vertex<SlotId> to, const Trails &trails) {
-                                  if (!to.is_storage())
-                                    return from.is_storage() || passes(node(to.node).op) ? trails : Trails();
-                                  Trails stored;
-                                  if (barriers.contains(to.storage)) return stored;
-                                  for (const auto &[before, source] : trails) {
-                                    Calls calls = before;
-                                    const CallId caller = pass_store(from.node, calls);
-                                    for (auto [result, end] = results_.equal_range(caller); result != end; ++result)
-                                      if (storage(result->second) == to.storage)
-                                        solver.add(result->second, {{calls, source}});
-                                    if (caller == none) stored.emplace(std::move(calls), source);
-                                  }
-                                  return stored;
-                                });
-  std::vector<std::vector<NodeId>> loads(sources.size());
-  for (std::size_t s = 0; s < sources.size(); ++s) {
-    solver.add(sources[s], {{Calls(), s}});
-    solver.run();
-  }
-  for (const NodeId n : solver.reached())
-    for (const auto &[calls, s] : node(n).op == Op::load ? solver.at(n) : Trails())
-      if (n != sources[s] || !calls.empty()) loads[s].push_back(n);
-  std::vector<Arrival> arrivals;
-  for (std::size_t s = 0; s < sources.size(); ++s) {
-    arrivals.push_back({sources[s], sources[s]});
-    for (const NodeId load : loads[s]) arrivals.push_back({load, sources[s]});
-  }
-  return arrivals;
-}
-
-CallId ValueFlows::pass_store(NodeId store, Calls &calls) const {
-  // A value that has forgotten a call returns to every caller, so this loses precision and nothing else.
-  constexpr std::size_t deepest = 3;
-  const VariableKind kind = target(store);
-  CallId caller;
-  if (kind == VariableKind::parameter && call_of(store) != none) {
-    calls.push_back(call_of(store));
-    if (calls.size() > deepest) calls.erase(calls.begin());
-  } else if (kind == VariableKind::result && !calls.empty()) {
-    if (program_.calls[calls.back()].callee == node(store).instance) caller = calls.back();
-    calls.pop_back();
-  } else if (kind == VariableKind::global || kind == VariableKind::field || node(store).memory) {
-    calls.clear();
-  }
-  return caller;
+std::vector<ValueFlows::Arrival> ValueFlows::roots_depending_on(const std::vector<NodeId> &sources,
+                                                                llvm::function_ref<bool(const Node &)> wanted) const {
+  return Spread(*this, sources, [](Op /*any*/) { return true; }).roots(wanted);
 }
 
 CallId ValueFlows::call_of(NodeId n) const {

@@ -6,6 +6,7 @@
 
 #include <cfloat>
 #include <cmath>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace mixtune::analyze {
 
@@ -53,18 +54,17 @@ public:
                                                   const std::set<SlotId> &barriers = {}) const;
   /// The sources, and each load that may read a value that is computed from one.
   [[nodiscard]] std::vector<Arrival> dependents_of(const std::vector<NodeId> &sources) const;
+  /// The sources on which a statement depends whose root is `wanted`, each with such a root as its `node`. One solve
+  /// answers for all of them.
+  [[nodiscard]] std::vector<Arrival> roots_depending_on(const std::vector<NodeId> &sources,
+                                                        llvm::function_ref<bool(const Node &)> wanted) const;
 
 private:
-  /// The calls that a value has entered as an argument. It leaves only with their results, or one shared max() would
-  /// reach every caller.
-  using Calls = std::vector<CallId>;
+  class Spread;
 
-  /// A value goes up through the operations that `passes`.
-  [[nodiscard]] std::vector<Arrival> spread(const std::vector<NodeId> &sources, bool (*passes)(Op),
-                                            const std::set<SlotId> &barriers = {}) const;
-  /// Brings `calls` up to date. Returns the one call that the store returns the value to, or `none` if any load may
-  /// read it.
-  CallId pass_store(NodeId store, Calls &calls) const;
+  [[nodiscard]] FunctionId function_of(InstanceId instance) const {
+    return instance == none ? none : program_.instances[instance].function;
+  }
   [[nodiscard]] CallId call_of(NodeId n) const;
   [[nodiscard]] VariableKind target(NodeId store) const;
 
@@ -73,6 +73,7 @@ private:
   llvm::IntEqClasses classes_;
   ValueGraph<SlotId> graph_;
   std::multimap<CallId, NodeId> results_; ///< The loads of what each call gives back.
+  List<FunctionId, SlotId> reader_;       ///< By class: the function that has all its loads, if one does.
 };
 
 } // namespace mixtune::analyze

@@ -23,9 +23,11 @@ public:
   Equalities(const Facts &facts, Program &program) : facts_(facts), program_(program), flows_(facts, program) {}
 
   void run() && {
+    // Most tests are against 0 or 1, and the origins of their other side may be the whole program.
+    const auto is_exact = [&](NodeId side) { return own_nodes(side).empty() && origins(side).constants.empty(); };
     for (const NodeId n : program_.body.operations.ids()) {
       const Node &node = flows_.node(n);
-      if (node.op == Op::compare && node.role == Role::equality)
+      if (node.op == Op::compare && node.role == Role::equality && std::ranges::none_of(flows_.operands(n), is_exact))
         match(n, origins(flows_.operands(n).front()), origins(flows_.operands(n).back()));
       else if (node.op == Op::store && node.role == Role::equality)
         match(n, origins(flows_.operands(n).front()), origins_of_storage(n));
@@ -55,14 +57,19 @@ private:
     }
   }
 
-  [[nodiscard]] Origins origins(NodeId side) const {
-    Origins found;
+  [[nodiscard]] std::vector<NodeId> own_nodes(NodeId side) const {
+    std::vector<NodeId> own;
     for (std::vector<NodeId> stack{side}; !stack.empty();) {
       const NodeId n = stack.back();
       stack.pop_back();
-      if (flows_.node(n).op == Op::load || flows_.node(n).op == Op::fixed) found.own.push_back(n);
+      if (flows_.node(n).op == Op::load || flows_.node(n).op == Op::fixed) own.push_back(n);
       stack.insert(stack.end(), flows_.operands(n).begin(), flows_.operands(n).end());
     }
+    return own;
+  }
+
+  [[nodiscard]] Origins origins(NodeId side) const {
+    Origins found{.own = own_nodes(side)};
     std::vector<SlotId> unvisited;
     trace(side, none, found, unvisited);
     trace_stores(found, std::move(unvisited));
@@ -156,14 +163,19 @@ private:
     for (const NodeId n : program_.body.operations.ids()) {
       const NodeId root = flows_.root(n);
       if (flows_.operation(n).hazard == Hazard::limit && flows_.node(n).value.value_or(1) < 1 &&
-          flows_.node(n).value > 0 && flows_.node(root).op == Op::store && origins(root).own.empty())
+          flows_.node(n).value > 0 && flows_.node(root).op == Op::store && own_nodes(root).empty())
         stored.push_back(flows_.operands(root).front());
     }
-    for (const auto &[holder, source] : flows_.copies_of(stored)) {
+    // Two of them may reach one helper, and each must follow it.
+    for (const NodeId epsilon : stored) match_epsilon(epsilon);
+  }
+
+  void match_epsilon(NodeId epsilon) {
+    for (const auto &[holder, source] : flows_.copies_of({epsilon})) {
       if (holder == source) continue;
       const NodeId root = flows_.root(holder);
       std::vector<SlotId> alike{flows_.operation(flows_.root(source)).slot};
-      for (const NodeId n : origins(root).own)
+      for (const NodeId n : own_nodes(root))
         if (flows_.node(n).op == Op::load) alike.push_back(flows_.operation(n).slot);
       tie_all(alike, flows_.node(root).place);
     }

@@ -27,7 +27,7 @@ public:
       const SlotId count = stack.back();
       stack.pop_back();
       // A function that several calls share may be given a size by one and a result by another.
-      if ((calls[count] > 1 && values.of({{count}}).plain) || !sizes_.insert(count).second) continue;
+      if ((calls[count] > 1 && values.is_plain({count})) || !sizes_.insert(count).second) continue;
       for (auto [flow, end] = leaving.equal_range(count); flow != end; ++flow) stack.push_back(flow->second);
     }
   }
@@ -36,33 +36,35 @@ public:
     return std::ranges::any_of(factors, [&](SlotId factor) { return sizes_.contains(program_.find(factor)); });
   }
 
-  /// A size that is stored in an array of numbers may be part of the computation.
-  bool reaches_data(NodeId conversion) {
-    if (!flows_) flows_.emplace(facts_, program_);
-    return std::ranges::any_of(flows_->dependents_of({conversion}), [&](const ValueFlows::Arrival &arrival) {
-      const Node &root = flows_->node(flows_->root(arrival.node));
-      return root.op == Op::store && root.memory && root.loop != none;
-    });
+  /// The conversions of sizes that do not reach an array of numbers, where they may be part of the computation.
+  [[nodiscard]] std::set<NodeId> conversions() const {
+    std::vector<NodeId> sizes = program_.body.operations.ids();
+    std::erase_if(sizes, [&](NodeId n) { return !is_size(program_.body.operations[n].counts); });
+    if (sizes.empty()) return {};
+    std::set<NodeId> shown(sizes.begin(), sizes.end());
+    const auto is_data = [](const Node &root) { return root.op == Op::store && root.memory && root.loop != none; };
+    for (const auto &[root, size] : ValueFlows(facts_, program_).roots_depending_on(sizes, is_data)) shown.erase(size);
+    return shown;
   }
 
 private:
   const Facts &facts_;
   const Program &program_;
   std::set<SlotId> sizes_; ///< By class.
-  std::optional<ValueFlows> flows_;
 };
 
 } // namespace
 
 std::vector<Mark> find_marks(const Facts &facts, const Program &program) {
-  ShownSizes sizes(facts, program);
+  const ShownSizes sizes(facts, program);
+  const std::set<NodeId> conversions = sizes.conversions();
   // Instances share their text, so all must agree.
   std::map<Range, bool> shown;
   const auto add = [&](const Range &range, bool is_size) { shown.try_emplace(range, true).first->second &= is_size; };
   for (const PrintedCount &printed : program.body.memory.printed) add(printed.range, sizes.is_size(printed.factors));
   for (const NodeId n : program.body.operations.ids())
     if (const Operation &operation = program.body.operations[n]; operation.converted)
-      add(*operation.converted, sizes.is_size(operation.counts) && !sizes.reaches_data(n));
+      add(*operation.converted, conversions.contains(n));
 
   std::vector<Mark> marks = facts.timer_marks;
   for (const auto &[range, is_size] : shown)

@@ -27,7 +27,7 @@ public:
     for (std::size_t i = 0; i < buffers.size(); ++i) follow(memory_.size_uses[i], *buffers[i]);
     for (const Agreement &agreement : memory_.agreements) follow(agreement);
     for (const Observation &observation : memory_.observations)
-      if (values_.has_measure(observation.count)) keep(values_.of({{observation.count}}), observation.pin);
+      if (values_.has_measure(observation.count)) keep(values_.of({{observation.count}}, observed_), observation.pin);
     keep_converted();
     for (const auto &[measure, pin] : kept_) hold(*measure, pin);
     for (View &view : new_views_) memory_.views.push_back(std::move(view));
@@ -179,18 +179,15 @@ private:
   /// A size may become a floating-point number to be reported, as a bandwidth is. It may not decide anything as one.
   void keep_converted() {
     const List<Operation, NodeId> &operations = program_.body.operations;
-    std::optional<ValueFlows> flows;
-    for (const NodeId n : operations.ids()) {
-      if (std::ranges::none_of(operations[n].counts, [&](SlotId count) { return values_.has_measure(count); }))
-        continue;
-      if (!flows) flows.emplace(facts_, program_);
-      for (const auto &[reached, source] : flows->dependents_of({n})) {
-        const Node &root = flows->node(flows->root(reached));
-        if (root.role != Role::to_integer && root.role != Role::equality) continue;
-        keep(values_.of({operations[n].counts}), {"its size in bytes is also used as a plain number", root.place});
-        break;
-      }
-    }
+    std::vector<NodeId> conversions = operations.ids();
+    std::erase_if(conversions, [&](NodeId n) {
+      return std::ranges::none_of(operations[n].counts, [&](SlotId count) { return values_.has_measure(count); });
+    });
+    if (conversions.empty()) return;
+    const auto decides = [](const Node &root) { return root.role == Role::to_integer || root.role == Role::equality; };
+    for (const auto &[root, conversion] : ValueFlows(facts_, program_).roots_depending_on(conversions, decides))
+      keep(values_.of({operations[conversion].counts}, observed_),
+           {"its size in bytes is also used as a plain number", operations[root].node.place});
   }
 
   void keep(const CountValue &value, const Pin &otherwise) {
@@ -227,6 +224,7 @@ private:
   MemoryFacts &memory_;
   CountValues values_;
   std::map<SlotId, Uses> uses_;
+  std::set<SlotId> observed_; ///< The counts whose measures are all kept already.
   std::set<const Measure *> claimed_;
   std::map<const Measure *, Pin> kept_;
   std::vector<View> new_views_;
