@@ -1,5 +1,6 @@
 #include "passes/analyze/collect.h"
 
+#include "passes/analyze/source/bare_complex.h"
 #include "passes/analyze/source/questions.h"
 #include "passes/analyze/source/traverse.h"
 #include "passes/analyze/walk/core/unfollowed.h"
@@ -55,6 +56,7 @@ private:
 void collect_facts(Index &index, ASTContext &ast, SourceText &text, const std::vector<TypeMacroUse> &macros) {
   TranslationUnit unit(index, ast, text);
   if (ast.getLangOpts().CPlusPlus) find_format_questions(ast, text, unit.shapes);
+  if (!ast.getLangOpts().CPlusPlus) locate_bare_complex(ast, text);
   for (const TypeMacroUse &use : macros) note_macro_use(unit, use);
   Collector collector(unit);
   traverse(ast, text, collector);

@@ -39,7 +39,18 @@ void visit_memory(MemoryFacts &memory, SlotVisitor visit) {
     for (SlotId *slot : {&copy.target, &copy.source}) visit(*slot);
     visit_counts(copy.size, visit);
   }
-  for (AddressFact &address : memory.addresses) visit(address.slot);
+  for (AddressFact &address : memory.addresses) {
+    visit(address.slot);
+    visit_counts(address.bytes, visit);
+  }
+  for (HeaderStep &step : memory.header_steps) {
+    for (SlotId *slot : {&step.memory, &step.moved}) visit(*slot);
+    if (!step.bytes) continue;
+    visit(step.bytes->buffer);
+    visit_counts(step.bytes->size, visit);
+  }
+  for (Measure &measure : memory.header_sizes) visit(measure.count);
+  for (UntypedFile &file : memory.files) visit(file.memory);
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "passes/analyze/memory_facts.h"
+#include "passes/analyze/tags.h"
 #include "passes/model/stored/json.h"
 
 #include <llvm/ADT/STLFunctionalExtras.h>
@@ -67,6 +68,7 @@ struct Operation {
   Hazard hazard = Hazard::harmless;
   std::string constant;              ///< With a hazard: the value, as text.
   bool packs = false;                ///< A load or store that can convert from or to 16 bits.
+  bool extreme = false;              ///< It picks the least or the greatest of its operands.
   std::optional<Probe> probe;        ///< Without its nodes.
   std::optional<Enclosable> operand; ///< Of a conversion to an integer.
 };
@@ -88,6 +90,7 @@ struct CallFact {
   std::optional<Range> name_end; ///< Where a clone's suffix would go.
   bool only_numbers = false;     ///< The callee makes a number from numbers.
   SlotId compute;                ///< See Call::compute.
+  std::vector<TagArgument> tags;
 };
 
 struct TransferFact {
@@ -128,6 +131,29 @@ struct TypedObject {
   Place place;
 };
 
+/// How a block ends, if that may be the end of a run that has failed.
+struct Failure {
+  bool certain = false;
+  BodyId callee; ///< It is one if that function ends so.
+};
+
+/// An integer that goes into text. A size may change there if the text is only shown, or is a run's last word.
+struct WordedCount {
+  std::vector<SlotId> factors;
+  std::optional<Range> range;
+  BodyId callee; ///< The variadic function of the program that gets it, if any.
+  Failure failure;
+  Pin pin;
+};
+
+/// A statement that runs only for some values of a type tag. It reaches the function's `void *` parameters through
+/// slots of its own. The rest are positions in the lists of its body.
+struct TagBranch {
+  std::vector<TagTest> tests;
+  std::vector<std::size_t> ties;  ///< Those that join these slots to the parameters.
+  std::vector<std::size_t> flows; ///< Those that lead out of it.
+};
+
 /// The facts of one function, or of everything outside functions. Nodes, loops and calls count from its own start.
 struct Body {
   std::vector<SlotTie> ties;
@@ -135,6 +161,8 @@ struct Body {
   std::vector<SlotId> unpacked;                  ///< Slots that cannot have 16 bits.
   std::vector<std::pair<SlotId, Format>> packed; ///< Slots that have them already.
   MemoryFacts memory;
+  std::vector<WordedCount> worded;
+  std::vector<TagBranch> tag_branches;
   std::vector<TypedObject> objects;
   std::vector<SlotId> retained; ///< Const references whose address is used, and not just their value.
   List<Operation, NodeId> operations;
@@ -185,6 +213,9 @@ struct FunctionFacts {
   bool polymorphic = true;   ///< Every call to it is known, so that each can be given an instance.
   bool unprototyped = false; ///< Some C file calls it without knowing its parameters.
   bool opaque = false;       ///< It takes or returns a void pointer.
+  bool external = false;     ///< Other files can call it.
+  bool only_shows = false;   ///< Its variadic arguments go to the terminal, and nowhere else.
+  Failure failure;
 };
 
 /// One declaration of a function or global that the linker knows by name.

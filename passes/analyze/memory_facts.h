@@ -138,6 +138,22 @@ struct AddressFact {
   SlotId slot;
   AddressUse use;
   Place place;
+  Counts bytes; ///< The length of an offset that is given in bytes.
+};
+
+/// An address just past a struct, where one allocation may hold the numbers that the struct points at.
+struct HeaderStep {
+  SlotId memory;
+  SlotId moved;
+  RecordId header;
+  std::optional<SizeUse> bytes; ///< The step, if it is given in bytes.
+  Place place;
+};
+
+/// Memory that is read from a file or written to one through a `void *`.
+struct UntypedFile {
+  SlotId memory;
+  Pin pin; ///< For when it holds anything but numbers.
 };
 
 struct MemoryFacts {
@@ -150,6 +166,9 @@ struct MemoryFacts {
   std::vector<Observation> observations;
   std::vector<PrintedCount> printed;
   std::vector<AddressFact> addresses;
+  std::vector<HeaderStep> header_steps;
+  std::vector<Measure> header_sizes; ///< Of such structs that hold no numbers. Elsewhere they are plain numbers.
+  std::vector<UntypedFile> files;
 };
 
 } // namespace mixtune::analyze

@@ -186,7 +186,12 @@ void add_packed_sources(const Model &model, const Sensitivities &sensitivities, 
 
 std::vector<Source> find_sources(const Model &model, const Weights &weights, std::span<const Format> formats) {
   const Sensitivities sensitivities(model, weights);
-  const std::vector<ValueRange> ranges = unit_ranges(model, weights);
+  std::vector<ValueRange> ranges = unit_ranges(model, weights);
+  // The extremes of a unit that holds a marker are that marker, which a patch replaces.
+  const std::vector<NodeId> roots = find_roots(model);
+  for (const NodeId n : model.nodes.ids())
+    if (const UnitId holder = model.nodes[roots[n]].unit; holder != none && is_translated(model.nodes[n]))
+      ranges[holder] = {};
   std::vector<Source> sources;
   std::vector<int> storage(model.units.size(), none);
   for (const UnitId u : model.units.ids()) {
@@ -199,7 +204,6 @@ std::vector<Source> find_sources(const Model &model, const Weights &weights, std
     for (const UnitId local : model.instances[instance].locals)
       if (storage[local] != none) sources[storage[local]].prominence /= copies(model, instance);
 
-  const std::vector<NodeId> roots = find_roots(model);
   const std::vector<bool> is_state = find_state(model, weights);
   std::map<NodeId, Source> statements;
   for (const NodeId n : model.nodes.ids()) {

@@ -47,6 +47,7 @@ enum class NumberRole : std::uint8_t {
   attribute, ///< The value of an attribute, which is a marker if the attribute's name is one of Library::markers.
   read,      ///< It is read from a file.
   written,   ///< It is written to a file.
+  scalar,    ///< It is one real number, though it may be passed by its address.
 };
 
 /// One role of one argument of some routines, which need not have twins.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
+#include <cmath>
 #include <fmt/format.h>
 
 namespace mixtune {
@@ -18,6 +20,11 @@ std::string describe(const Model &model, const Place &place) {
 }
 
 bool is_tunable(const Unit &unit) { return !unit.pin && unit.follows == none && !unit.variables.empty(); }
+
+bool is_translated(const Node &node) {
+  const double size = std::abs(node.value.value_or(0));
+  return node.op == Op::constant && node.original == Format::fp64 && size != 0 && (size > FLT_MAX || size < FLT_MIN);
+}
 
 Format allowed_format(const Unit &unit, Format format) {
   return unit.packable || format == unit.original ? format : unpacked(format);

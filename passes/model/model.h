@@ -68,7 +68,8 @@ struct Unit {
   /// Set for the locals of one copy of a cloned function, which have no variables of their own: they take the
   /// format of this unit, unless the copy is the one that serves unchanged buffers.
   UnitId follows;
-  bool packable = false; ///< It can be stored in 16 bits. If not, a vector that asks for that gives it fp32.
+  bool packable = false;         ///< It can be stored in 16 bits. If not, a vector that asks for that gives it fp32.
+  std::optional<Pin> precaution; ///< What is left when `pin` protects an interface, and only that is lifted.
 };
 
 /// One step from a variable towards what pins its unit, or else towards the unit's first variable.
@@ -297,6 +298,9 @@ bool is_tunable(const Unit &unit);
 /// Whether the unit is a statement's compute format. At fp64 it keeps the arithmetic wide when the operands narrow.
 /// At fp32 it narrows arithmetic that double operands or bare literals would keep wide.
 inline bool is_compute(const Unit &unit) { return unit.original == Format::follow; }
+
+/// Whether it is a constant beyond the range of fp32, in whose place a patch writes another: DBL_MAX, or a marker.
+bool is_translated(const Node &node);
 
 /// What the unit gets when a vector asks for `format`.
 Format allowed_format(const Unit &unit, Format format);

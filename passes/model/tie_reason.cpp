@@ -20,6 +20,7 @@ constexpr std::array<Wording, tie_reason_count> wordings{{
     {"size", "one sizeof gives the size of both"},
     {"layout", "they are laid out together, and read as one array or as another struct"},
     {"equality", "their values are tested for equality, so they must round alike"},
+    {"bound", "they meet one marker or guard, which has another value in fp32"},
     {"shared_text", "one piece of text gives both their types"},
     {"same_function", "they pass through one function, which is not cloned"},
     {"declared_type", "the type of one is written in terms of the other"},

@@ -16,6 +16,7 @@ enum class TieReason : std::uint8_t {
   size,
   layout,
   equality,
+  bound,
   shared_text,
   same_function,
   declared_type,

@@ -2,9 +2,12 @@
 // so the program keeps its types and its layout, and only its values change.
 #include "passes/profile/emulate.h"
 
+#include "passes/model/bounds.h"
 #include "passes/profile/plan_file.h"
 #include "passes/profile/repeatable.h"
 
+#include <cfloat>
+#include <cmath>
 #include <fstream>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -55,6 +58,17 @@ bool is_exact_in_float(const Value *value) {
   if (constant == nullptr) return isa<FPExtInst>(value);
   const double number = constant->getValueAPF().convertToDouble();
   return number == static_cast<float>(number);
+}
+
+/// About what a patch writes for a constant beyond the range of fp32. Null for any other value.
+Constant *translation_of(Value *value) {
+  const auto *constant = dyn_cast<ConstantFP>(value);
+  const double number = constant == nullptr ? 0 : constant->getValueAPF().convertToDouble();
+  const double size = std::abs(number);
+  if (!std::isnormal(size) || (size >= FLT_MIN && size <= FLT_MAX)) return nullptr;
+  float narrow = size > 1 ? fp32_marker : fp32_guard;
+  if (size == DBL_MAX || size == DBL_MIN) narrow = size > 1 ? FLT_MAX : FLT_MIN;
+  return ConstantFP::get(value->getType(), std::copysign(narrow, number));
 }
 
 int bits_for(const Use &operand) {
@@ -226,6 +240,7 @@ private:
   }
 
   Value *rounded(Value *value, Value *condition) {
+    if (Constant *translated = translation_of(value)) return builder_.CreateSelect(condition, translated, value);
     Value *narrow = builder_.CreateFPTrunc(value, value->getType()->getWithNewType(builder_.getFloatTy()));
     return builder_.CreateSelect(condition, builder_.CreateFPExt(narrow, value->getType()), value);
   }

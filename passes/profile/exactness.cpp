@@ -80,7 +80,7 @@ NodeId Exactness::consumer(NodeId node) const {
 bool Exactness::is_exact(NodeId n, const Formats &formats) const {
   const Node &node = model_.nodes[n];
   if (!plan_.is_narrowed(n, formats)) return true;
-  if (node.op == Op::library || spread_[n] || is_limit(node)) return false;
+  if (node.op == Op::library || spread_[n] || is_limit(node) || is_translated(node)) return false;
   if (seen_[n] || node.op == Op::cheap || node.op == Op::sink) return true;
   if (is_packed(formats.nodes[n])) return node.op == Op::store;
   // Each load of what is stored rounds.

@@ -53,6 +53,20 @@ TEST(Validator, ThePatchedProgramMustCompile) {
       StartsWith("a.cpp:3: stop the program from compiling"));
 }
 
+TEST(Validator, ACallTakesOnlyTheBranchesOfItsTypeTag) {
+  const auto calling = [](const std::string &last, const std::string &tag) {
+    return real_faults("static double at(void *p, int t) { if (t == 1) return *(real *)p; " + last +
+                       " }\ndouble f(real *x, int n) { return at(x, " + tag + "); }");
+  };
+  EXPECT_EQ(calling("return *(long *)p;", "1"), "");
+  EXPECT_THAT(calling("return *(long *)p;", "2"), HasSubstr("the same memory"));
+  EXPECT_THAT(calling("return *(long *)p;", "n"), HasSubstr("the same memory"));
+  EXPECT_THAT(calling("return t == 3 ? at(p, 0) : *(long *)p;", "3"), HasSubstr("the same memory"));
+  EXPECT_THAT(real_faults("static double at(void *p, int t) { if (t) return at(p, 0); return *(long *)p; }\n"
+                          "double f(real *x) { return at(x, 1); }"),
+              HasSubstr("the same memory"));
+}
+
 TEST(Validator, ACallKeepsItsOverload) {
   EXPECT_EQ(cpp_faults("int f(double); int f(float);\nint g([[double=>float]] x) { return f(x); }"),
             "a.cpp:2: make a call reach 'f(float)' in place of 'f(double)'\n");

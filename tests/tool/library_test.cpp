@@ -102,6 +102,34 @@ TEST_F(LibraryCommands, AMissingTwinIsAPinWhosePriceIsTold) {
                              HasSubstr("link the float version of Filter")));
 }
 
+TEST_F(LibraryCommands, LiftingAnInterfaceLeavesThePrecautions) {
+  write(
+      "a.c",
+      "__attribute__((used)) double plain[4];\n__attribute__((used)) double tiny[4] = {1e-60};\nstatic double lone = 1e-60;\n"
+      "int main(void) { return plain[0] + tiny[1] + lone > 1; }");
+  const auto patch_with = [&](const std::string &entries) {
+    write("mixtune.toml", "[build]\nsources = ['a.c']\n[search]\nunpin = [" + entries + "]");
+    return mixtune("apply --uniform fp32").output;
+  };
+  EXPECT_THAT(patch_with("'*'"),
+              AllOf(HasSubstr("float plain"), Not(HasSubstr("float tiny")), Not(HasSubstr("float lone"))));
+  EXPECT_THAT(patch_with("'*', 'precaution:*::lone'"), AllOf(HasSubstr("float lone"), Not(HasSubstr("float tiny"))));
+}
+
+TEST_F(LibraryCommands, AnUnchangedVerdictGivesTheLineThatLiftsItsPin) {
+  write("a.c", "#include <stdio.h>\ndouble field[4096] = {1e-60};\nint main(void) {\n"
+               "for (int s = 0; s < 200; s++) for (int i = 0; i < 4096; i++) field[i] = 0.25 * field[i] + 1.3;\n"
+               "printf(\"%.12g\\n\", field[5]); }");
+  write("mixtune.toml", "[build]\nsources = ['a.c']\n[[check]]\nrel = 1e-4\n[search]\nobjective = 'model'\n");
+  const nlohmann::json pin = tune()["costly_pins"].at(0);
+  EXPECT_EQ(patch, "");
+  EXPECT_GT(pin["time_share"], 0.5);
+  const std::string paste = pin["paste"];
+  EXPECT_THAT(summary, AllOf(HasSubstr("1e-60"), HasSubstr(paste)));
+  write("mixtune.toml", read_file(top / "mixtune.toml") + paste);
+  EXPECT_THAT(mixtune("apply --uniform fp32").output, HasSubstr("+float field"));
+}
+
 TEST_F(LibraryCommands, AWorkingCopyIsGuarded) {
   write_program("#include <unistd.h>", "smooth(field, n, 200); if (n < 0) n = (int)write(9, field, 8)");
   tune();

@@ -16,6 +16,7 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 #include <re2/re2.h>
+#include <utility>
 
 namespace mixtune {
 namespace {
@@ -105,6 +106,14 @@ std::vector<bool> matching_units(const Model &model, const std::vector<std::stri
   return matched;
 }
 
+bool guards_interface(const Unit &unit) { return unit.pin && unit.pin->kind == PinKind::interface; }
+
+void lift_interface_pin(Model &model, UnitId unit) {
+  for (const UnitId each : model.units.ids())
+    if (Unit &held = model.units[each]; (each == unit || held.follows == unit) && guards_interface(held))
+      held.pin = std::exchange(held.precaution, std::nullopt);
+}
+
 } // namespace
 
 Project::Project(const Config &config, const std::string &model_file, Patches patches)
@@ -134,7 +143,6 @@ std::vector<std::string> Project::link_advice(const Vector &vector) const {
 
 /// The analyzer makes those pins, so a model that was saved without the key lacks them.
 void Project::require_interface_kept(const std::string &model_file) const {
-  const auto guards_interface = [](const Unit &unit) { return unit.pin && unit.pin->kind == PinKind::interface; };
   if (config().build.interface.empty() || std::ranges::any_of(model_.units, guards_interface)) return;
   const Edits narrowed = edits(uniform_vector(model_, Format::fp32));
   for (const std::string &file : config().build.interface)
@@ -145,17 +153,28 @@ void Project::require_interface_kept(const std::string &model_file) const {
 
 void Project::apply_unpin() {
   const SearchConfig &search = config().search;
-  const std::vector<bool> named = matching_units(model_, search.unpin, search.place);
+  // An entry that lifts the pin of an interface says that its users were checked, and nothing about rounding.
+  std::vector<std::string> globs;
+  std::vector<std::string> for_rounding;
+  std::vector<bool> for_interface(model_.units.size());
+  for (const std::string &entry : search.unpin) {
+    const bool prefixed = entry.starts_with(precaution_prefix);
+    const std::string &glob = globs.emplace_back(entry.substr(prefixed ? precaution_prefix.size() : 0));
+    const std::vector<bool> matched = matching_units(model_, {glob}, search.place);
+    bool any = false;
+    for (const UnitId unit : model_.units.ids())
+      if (!prefixed && matched[unit] && guards_interface(model_.units[unit])) any = for_interface[unit] = true;
+    if (!any) for_rounding.push_back(glob);
+  }
+  unpinned_ = matching_units(model_, for_rounding, search.place);
+  const std::vector<bool> named = matching_units(model_, globs, search.place);
   for (const UnitId unit : model_.units.ids()) {
+    if (for_interface[unit]) lift_interface_pin(model_, unit);
     const std::optional<Pin> &pin = model_.units[unit].pin;
-    if (!named[unit] || !pin) continue;
-    if (pin->is_liftable()) {
-      lift_pin(unit);
-      continue;
-    }
+    if (unpinned_[unit] && pin && pin->kind == PinKind::precaution) lift_pin(unit);
+    if (!named[unit] || !pin || pin->is_liftable()) continue;
     const auto is_named = [&](VariableId v) {
-      return std::ranges::any_of(search.unpin,
-                                 [&](const std::string &glob) { return matches(glob, model_.variables[v]); });
+      return std::ranges::any_of(globs, [&](const std::string &glob) { return matches(glob, model_.variables[v]); });
     };
     const Variable &variable = model_.variables[*std::ranges::find_if(model_.units[unit].variables, is_named)];
     if (variable.kind == VariableKind::compute) continue;
@@ -168,10 +187,6 @@ void lift_pin(Model &model, UnitId unit) {
   model.units[unit].pin.reset();
   for (Unit &copy : model.units)
     if (copy.follows == unit && copy.pin && copy.pin->is_liftable()) copy.pin.reset();
-}
-
-std::vector<bool> Project::unpinned() const {
-  return matching_units(model_, config().search.unpin, config().search.place);
 }
 
 void Project::apply_search_limits() {

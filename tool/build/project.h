@@ -5,11 +5,15 @@
 #include "passes/rewrite/rewrite.h"
 #include "tool/build/builders/twin_libraries.h"
 #include "tool/build/workspace.h"
+#include <string_view>
 
 namespace mixtune {
 
 /// Whether patches must suit the project's other configurations too, or are only built here.
 enum class Patches : std::uint8_t { handed_back, only_built };
+
+/// An entry of `unpin` that starts with this lifts precautions, also those that the pin of an interface covers.
+constexpr std::string_view precaution_prefix = "precaution:";
 
 /// The pin must be liftable.
 void lift_pin(Model &model, UnitId unit);
@@ -27,8 +31,8 @@ public:
   /// Pins what `keep` and `only` rule out; `unpin` always holds. Throws Error for a glob that matches no variable.
   void apply_search_limits();
 
-  /// By unit: whether `unpin` lists it.
-  [[nodiscard]] std::vector<bool> unpinned() const;
+  /// By unit: whether `unpin` accepts its rounding.
+  [[nodiscard]] const std::vector<bool> &unpinned() const { return unpinned_; }
 
   void pin(UnitId unit, const std::string &reason);
   void pin(UnitId unit, Pin pin) { model_.units[unit].pin = std::move(pin); }
@@ -68,6 +72,7 @@ private:
   bool has_saved_model_;
   Model model_;
   std::vector<std::string> sources_;
+  std::vector<bool> unpinned_;
   std::vector<TwinFlag> twin_flags_;
   PatchStyle style_;
 };

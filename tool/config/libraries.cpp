@@ -67,7 +67,7 @@ std::vector<RoleEntry> read_role_entries(const toml::table &values, const std::s
   const Table table(values, file, {"role", "names", "stems"});
   const std::optional<int> role =
       table.one_of("role", {"threshold", "accuracy", "factor", "machine_constant", "workspace", "own_workspace",
-                            "marker", "attribute", "read", "written"});
+                            "marker", "attribute", "read", "written", "scalar"});
   if (!role) throw table.error("role", "say what the argument means");
   const std::vector<std::string> names = table.words("names");
   if (names.empty() || !std::ranges::all_of(names, is_name)) throw table.error("names", "be a list of names");

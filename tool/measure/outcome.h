@@ -124,6 +124,8 @@ struct CostlyPin {
   std::string reason;
   double predicted = 1; ///< The cost model's speedup without the pin, over that with it. No error was measured.
   std::string remedy;
+  double time_share = 0; ///< Of the variables that it holds.
+  std::string paste;     ///< The line of mixtune.toml that lifts it, or else the command that explains it.
 };
 
 /// The error of an emulated run that narrowed only these units.

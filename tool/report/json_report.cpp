@@ -154,8 +154,9 @@ Json warning_json(const Advice &warning) {
 }
 
 Json costly_pin_json(const CostlyPin &pin) {
-  return {{"variable", pin.variable}, {"file", pin.file},           {"line", pin.line},
-          {"reason", pin.reason},     {"predicted", pin.predicted}, {"remedy", pin.remedy}};
+  return {{"variable", pin.variable},     {"file", pin.file},           {"line", pin.line},
+          {"reason", pin.reason},         {"predicted", pin.predicted}, {"remedy", pin.remedy},
+          {"time_share", pin.time_share}, {"paste", pin.paste}};
 }
 
 Json risk_json(const Risk &risk) {

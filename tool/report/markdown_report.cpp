@@ -33,7 +33,8 @@ std::string risks_list(const Outcome &outcome) {
   for (const Risk &risk : outcome.risks)
     text += fmt::format("- **Risk:** {}. Remedy: {}.\n", markdown_text(describe(risk)), markdown_text(risk.remedy));
   for (const CostlyPin &pin : outcome.costly_pins)
-    text += fmt::format("- **Pin:** {}. To lift it: {}.\n", markdown_text(describe(pin)), markdown_text(pin.remedy));
+    text += fmt::format("- **Pin:** {}. To lift it: {}. {}\n", markdown_text(describe(pin)), markdown_text(pin.remedy),
+                        markdown_text(pin.paste));
   for (const std::string &each : describe_reach(outcome)) text += "- Evidence: " + markdown_text(each) + ".\n";
   return text.empty() ? "" : "## Risks on other inputs\n\n" + text + "\n";
 }

@@ -183,8 +183,11 @@ std::vector<std::string> describe_reach(const Outcome &outcome) {
 }
 
 std::string describe(const CostlyPin &pin) {
-  return fmt::format("{}:{}: '{}' stays fp64: {}; without this pin, {:.2f}x is predicted, if the checks allow it",
-                     pin.file, pin.line, pin.variable, pin.reason, pin.predicted);
+  return fmt::format(
+      "{}:{}: '{}' stays fp64: {}; {}without this pin, {:.2f}x is predicted, if the checks allow it", pin.file,
+      pin.line, pin.variable, pin.reason,
+      pin.time_share > 0 ? fmt::format("it holds {:.0f}% of the time, and ", std::max(1.0, 100 * pin.time_share)) : "",
+      pin.predicted);
 }
 
 std::string describe(const Risk &risk) { return fmt::format("{}:{}: {}", risk.file, risk.line, risk.text); }

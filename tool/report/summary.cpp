@@ -141,7 +141,9 @@ std::string risks(const Outcome &outcome) {
 std::string costly_pins(const Outcome &outcome) {
   if (outcome.costly_pins.empty()) return {};
   std::string text = "\nPins that hold much of the time:\n";
-  for (const CostlyPin &pin : outcome.costly_pins) text += line(describe(pin)) + line("  to lift it: " + pin.remedy);
+  for (const CostlyPin &pin : outcome.costly_pins)
+    text +=
+        line(describe(pin)) + line("  to lift it: " + pin.remedy) + (pin.paste.empty() ? "" : line("    " + pin.paste));
   return text;
 }
 

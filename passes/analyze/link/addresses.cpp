@@ -1,6 +1,8 @@
 // Ties say which slots share storage, but not which way an address goes. Two questions need that: whether a pointer to
 // a field is used to reach its neighbours, and whether a pointer that must be aligned may come from an offset.
+#include "passes/analyze/link/count_values.h"
 #include "passes/analyze/link/link.h"
+#include <algorithm>
 
 namespace mixtune::analyze {
 namespace {
@@ -18,6 +20,13 @@ Passage passage_of(TieReason reason) {
   case TieReason::function_pointer: return Passage::both_ways;
   default: return Passage::closed;
   }
+}
+
+/// A step over whole pointers is as long in every format.
+bool counts_pointers(const CountValue &bytes) {
+  return !bytes.plain && !bytes.measures.empty() && std::ranges::all_of(bytes.measures, [](const Measure *measure) {
+    return std::holds_alternative<element::Pointers>(measure->element);
+  });
 }
 
 class Addresses {
@@ -70,13 +79,17 @@ void follow_addresses(const Facts &facts, Program &program) {
     }
   }
   const std::map<SlotId, Place> tables = addresses.leading_to(AddressUse::table);
+  std::optional<CountValues> values;
   for (const AddressFact &fact : program.body.memory.addresses) {
     if (fact.use != AddressUse::offset) continue;
     if (const auto promise = promised.find(fact.slot); promise != promised.end())
       program.pin(fact.slot,
                   {"an address inside it is promised to be aligned, which depends on the size of its numbers",
                    promise->second});
-    if (const auto table = tables.find(fact.slot); table != tables.end())
+    const auto table = tables.find(fact.slot);
+    if (table == tables.end()) continue;
+    if (!values) values.emplace(program);
+    if (!counts_pointers(values->of(fact.bytes)))
       program.pin(fact.slot, {"its memory is also used to hold pointers, at an offset", table->second});
   }
 }

@@ -4,22 +4,22 @@
 
 namespace mixtune::analyze {
 
-CountValues::CountValues(const Program &program) {
+CountValues::CountValues(const Program &program, bool headers) {
   for (const SlotId slot : program.base.ids()) class_of_.add(program.find(slot));
   const MemoryFacts &memory = program.body.memory;
   std::multimap<SlotId, const CountFlow *> leaving;
   for (const CountFlow &flow : memory.flows)
     for (const SlotId factor : flow.from) leaving.emplace(class_of_[factor], &flow);
-  find_sources(memory, leaving);
+  for (const Measure &measure : memory.measures) measures_[class_of_[measure.count]] = &measure;
+  for (const Measure &measure : memory.header_sizes)
+    if (headers) measures_[class_of_[measure.count]] = &measure;
+  find_sources(leaving);
   find_exact(memory, leaving);
 }
 
-void CountValues::find_sources(const MemoryFacts &memory, const std::multimap<SlotId, const CountFlow *> &leaving) {
+void CountValues::find_sources(const std::multimap<SlotId, const CountFlow *> &leaving) {
   std::vector<SlotId> stack;
-  for (const Measure &measure : memory.measures) {
-    measures_[stack.emplace_back(class_of_[measure.count])] = &measure;
-    sources_[stack.back()];
-  }
+  for (const auto &[count, measure] : measures_) sources_[stack.emplace_back(count)];
   while (!stack.empty()) {
     const SlotId from = stack.back();
     stack.pop_back();

@@ -12,7 +12,8 @@ struct CountValue {
 
 class CountValues {
 public:
-  explicit CountValues(const Program &program);
+  /// With `headers`, the sizeof of a struct that may have a tail is a measure even if it holds no numbers.
+  explicit CountValues(const Program &program, bool headers = false);
 
   [[nodiscard]] CountValue of(const Counts &counts) const;
   /// Leaves out the measures that arrive through the classes in `seen`, and adds the classes that it passes.
@@ -22,7 +23,7 @@ public:
   [[nodiscard]] bool is_plain(const Product &term) const;
 
 private:
-  void find_sources(const MemoryFacts &memory, const std::multimap<SlotId, const CountFlow *> &leaving);
+  void find_sources(const std::multimap<SlotId, const CountFlow *> &leaving);
   void find_exact(const MemoryFacts &memory, const std::multimap<SlotId, const CountFlow *> &leaving);
 
   List<SlotId, SlotId> class_of_;

@@ -1,9 +1,11 @@
 // Copies each function's facts once for each set of buffers that it serves. This is what keeps apart the buffers that
 // pass through one allocator, one template or one kernel.
 #include "passes/analyze/link/link.h"
+#include "passes/analyze/link/specialise.h"
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <map>
 
 namespace mixtune::analyze {
@@ -83,7 +85,9 @@ public:
     refuse_shared_clones(facts_);
     find_retained();
     append(facts_.outside, {});
-    for (const BodyId function : call_order(facts_)) add_function(function);
+    const std::vector<BodyId> order = call_order(facts_);
+    specialised_ = find_specialised(facts_, order);
+    for (const BodyId function : order) add_function(function);
     // Recursive calls arrive after their callee has been placed.
     for (const BodyId function : facts_.functions.ids())
       for (const PendingCall &call : pending_[function])
@@ -102,6 +106,7 @@ private:
     CallId call;
     std::vector<Link> links;
     bool only_numbers = false;
+    Tags tags;
   };
 
   /// Where one instance's facts go. With no `first_slot`, it uses the slots of the facts themselves.
@@ -109,6 +114,7 @@ private:
     BodyId function;
     InstanceId instance;
     SlotId first_slot;
+    Tags tags;
   };
 
   [[nodiscard]] SlotId place(SlotId slot, const Placement &at) const {
@@ -156,6 +162,9 @@ private:
       groups.resize(std::max(groups.size(), group + 1));
       groups[group].push_back(std::move(call));
     }
+    // Callers that the build does not have still need the function as it is.
+    if (may_differ && function.clonable && function.external && specialised_.contains(f) && !groups.front().empty())
+      groups.emplace_back();
     copied_facts_ += (groups.size() - 1) * fact_count(function);
     return groups;
   }
@@ -163,7 +172,7 @@ private:
   void add_function(BodyId f) {
     const FunctionFacts &facts = facts_.functions[f];
     const std::vector<std::vector<PendingCall>> groups = group_calls(f);
-    const FunctionId index = program_.function_of[f] = program_.functions.add(facts.function);
+    program_.function_of[f] = program_.functions.add(facts.function);
     if (has_worker(facts)) return add_worker(f, groups.front());
     if (groups.size() == 1 || !facts.clonable) program_.functions.back().declarations.clear();
     // A header may declare what this build neither defines nor uses.
@@ -187,17 +196,42 @@ private:
           !facts_.variables[variable].variable.buffer)
         program_.body.pins.push_back({slot, {"its function is declared without a prototype"}});
 
+    add_instances(f, groups);
+  }
+
+  void add_instances(BodyId f, const std::vector<std::vector<PendingCall>> &groups) {
+    const FunctionFacts &facts = facts_.functions[f];
+    const FunctionId index = program_.function_of[f];
+    std::vector<Tags> tags;
     for (const std::vector<PendingCall> &calls : groups) {
-      Placement at{f, program_.instances.add({.function = index})};
+      std::vector<Tags> given;
+      std::ranges::transform(calls, std::back_inserter(given), &PendingCall::tags);
+      tags.push_back(common_tags(facts_, facts, given));
+    }
+    for (const auto &[calls, own] : llvm::zip(groups, tags)) {
+      Placement at{f, program_.instances.add({.function = index}), none, own};
       program_.functions[index].instances.push_back(at.instance);
       if (groups.size() > 1) at.first_slot = copy_slots(facts, at.instance);
       for (const PendingCall &call : calls) connect(call, at);
-      if (groups.size() > 1 && calls.front().only_numbers) of_numbers_.insert(at.instance);
-      if (groups.size() > 1)
-        for (const Link &link : calls.front().links)
-          if (link.buffer) program_.instances[at.instance].buffers.push_back(link.proxy);
-      append(facts.body, at);
+      if (groups.size() > 1) describe_instance(calls, at);
+      append(specialise(facts.body, own, tags), at);
     }
+  }
+
+  /// For one of several instances.
+  void describe_instance(const std::vector<PendingCall> &calls, const Placement &at) {
+    if (calls.empty()) {
+      const FunctionFacts &function = facts_.functions[at.function];
+      for (const SlotId slot : function.exposed)
+        if (facts_.slots[slot].kind == SlotKind::opaque)
+          program_.pin(place(slot, at),
+                       {fmt::format("{}() must go on serving memory of any type", function.function.name),
+                        function.function.place, PinKind::interface});
+      return;
+    }
+    if (calls.front().only_numbers) of_numbers_.insert(at.instance);
+    for (const Link &link : calls.front().links)
+      if (link.buffer) program_.instances[at.instance].buffers.push_back(link.proxy);
   }
 
   /// Both instances take every argument, but the worker has a copy in place of each copied buffer.
@@ -331,6 +365,9 @@ private:
     extend(all.memory.observations, body.memory.observations);
     extend(all.memory.printed, body.memory.printed);
     extend(all.memory.addresses, body.memory.addresses);
+    extend(all.memory.header_steps, body.memory.header_steps);
+    extend(all.memory.header_sizes, body.memory.header_sizes);
+    extend(all.memory.files, body.memory.files);
     extend(all.objects, body.objects);
     extend(all.operations, body.operations);
     extend(all.loops, body.loops);
@@ -374,7 +411,7 @@ private:
       if (call.name_end)
         callee_names_.emplace_back(
             id, SiteFact{.range = *call.name_end, .instance = program_.owner_of_text(*call.name_end, at.instance)});
-      pending_[call.callee].push_back({id, std::move(call.links), call.only_numbers});
+      pending_[call.callee].push_back({id, std::move(call.links), call.only_numbers, tags_of(call.tags, at.tags)});
       program_.call_computes.push_back(place(call.compute, at));
     }
   }
@@ -385,6 +422,7 @@ private:
   std::vector<std::pair<CallId, SiteFact>> callee_names_;
   std::set<SlotId> retained_;
   std::set<InstanceId> of_numbers_;
+  std::set<BodyId> specialised_;
   std::size_t copied_facts_ = 0;
 };
 

@@ -7,19 +7,23 @@ namespace {
 
 Program run_stages(Facts &facts) {
   pin_seen_outside(facts);
+  judge_messages(facts);
   Program program = instantiate(facts);
   round_up_sizes(facts, program);
   tie_shared_text(facts, program);
+  find_tails(facts, program);
   follow_addresses(facts, program);
   tie_downcasts(program);
   tie_tables(program);
   tie_routines(program);
   tie_byte_copies(facts, program);
   tie_sizes(facts, program);
+  convert_untyped_files(facts, program);
   tie_views(facts, program);
   keep_bits(facts, program);
   keep_markers(facts, program);
   keep_tolerances(facts, program);
+  translate_bounds(facts, program);
   tie_equalities(facts, program);
   pin_precautions(facts, program);
   return program;

@@ -35,6 +35,7 @@ struct Program {
   List<Call> calls;
   std::vector<SlotId> call_computes; ///< By call.
   std::map<SlotId, CallId> call_of;  ///< By proxy.
+  std::map<RecordId, SlotId> tails;  ///< The numbers that lie behind a struct, in its own allocation.
   llvm::IntEqClasses classes;
 
   /// The representative of the slots that are tied to this one.

@@ -86,6 +86,7 @@ private:
   void list_originals() {
     for (const auto &[original, first] : followed_) program_.tie(original, first, TieReason::same_function);
     for (const SlotPin &pin : program_.body.pins) {
+      if (pin.pin.kind == PinKind::precaution) precautions_.try_emplace(program_.find(pin.slot), pin.pin);
       const auto [kept, is_new] = pins_.try_emplace(program_.find(pin.slot), pin.pin);
       if (!is_new && firmness(pin.pin) <= firmness(kept->second)) continue;
       kept->second = pin.pin;
@@ -118,6 +119,8 @@ private:
         const auto pin = pins_.find(storage);
         unit_of_[storage] =
             model_.units.add({slot(s).format, pin == pins_.end() ? std::nullopt : std::optional(pin->second)});
+        if (precautions_.contains(storage) && pin->second.kind == PinKind::interface)
+          model_.units.back().precaution = precautions_.at(storage);
       }
       Unit &unit = model_.units[unit_of_[storage]];
       if (unit.original != slot(s).format) unit.pin = Pin{"its storage is used as both fp32 and fp64"};
@@ -132,6 +135,7 @@ private:
       model_.instances[local.instance].locals.push_back(unit(storage));
       std::optional<Pin> &common = common_pins.try_emplace(copy.follows, copy.pin).first->second;
       if (!copy.pin) common.reset();
+      if (precautions_.contains(storage)) model_.units[copy.follows].precaution = precautions_.at(storage);
     }
     // A pin that every copy has moves to the original, where users can see and lift it.
     for (const auto &[original, pin] : common_pins) model_.units[original].pin = pin;
@@ -238,6 +242,7 @@ private:
   std::multimap<SlotId, SlotId> followed_; ///< Slots of the facts that locals follow, each with one that it is tied to.
   std::map<SlotId, SlotId> listed_with_;   ///< By slot of the facts.
   std::map<SlotId, Pin> pins_;             ///< By class.
+  std::map<SlotId, Pin> precautions_;      ///< By class.
   std::map<SlotId, SlotId> pinned_at_;     ///< By class: the slot that has that pin.
   List<UnitId, SlotId> unit_of_;           ///< By class.
 };

@@ -3,11 +3,14 @@
 #include "passes/dataflow/solver.h"
 
 #include <algorithm>
+#include <functional>
 #include <llvm/ADT/STLExtras.h>
 #include <utility>
 
 namespace mixtune::analyze {
 namespace {
+
+bool is_copy(const Node &node) { return node.op == Op::cheap || node.op == Op::store; }
 
 llvm::IntEqClasses classes_without(const Program &program, std::initializer_list<TieReason> ignored) {
   if (std::empty(ignored)) return program.classes;
@@ -29,13 +32,7 @@ ValueGraph<SlotId> graph_of_classes(const Program &program, const llvm::IntEqCla
 
 ValueFlows::ValueFlows(const Facts &facts, const Program &program, std::initializer_list<TieReason> ignored)
     : facts_(facts), program_(program), classes_(classes_without(program, ignored)),
-      graph_(graph_of_classes(program, classes_)), reader_(program.base.size()) {
-  for (const SlotId storage : program.base.ids()) {
-    const std::vector<NodeId> &loads = loads_of(storage);
-    const FunctionId first = loads.empty() ? none : function_of(node(loads.front()).instance);
-    if (std::ranges::all_of(loads, [&](NodeId n) { return function_of(node(n).instance) == first; }))
-      reader_[storage] = first;
-  }
+      graph_(graph_of_classes(program, classes_)) {
   for (const NodeId n : program.body.operations.ids())
     if (node(n).op == Op::load && call_of(n) != none) results_.emplace(call_of(n), n);
 }
@@ -71,13 +68,12 @@ std::vector<NodeId> ValueFlows::copied_by(NodeId n) const {
 class ValueFlows::Spread {
 public:
   /// A value goes up through the operations that `passes`.
-  Spread(const ValueFlows &flows, const std::vector<NodeId> &sources, bool (*passes)(Op),
+  Spread(const ValueFlows &flows, const std::vector<NodeId> &sources, const std::function<bool(NodeId)> &passes,
          const std::set<SlotId> &barriers = {})
       : flows_(flows), sources_(sources),
         solver_(flows.graph_, {Direction::forward},
                 [this, passes, barriers](Vertex<SlotId> from, Vertex<SlotId> to, const Entries &entries) {
-                  if (to.is_storage() ? barriers.contains(to.storage)
-                                      : !from.is_storage() && !passes(flows_.node(to.node).op))
+                  if (to.is_storage() ? barriers.contains(to.storage) : !from.is_storage() && !passes(to.node))
                     return Entries();
                   for (const auto &[entry, source] : entries) {
                     if (to.is_storage())
@@ -127,7 +123,7 @@ public:
   }
 
 private:
-  /// The classes of the parameters through which a value has entered the function that it is in, each with the first
+  /// The parameters through which a value has entered the function that it is in, each with the first
   /// source that came that way. A value with the entry `none` returns to every caller.
   using Entries = std::map<SlotId, NodeId>;
   using Point = std::pair<int, SlotId>; ///< The number of a vertex, and an entry.
@@ -149,21 +145,29 @@ private:
     const Node &node = flows_.node(value.at.node);
     const SlotId storage = flows_.storage(value.at.node);
     const VariableKind kind = flows_.target(value.at.node);
-    const auto stays_in = [&](InstanceId instance) {
-      return instance != none && flows_.reader_[storage] == flows_.function_of(instance);
-    };
-    if (const CallId call = flows_.call_of(value.at.node); kind == VariableKind::parameter && call != none) {
-      if (!stays_in(flows_.program_.calls[call].callee)) return step(value, storage, none);
-      arguments_[storage].push_back(value);
-      for (const SlotId result : returned_[storage]) give_back(value, result);
-      step(value, storage, storage);
-    } else if (kind == VariableKind::result && value.entry != none) {
+    const SlotId named = flows_.operation(value.at.node).named;
+    if (kind == VariableKind::parameter && flows_.call_of(value.at.node) != none) {
+      arguments_[named].push_back(value);
+      for (const SlotId result : returned_[named]) give_back(value, result);
+      step(value, storage, admit(storage, named));
+    } else if (kind == VariableKind::result && value.entry != none && flows_.is_in_owner(value.at.node, value.entry)) {
       if (returned_[value.entry].insert(storage).second)
         for (const Value &argument : arguments_[value.entry]) give_back(argument, storage);
     } else {
-      const bool local = kind != VariableKind::global && kind != VariableKind::field && !node.memory;
-      step(value, storage, local && stays_in(node.instance) ? value.entry : none);
+      const bool local =
+          (kind == VariableKind::local || kind == VariableKind::parameter || kind == VariableKind::cast) &&
+          !node.memory;
+      step(value, storage, local ? admit(storage, value.entry) : none);
     }
+  }
+
+  /// Ties can make one class of the locals of many functions. A value that forgets its entry there returns to every
+  /// caller, so this loses precision and nothing else.
+  SlotId admit(SlotId storage, SlotId entry) {
+    constexpr std::size_t most_entries = 8;
+    std::set<SlotId> &admitted = admitted_[storage];
+    if (admitted.size() < most_entries) admitted.insert(entry);
+    return admitted.contains(entry) ? entry : none;
   }
 
   void give_back(const Value &argument, SlotId result) {
@@ -175,26 +179,44 @@ private:
   const std::vector<NodeId> &sources_;
   std::map<SlotId, std::vector<Value>> arguments_; ///< By entry: the stores that pass a value in.
   std::map<SlotId, std::set<SlotId>> returned_;    ///< By entry: the classes of the results that it reaches.
+  std::map<SlotId, std::set<SlotId>> admitted_;    ///< By class.
   std::vector<Step> steps_;
   Solver<Entries, SlotId> solver_;
 };
 
 std::vector<ValueFlows::Arrival> ValueFlows::multiples_of(const std::vector<NodeId> &sources,
                                                           const std::set<SlotId> &barriers) const {
-  return Spread(*this, sources, [](Op op) { return op != Op::add; }, barriers).arrivals();
+  return Spread(*this, sources, [&](NodeId n) { return node(n).op != Op::add; }, barriers).arrivals();
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::copies_of(const std::vector<NodeId> &sources) const {
-  return Spread(*this, sources, [](Op op) { return op == Op::cheap || op == Op::store; }).arrivals();
+  return Spread(*this, sources, [&](NodeId n) { return is_copy(node(n)); }).arrivals();
+}
+
+std::vector<ValueFlows::Arrival> ValueFlows::unchosen_copies_of(const std::vector<NodeId> &sources,
+                                                                const std::set<SlotId> &barriers) const {
+  return Spread(*this, sources, [&](NodeId n) { return is_copy(node(n)) && !chooses(n); }, barriers).arrivals();
+}
+
+bool ValueFlows::chooses(NodeId n) const {
+  return operation(n).extreme && std::ranges::count_if(operands(n), [&](NodeId operand) {
+                                   return !node(operand).value || operation(operand).hazard == Hazard::out_of_range;
+                                 }) > 1;
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::dependents_of(const std::vector<NodeId> &sources) const {
-  return Spread(*this, sources, [](Op /*any*/) { return true; }).arrivals();
+  return Spread(*this, sources, [](NodeId /*any*/) { return true; }).arrivals();
 }
 
 std::vector<ValueFlows::Arrival> ValueFlows::roots_depending_on(const std::vector<NodeId> &sources,
                                                                 llvm::function_ref<bool(const Node &)> wanted) const {
-  return Spread(*this, sources, [](Op /*any*/) { return true; }).roots(wanted);
+  return Spread(*this, sources, [](NodeId /*any*/) { return true; }).roots(wanted);
+}
+
+bool ValueFlows::is_in_owner(NodeId n, SlotId slot) const {
+  const BodyId owner = facts_.slots[slot].owner;
+  return owner != none && node(n).instance != none &&
+         program_.instances[node(n).instance].function == program_.function_of[owner];
 }
 
 CallId ValueFlows::call_of(NodeId n) const {

@@ -48,6 +48,12 @@ public:
 
   /// The sources, and each load that may read a copy of one.
   [[nodiscard]] std::vector<Arrival> copies_of(const std::vector<NodeId> &sources) const;
+  /// The same, for copies that no minimum or maximum with a variable has chosen, and that were not stored in
+  /// `barriers`.
+  [[nodiscard]] std::vector<Arrival> unchosen_copies_of(const std::vector<NodeId> &sources,
+                                                        const std::set<SlotId> &barriers) const;
+  /// Whether it is such a minimum or maximum.
+  [[nodiscard]] bool chooses(NodeId n) const;
   /// The sources, and each load that may read a multiple, a power or another function of one. What is stored in
   /// the classes of `barriers` is not followed.
   [[nodiscard]] std::vector<Arrival> multiples_of(const std::vector<NodeId> &sources,
@@ -62,9 +68,8 @@ public:
 private:
   class Spread;
 
-  [[nodiscard]] FunctionId function_of(InstanceId instance) const {
-    return instance == none ? none : program_.instances[instance].function;
-  }
+  /// Whether the node lies in the function that has this slot of the facts.
+  [[nodiscard]] bool is_in_owner(NodeId n, SlotId slot) const;
   [[nodiscard]] CallId call_of(NodeId n) const;
   [[nodiscard]] VariableKind target(NodeId store) const;
 
@@ -73,7 +78,6 @@ private:
   llvm::IntEqClasses classes_;
   ValueGraph<SlotId> graph_;
   std::multimap<CallId, NodeId> results_; ///< The loads of what each call gives back.
-  List<FunctionId, SlotId> reader_;       ///< By class: the function that has all its loads, if one does.
 };
 
 } // namespace mixtune::analyze

@@ -3,6 +3,7 @@
 #include "passes/analyze/link/link.h"
 
 #include <algorithm>
+#include <set>
 
 namespace mixtune::analyze {
 namespace {
@@ -115,17 +116,16 @@ void tie_views(const Facts &facts, Program &program) {
     if (const View *view = fixing_view(facts, uses)) program.pin(view->memory, view->pin);
 
   // Memory that is pinned keeps the layout of each struct that it is seen as, and what its pointers lead to.
-  std::map<SlotId, PinKind> done;
+  std::set<std::pair<SlotId, PinKind>> done;
   for (std::size_t next = 0; next < program.body.pins.size(); ++next) {
     const SlotPin pinned = program.body.pins[next];
     const auto uses = all.find(program.find(pinned.slot));
-    if (uses == all.end()) continue;
-    const auto [before, is_new] = done.try_emplace(uses->first, pinned.pin.kind);
-    if (!is_new && (before->second == PinKind::necessary || pinned.pin.is_liftable())) continue;
-    before->second = pinned.pin.kind;
+    if (uses == all.end() || !done.emplace(uses->first, pinned.pin.kind).second) continue;
     if (uses->second.table != nullptr) program.pin(uses->second.table->target, pinned.pin);
-    for (const auto &[record, view] : uses->second.records)
+    for (const auto &[record, view] : uses->second.records) {
       for (const SlotId field : facts.records[record].fields) program.pin(field, pinned.pin);
+      if (program.tails.contains(record)) program.pin(program.tails.at(record), pinned.pin);
+    }
   }
   for (const auto &[storage, uses] : all) tie_records(facts, uses, program);
 }

@@ -198,4 +198,13 @@ std::string replace_formats(StringRef type, StringRef name) {
 
 StringRef plain_name(const NamedDecl *decl) { return decl->getIdentifier() != nullptr ? decl->getName() : ""; }
 
+const clang::Expr *through_unused_type(const clang::CastExpr *cast) {
+  const auto *inner = llvm::dyn_cast<clang::CStyleCastExpr>(cast->getSubExpr()->IgnoreParens());
+  if (inner == nullptr || !cast->getType()->isVoidPointerType() || !inner->getType()->isPointerType() ||
+      !inner->getType()->getPointeeType()->isVoidPointerType())
+    return nullptr;
+  const clang::QualType from = inner->getSubExpr()->getType()->getPointeeType();
+  return !from.isNull() && (from->isVoidType() || from->isCharType()) ? inner->getSubExpr() : nullptr;
+}
+
 } // namespace mixtune::analyze

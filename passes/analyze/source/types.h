@@ -5,6 +5,7 @@
 #include "passes/llvm_versions.h"
 
 #include <clang/AST/DeclTemplate.h>
+#include <clang/AST/Expr.h>
 
 namespace mixtune::analyze {
 
@@ -74,6 +75,9 @@ bool names_format(clang::QualType type, llvm::StringRef keyword);
 
 /// A printed type with `name` for each `double` and `float` in it.
 std::string replace_formats(llvm::StringRef type, llvm::StringRef name);
+
+/// For `(void *)(void **)bytes`, in which nothing is seen as a pointer: `bytes`. Null for any other cast.
+const clang::Expr *through_unused_type(const clang::CastExpr *cast);
 
 /// The declaration's name, or nothing for an operator or a constructor.
 llvm::StringRef plain_name(const clang::NamedDecl *decl);

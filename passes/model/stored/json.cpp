@@ -131,7 +131,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, clang, clang_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable, precaution)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, op, original, memory, rigid, parent, unit, variable, compute, spelling,
                                    instance, loop, place, name, role, exit, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loop, place, last_line, parent, instance)

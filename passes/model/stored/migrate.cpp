@@ -31,6 +31,7 @@ void from_format_2(std::string_view /*list*/, json & /*record*/) {}
 /// Format 4 says which elements a working copy stores, and which functions can be templates. It also gave sites their
 /// forms, which takes the whole list: see text_sites.h.
 void from_format_3(std::string_view list, json &record) {
+  if (list == "units") record["precaution"] = nullptr;
   if (list == "functions")
     for (json &declaration : record.at("declarations")) declaration["suits_template"] = false;
   if (list == "working_copies")

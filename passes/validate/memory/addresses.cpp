@@ -1,3 +1,4 @@
+#include "passes/analyze/source/types.h"
 #include "passes/llvm_versions.h"
 #include "passes/validate/memory/walk.h"
 
@@ -47,6 +48,7 @@ const FieldDecl *field_of(const MemberExpr *access) {
 } // namespace
 
 FlowWalk::Operand FlowWalk::convert(const CastExpr *cast) {
+  if (const Expr *bytes = analyze::through_unused_type(cast)) return evaluate(bytes);
   const Expr *inner = cast->getSubExpr();
   const Operand source = evaluate(inner);
   switch (cast->getCastKind()) {

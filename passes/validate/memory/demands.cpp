@@ -138,7 +138,7 @@ std::vector<Difference> broken_demands(const Flows &flows) {
   std::vector<Difference> found;
   for (const Solution::Copy &copy : solution->copies()) {
     const Judge judge(flows, *solution, copy);
-    for (const Demand &demand : copy.body->demands)
+    for (const Demand &demand : copy.demands())
       if (Effect effect = judge.of(demand)) found.push_back({demand.position, std::move(*effect)});
     if (const std::optional<Routine> &routine = copy.body->routine)
       if (Effect effect = judge.of(*routine)) found.push_back({copy.called_from, std::move(*effect)});

@@ -1,6 +1,7 @@
 // How the integers and pointers of a patched program flow, and what their uses demand of them, as plain data.
 #pragma once
 
+#include "passes/analyze/tags.h"
 #include "passes/validate/memory/layouts.h"
 #include "passes/validate/version.h"
 
@@ -90,6 +91,19 @@ struct Invocation {
   const Body *stand_in = nullptr; ///< For a callee that the program does not define.
   std::vector<Cell> cells;        ///< As Body::cells.
   Position position;
+  std::vector<analyze::TagArgument> tags;
+};
+
+/// A statement that runs only for some values of a type tag, as the places at which it starts and ends in its body.
+struct TagBranch {
+  struct Lengths {
+    std::size_t links = 0;
+    std::size_t demands = 0;
+    std::size_t calls = 0;
+  };
+  std::vector<analyze::TagTest> tests;
+  Lengths start;
+  Lengths end;
 };
 
 /// A function, or the initialiser of a variable.
@@ -101,6 +115,17 @@ struct Body {
   std::vector<Demand> demands;
   std::vector<Invocation> calls;
   std::optional<Routine> routine; ///< Set in a stand-in.
+  std::vector<TagBranch> tag_branches;
+
+  [[nodiscard]] TagBranch::Lengths lengths() const { return {links.size(), demands.size(), calls.size()}; }
+
+  /// Whether a call with these tags can come to the entry at `index` of the list that `list` names.
+  [[nodiscard]] bool reaches(std::size_t TagBranch::Lengths::*list, std::size_t index,
+                             const analyze::Tags &tags) const {
+    return llvm::all_of(tag_branches, [&](const TagBranch &branch) {
+      return index < branch.start.*list || index >= branch.end.*list || analyze::may_run(branch.tests, tags);
+    });
+  }
 
   Cell add_cell() { return cell_count++; }
 

@@ -175,6 +175,7 @@ void FlowWalk::invoke(const FunctionDecl *before, const FunctionDecl *after, std
   if (const auto *method = dyn_cast<CXXMethodDecl>(after); method != nullptr && method->isVirtual() && is_own)
     return share_with_overriders(method, cells);
   Invocation call{.cells = std::move(cells), .position = versions_.patched.nearest(at->getExprLoc())};
+  if (const auto *written = dyn_cast<CallExpr>(at)) call.tags = tags_.arguments_of(after, arguments_of(written));
   if (is_own || (definition == nullptr && !is_instance(after))) call.callee = body_name(before, after);
   if (before != nullptr && (!is_own || definition == nullptr)) {
     const Body *&known = stand_ins_[{before, after}];

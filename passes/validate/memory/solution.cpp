@@ -13,6 +13,12 @@ constexpr std::size_t most_scales = 8;
 
 bool has_two_operands(const Link &link) { return link.kind == LinkKind::product || link.kind == LinkKind::quotient; }
 
+bool uses_tags(const Body &body) {
+  return !body.tag_branches.empty() || llvm::any_of(body.calls, [](const Invocation &call) {
+    return llvm::any_of(call.tags, [](const analyze::TagArgument &tag) { return tag.parameter.has_value(); });
+  });
+}
+
 /// Returns whether `amount` grew.
 bool join(Amount &amount, const Amount &more) {
   const auto state = [&] {
@@ -58,24 +64,36 @@ Solution::Solution(const Flows &flows, std::set<const Body *> generic)
   follow_addresses();
   spread_amounts();
   for (const Copy &copy : copies_)
-    for (const Demand &demand : copy.body->demands)
+    for (const Demand &demand : copy.demands())
       if (demand.kind == DemandKind::view)
         if (auto &views = views_[find(index_of(copy, demand.first))]; !llvm::is_contained(views, demand.number))
           views.push_back(static_cast<int>(demand.number));
 }
 
-Solution::Copy Solution::copy_for(const Body &body, Position called_from) {
-  if (const auto caller = entered_.find(&body); caller != entered_.end()) return caller->second;
-  if (body.routine || (generic_.contains(&body) && parents_.size() < cell_budget_)) return add_copy(body, called_from);
+std::vector<Demand> Solution::Copy::demands() const {
+  std::vector<Demand> found;
+  for (const auto [index, demand] : llvm::enumerate(body->demands))
+    if (body->reaches(&TagBranch::Lengths::demands, index, tags)) found.push_back(demand);
+  return found;
+}
+
+Solution::Copy Solution::copy_for(const Body &body, Position called_from, analyze::Tags tags) {
+  // A recursive call may pass other tags, so it shares only a copy that has none.
+  const auto caller = entered_.find(&body);
+  if (caller != entered_.end() && caller->second.tags.empty()) return caller->second;
+  if (caller != entered_.end() || !uses_tags(body)) tags.clear();
+  if (body.routine || (generic_.contains(&body) && parents_.size() < cell_budget_))
+    return add_copy(body, called_from, std::move(tags));
   if (const auto known = shared_.find(&body); known != shared_.end()) return known->second;
   return shared_[&body] = add_copy(body, called_from);
 }
 
-Solution::Copy Solution::add_copy(const Body &body, Position called_from) {
-  const Copy copy = copies_.emplace_back(Copy{&body, static_cast<int>(parents_.size()), called_from});
+Solution::Copy Solution::add_copy(const Body &body, Position called_from, analyze::Tags tags) {
+  Copy copy = copies_.emplace_back(Copy{&body, static_cast<int>(parents_.size()), called_from, std::move(tags)});
   for (int c = 0; c < body.cell_count; ++c) parents_.push_back(copy.first_cell + c);
   copied_.insert(&body);
-  for (const Link &link : body.links) {
+  for (const auto [index, link] : llvm::enumerate(body.links)) {
+    if (!body.reaches(&TagBranch::Lengths::links, index, copy.tags)) continue;
     const int to = index_of(copy, link.to);
     const int from = index_of(copy, link.from);
     if (link.kind == LinkKind::same)
@@ -85,16 +103,19 @@ Solution::Copy Solution::add_copy(const Body &body, Position called_from) {
     else
       links_.push_back({link.kind, to, from, has_two_operands(link) ? index_of(copy, link.other) : from});
   }
+  auto outer = entered_.extract(&body);
   entered_[&body] = copy;
-  for (const Invocation &call : body.calls) {
+  for (const auto [index, call] : llvm::enumerate(body.calls)) {
+    if (!body.reaches(&TagBranch::Lengths::calls, index, copy.tags)) continue;
     const auto defined = flows_.bodies.find(call.callee);
     const Body *callee = defined != flows_.bodies.end() ? &defined->second : call.stand_in;
     if (callee == nullptr) continue;
-    const Copy inner = copy_for(*callee, call.position);
+    const Copy inner = copy_for(*callee, call.position, analyze::tags_of(call.tags, copy.tags));
     for (const auto &[outside, inside] : llvm::zip(call.cells, callee->cells))
       if (outside != no_cell && inside != no_cell) unite(index_of(copy, outside), index_of(inner, inside));
   }
   entered_.erase(&body);
+  entered_.insert(std::move(outer));
   return copy;
 }
 

@@ -14,6 +14,10 @@ public:
     const Body *body = nullptr;
     int first_cell = 0;
     Position called_from;
+    analyze::Tags tags; ///< Empty unless it serves one call, and its body branches on them or hands them on.
+
+    /// Those of its body that its call can come to.
+    [[nodiscard]] std::vector<Demand> demands() const;
   };
 
   /// Each call of a body in `generic` gets a copy of it. All calls of any other body share one.
@@ -28,8 +32,8 @@ public:
   [[nodiscard]] llvm::ArrayRef<int> views(const Copy &copy, Cell cell) const;
 
 private:
-  Copy add_copy(const Body &body, Position called_from);
-  Copy copy_for(const Body &body, Position called_from);
+  Copy add_copy(const Body &body, Position called_from, analyze::Tags tags = {});
+  Copy copy_for(const Body &body, Position called_from, analyze::Tags tags = {});
   static int index_of(const Copy &copy, Cell cell);
   [[nodiscard]] int find(int cell) const;
   void unite(int one, int other);

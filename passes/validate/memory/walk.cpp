@@ -36,6 +36,7 @@ void FlowWalk::add(const ValueDecl *before, const ValueDecl *after, const Twins 
   twins_ = twins;
   locals_.clear();
   aliased_.clear();
+  tags_ = {};
   if (function != nullptr) {
     add_function(cast<FunctionDecl>(before), function->getDefinition());
   } else if (const auto *field = dyn_cast<FieldDecl>(after)) {
@@ -66,6 +67,7 @@ void FlowWalk::add_function(const FunctionDecl *before, const FunctionDecl *afte
         assign(field_cell(dyn_cast<RecordDecl>(before->getDeclContext()), field), value, field->getType());
     }
   }
+  tags_ = analyze::TagBranches(after);
   visit(after->getBody());
 }
 
@@ -87,6 +89,13 @@ void FlowWalk::add_variable(const DeclaratorDecl *decl, Cell cell) {
 }
 
 void FlowWalk::visit(const Stmt *statement) {
+  const std::span<const analyze::TagTest> tests = tags_.tests_of(statement);
+  const TagBranch::Lengths start = body_->lengths();
+  visit_unguarded(statement);
+  if (!tests.empty()) body_->tag_branches.push_back({{tests.begin(), tests.end()}, start, body_->lengths()});
+}
+
+void FlowWalk::visit_unguarded(const Stmt *statement) {
   if (statement == nullptr) return;
   if (const auto *value = dyn_cast<Expr>(statement)) {
     evaluate(value);
@@ -131,7 +140,7 @@ void FlowWalk::visit_block(const CompoundStmt *block) {
         store != nullptr && store->getOpcode() == BO_Assign ? dyn_cast<DeclRefExpr>(store->getLHS()) : nullptr;
     const ValueDecl *variable = target != nullptr ? target->getDecl() : nullptr;
     if (!is_straight || !locals_.contains(variable) || !variable->getType()->isIntegerType() ||
-        aliased_.contains(locals_[variable])) {
+        aliased_.contains(locals_[variable]) || !tags_.tests_of(statement).empty()) {
       visit(statement);
       continue;
     }

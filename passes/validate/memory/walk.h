@@ -2,6 +2,7 @@
 // what its types were.
 #pragma once
 
+#include "passes/analyze/source/tag_branches.h"
 #include "passes/validate/memory/flows.h"
 #include "passes/validate/rules.h"
 
@@ -33,6 +34,7 @@ private:
   void add_function(const clang::FunctionDecl *before, const clang::FunctionDecl *after);
   void add_variable(const clang::DeclaratorDecl *decl, Cell cell);
   void visit(const clang::Stmt *statement);
+  void visit_unguarded(const clang::Stmt *statement);
   void visit_block(const clang::CompoundStmt *block);
   Operand evaluate(const clang::Expr *value);
   Operand evaluate_other(const clang::Expr *value);
@@ -92,6 +94,7 @@ private:
   Body *body_ = nullptr;
   const Twins *twins_ = nullptr;
   clang::QualType result_type_;
+  analyze::TagBranches tags_;
   llvm::DenseMap<const clang::Decl *, Cell> locals_;
   llvm::DenseSet<Cell> aliased_; ///< Those that a pointer or a reference leads to.
 };

@@ -7,6 +7,7 @@
 #include "support/words.h"
 #include "tool/commands/tune/risks.h"
 #include "tool/measure/timing/statistics.h"
+#include "tool/report/pin_advice.h"
 #include "tool/results/judge/blockers.h"
 #include "tool/results/select/unchecked.h"
 
@@ -146,21 +147,14 @@ void add_search_pins(const SearchEvaluator &evaluator, Outcome &outcome) {
   }
 }
 
-void add_costly_pins(const Problem &problem, const SearchOptions &options, Outcome &outcome) {
-  const Model &model = problem.model;
-  for (const PinGain &gain : find_pin_gains(problem, options.min_gain)) {
-    const Variable &variable = model.variables[gain.variable];
-    const Pin &pin = *model.units[variable.unit].pin;
-    const Place place = pin.place.file == none ? variable.place : pin.place;
-    std::string remedy =
-        pin.is_liftable() ? fmt::format("list \"{}\" under 'unpin', once you have checked that it is safe", variable.id)
-                          : pin.remedy;
-    if (pin.is_liftable() && !pin.remedy.empty()) remedy = pin.remedy + "; or " + remedy;
-    if (remedy.empty()) remedy = "let that line use a copy that memcpy makes, or a variable of its own";
-    outcome.costly_pins.push_back(
-        {variable.id, model.files[place.file].path, place.line, pin.reason, gain.speedup, remedy});
-  }
-  if (outcome.patch.empty() && !outcome.costly_pins.empty() && early_verdict(problem).best_speedup < options.min_gain)
+void add_costly_pins(const Problem &problem, const SearchOptions &options, const SearchConfig &search,
+                     Outcome &outcome) {
+  const std::vector<PinGain> gains =
+      find_pin_gains(problem, outcome.patch.empty() ? std::nullopt : std::optional(options.min_gain));
+  for (const PinGain &gain : gains) outcome.costly_pins.push_back(advise_on_pin(problem.model, gain, search));
+  const bool any_gain =
+      std::ranges::any_of(gains, [&](const PinGain &gain) { return gain.speedup >= std::max(options.min_gain, 1.1); });
+  if (outcome.patch.empty() && any_gain && early_verdict(problem).best_speedup < options.min_gain)
     outcome.reason = "what takes the time is pinned";
 }
 
@@ -211,7 +205,8 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
   if (result.converged) outcome.search.stopped = "converged";
   if (conclusion.winner) add_winner(*conclusion.winner, outcome);
   for (const std::string &advice : project.link_advice(outcome.vector)) outcome.warnings.push_back({advice});
-  if (!options.widen && problem.objective != ObjectiveKind::memory) add_costly_pins(problem, options, outcome);
+  if (!options.widen && problem.objective != ObjectiveKind::memory)
+    add_costly_pins(problem, options, project.config().search, outcome);
   add_inputs(inputs, outcome);
   add_units(problem, options, result, outcome);
   add_risks(project.config(), inputs, problem, outcome);

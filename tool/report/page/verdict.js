@@ -126,10 +126,11 @@ function showGlance() {
   ]));
 }
 
-function pinNote({variable, file, line, reason, predicted, remedy}) {
+function pinNote({variable, file, line, reason, predicted, remedy, paste}) {
   return html('div', {class: 'warning'}, html('b', {}, 'Pin at ', placeLink(file, line), ': '),
     `'${variable}' stays ${variablesById.get(variable)?.format ?? 'as it is'}: ${reason}. `,
-    `Without this pin, ${times(predicted)} is predicted. To lift it: ${remedy}.`);
+    `Without this pin, ${times(predicted)} is predicted. To lift it: ${remedy}.`,
+    ...(paste ? [' ', html('code', {}, paste)] : []));
 }
 
 function showNotes() {

@@ -32,19 +32,15 @@ public:
     }
   }
 
-  /// Pins every variable that is given a copy of such a constant, or the result of one operation on it.
+  /// Pins every variable that is given a copy of a seed or a modulus, or a remainder of one.
   void pin_constants() {
-    for (const Hazard hazard : {Hazard::out_of_range, Hazard::exact}) {
-      for (const auto &[holder, source] : holders(hazard)) {
-        const std::string reason = fmt::format("it depends on {}, which fp32 cannot hold{}",
-                                               operations_[source].constant, hazard == Hazard::exact ? " exactly" : "");
-        NodeId n = flows_.past_copies(holder);
-        const bool passes_on =
-            hazard == Hazard::exact ? node(n).name == "fmod" : node(n).op >= Op::add && node(n).op <= Op::divide;
-        if (passes_on) n = flows_.past_copies(n);
-        if (node(n).op == Op::store) pin(operations_[n].slot, reason, source);
-        if (const SlotId compute = operations_[flows_.root(n)].compute; compute != none) pin(compute, reason, source);
-      }
+    for (const auto &[holder, source] : holders(Hazard::exact)) {
+      const std::string reason =
+          fmt::format("it depends on {}, which fp32 cannot hold exactly", operations_[source].constant);
+      NodeId n = flows_.past_copies(holder);
+      if (node(n).name == "fmod") n = flows_.past_copies(n);
+      if (node(n).op == Op::store) pin(operations_[n].slot, reason, source);
+      if (const SlotId compute = operations_[flows_.root(n)].compute; compute != none) pin(compute, reason, source);
     }
   }
 

@@ -16,7 +16,9 @@ class Sizes {
 public:
   Sizes(const Facts &facts, Program &program)
       : facts_(facts), program_(program), memory_(program.body.memory), values_(program),
-        uses_(find_uses(facts, program)) {}
+        uses_(find_uses(facts, program)) {
+    if (!program.tails.empty()) with_headers_.emplace(program, true);
+  }
 
   void run() && {
     // The uses were found before any size ties their classes.
@@ -49,8 +51,25 @@ private:
         program_.pin(uses.table->memory, uses.table->pin);
   }
 
+  /// `none` unless the memory is seen only as one struct, which has a tail.
+  [[nodiscard]] SlotId tail_of(const Uses &buffer) const {
+    if (buffer.is_numeric() || buffer.table != nullptr) return none;
+    SlotId tail;
+    for (const auto &[record, view] : buffer.records) {
+      if (!facts_.records[record].defined) continue;
+      if (tail != none || !program_.tails.contains(record)) return none;
+      tail = program_.tails.at(record);
+    }
+    return tail;
+  }
+
+  [[nodiscard]] Format format_of(const Uses &buffer) const {
+    const auto tail = tail_of(buffer) == none ? uses_.end() : uses_.find(program_.find(tail_of(buffer)));
+    return tail == uses_.end() ? buffer.format : tail->second.format;
+  }
+
   void follow(const SizeUse &use, const Uses &buffer) {
-    CountValue size = values_.of(use.size);
+    CountValue size = (tail_of(buffer) == none ? values_ : *with_headers_).of(use.size);
     std::vector<const Measure *> pointers;
     std::ranges::copy_if(size.measures, std::back_inserter(pointers), measures_pointers);
     std::erase_if(size.measures, measures_pointers);
@@ -71,7 +90,7 @@ private:
       return keep(size, {"its sizeof also sizes memory of another type", use.pin.place});
     if (size.measures.empty() || (size.plain && use.purpose == Purpose::access)) program_.pin(use.buffer, use.pin);
     // A plain number of bytes holds more narrow numbers, but fewer wide ones.
-    else if (size.plain && buffer.format == Format::fp32)
+    else if (size.plain && format_of(buffer) == Format::fp32)
       program_.pin(use.buffer, {use.pin.reason, use.pin.place, PinKind::precaution});
     for (const Measure *measure : size.measures)
       if (!claim(*measure, use, buffer)) {
@@ -121,6 +140,8 @@ private:
         return false;
     } else if (!buffer.objects.empty() && buffer.numbers == nullptr) {
       return false;
+    } else if (tail_of(buffer) != none) {
+      target = tail_of(buffer);
     } else if (!buffer.is_numeric()) {
       for (const auto &[record, view] : buffer.records)
         if (facts_.records[record].flexible != none) target = facts_.records[record].flexible;
@@ -223,6 +244,7 @@ private:
   Program &program_;
   MemoryFacts &memory_;
   CountValues values_;
+  std::optional<CountValues> with_headers_;
   std::map<SlotId, Uses> uses_;
   std::set<SlotId> observed_; ///< The counts whose measures are all kept already.
   std::set<const Measure *> claimed_;

@@ -17,6 +17,7 @@
 #include "passes/analyze/walk/libraries/io.h"
 #include "passes/analyze/walk/libraries/library.h"
 #include "passes/analyze/walk/libraries/math.h"
+#include "passes/analyze/walk/libraries/messages.h"
 #include "passes/analyze/walk/libraries/mpi.h"
 #include "passes/analyze/walk/libraries/routines.h"
 #include "passes/analyze/walk/memory/allocation.h"
@@ -115,6 +116,7 @@ private:
   void pass(unsigned position, const Expr *argument) {
     if (position >= callee_->getNumParams()) {
       if (argument->getType()->isAnyComplexType()) return void(escape(scope_, argument, "it is a variadic argument"));
+      if (is_count(argument->getType()) && callee_->isVariadic()) return word_count(scope_, argument, fact_.callee);
       if (is_number(argument->getType()) || is_count(argument->getType())) return walk(scope_, argument);
       if (!callee_->hasPrototype() && !scope_.shape(argument->getType()).opaque)
         return pass_blindly(position, argument);
@@ -178,6 +180,7 @@ private:
                   {.name = hashed_name("call", site_.expr), .scope = scope_.name, .kind = VariableKind::compute},
                   site_.location());
     }
+    fact_.tags = scope_.tags.arguments_of(callee_, site_.arguments);
     scope_.body().calls.push_back(std::move(fact_));
   }
 

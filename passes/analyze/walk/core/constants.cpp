@@ -114,6 +114,14 @@ NodeId limit_constant(Scope &scope, const Expr *expr) {
   return node;
 }
 
+/// A literal beyond the range of fp32. Linking gives it a text for fp32, or else makes it a fixed value.
+NodeId far_constant(Scope &scope, const Expr *expr) {
+  const bool plain = isa<FloatingLiteral>(expr) && scalar_format(expr->getType()) == Format::fp64;
+  const std::optional<Located> text = plain ? scope.unit.text.token(expr->getExprLoc()) : std::nullopt;
+  if (!text || scope.text_use == TextUse::formats) return none;
+  return add_constant(scope, expr, text, site::Name{{text->text, text->text}});
+}
+
 /// `none` for arithmetic on literals, which is walked like any other.
 NodeId literal_constant(Scope &scope, const Expr *expr) {
   const Expr *inner = expr->IgnoreParenImpCasts();
@@ -197,8 +205,12 @@ NodeId constant(Scope &scope, const Expr *expr) {
     if (const auto *written = dyn_cast<ExplicitCastExpr>(inner);
         written != nullptr && spell(scope, written->getTypeInfoAsWritten()).self)
       return none;
-    node = scope.add_node(Op::fixed, scalar_format(inner->getType()), expr);
-    scope.node(node).rigid = true;
+    if (hazard == Hazard::out_of_range && isa<UnaryOperator>(inner)) return none;
+    if (hazard == Hazard::out_of_range) node = far_constant(scope, inner);
+    if (node == none) {
+      node = scope.add_node(Op::fixed, scalar_format(inner->getType()), expr);
+      scope.node(node).rigid = true;
+    }
   } else {
     const std::size_t first_site = scope.body().sites.size();
     node = literal_constant(scope, expr);

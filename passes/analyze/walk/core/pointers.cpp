@@ -91,6 +91,8 @@ SlotId cast_storage(Scope &scope, const CastExpr *expr) {
   const ASTContext &ast = scope.unit.ast;
   switch (expr->getCastKind()) {
   case CK_BitCast:
+    if (const Expr *bytes = through_unused_type(expr)) return cast_from(raw_memory(scope, bytes));
+    if (const SlotId tail = past_header(scope, expr); tail != none) return cast_from(tail);
     if (is_byte_pointer(operand->getType()) && !is_byte_pointer(expr->getType()))
       return cast_from(convert_pointer(scope, byte_address(scope, operand), ast.VoidPtrTy, expr->getType()));
     if (!operand->getType()->isPointerType()) break;

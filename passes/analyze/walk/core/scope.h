@@ -1,6 +1,7 @@
 // The state of the walk inside one function, and the few ways in which it records a fact.
 #pragma once
 
+#include "passes/analyze/source/tag_branches.h"
 #include "passes/analyze/source/types.h"
 
 #include <clang/AST/ASTContext.h>
@@ -111,6 +112,8 @@ public:
   Assigned assigned;               ///< The counts that stand for variables since they were last given a size.
   std::set<SlotId> observed;       ///< The counts that have an Observation already.
   std::map<NodeId, Origin> origins;
+  TagBranches tags;
+  Failure failure; ///< Of the blocks around the construct being walked.
 
   [[nodiscard]] bool is_template() const { return text_use != TextUse::one_function; }
   [[nodiscard]] Language language() const {

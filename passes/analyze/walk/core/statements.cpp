@@ -10,6 +10,7 @@
 #include "passes/analyze/walk/cuda/cuda.h"
 #include "passes/analyze/walk/cxx/templates.h"
 #include "passes/analyze/walk/declarations/declarations.h"
+#include "passes/analyze/walk/libraries/messages.h"
 #include "passes/analyze/walk/memory/casts.h"
 #include "passes/analyze/walk/memory/counts.h"
 #include "passes/analyze/walk/memory/reuse.h"
@@ -87,6 +88,8 @@ void walk_declarations(Scope &scope, const DeclStmt *statement, bool may_split) 
 
 void walk_block(Scope &scope, const CompoundStmt *block) {
   Setting<Scope::Assigned> outside(scope.assigned);
+  const Failure own = failure_of(scope, block);
+  const Setting<Failure> failure(scope.failure, own.certain || own.callee != none ? own : scope.failure);
   for (const Stmt *part : block->body()) {
     note_new_sizes(scope, block, part, outside.get());
     if (const auto *declarations = dyn_cast<DeclStmt>(part))
@@ -141,9 +144,7 @@ void walk_expression(Scope &scope, const Expr *expr) {
     storage(scope, expr);
 }
 
-} // namespace
-
-void discard(Scope &scope, const Stmt *statement) {
+void discard_unguarded(Scope &scope, const Stmt *statement) {
   const auto *expr = dyn_cast_or_null<Expr>(statement);
   const Expr *inner = expr == nullptr ? nullptr : unwrap(expr);
   const auto *binary = dyn_cast_or_null<BinaryOperator>(inner);
@@ -164,6 +165,38 @@ void discard(Scope &scope, const Stmt *statement) {
   } else {
     walk(scope, statement);
   }
+}
+
+/// In a branch on a type tag, each `void *` parameter has a slot that linking can part from the parameter's own.
+void discard_tagged(Scope &scope, const Stmt *statement, std::span<const TagTest> tests) {
+  const Setting<Scope::Assigned> outside(scope.assigned);
+  const Setting<SourceLocation> here(scope.here, statement->getBeginLoc());
+  const SlotId first_own(scope.facts().slots.size());
+  const std::size_t first_flow = scope.memory().flows.size();
+  TagBranch branch{{tests.begin(), tests.end()}};
+  for (const ParmVarDecl *parameter : scope.current->parameters()) {
+    if (!parameter->getType()->isVoidPointerType()) continue;
+    const SlotId whole = slot_of(scope, parameter);
+    const SlotId own = scope.assigned[parameter] = scope.fresh(Shape{.opaque = true}, scope.here);
+    // The branch may also give the parameter another address.
+    for (const auto &[to, from] : {std::pair(own, whole), std::pair(whole, own)}) {
+      branch.ties.push_back(scope.body().ties.size());
+      scope.body().ties.push_back({to, from, TieReason::same_storage, scope.place(scope.here)});
+    }
+  }
+  discard_unguarded(scope, statement);
+  for (std::size_t i = first_flow; i < scope.memory().flows.size(); ++i)
+    if (scope.memory().flows[i].to < first_own) branch.flows.push_back(i);
+  scope.body().tag_branches.push_back(std::move(branch));
+}
+
+} // namespace
+
+void discard(Scope &scope, const Stmt *statement) {
+  if (const std::span<const TagTest> tests = scope.tags.tests_of(statement); !tests.empty())
+    discard_tagged(scope, statement, tests);
+  else
+    discard_unguarded(scope, statement);
 }
 
 void walk_children(Scope &scope, const Stmt *statement) {

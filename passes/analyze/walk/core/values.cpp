@@ -15,6 +15,7 @@
 #include "passes/analyze/walk/memory/casts.h"
 #include "passes/analyze/walk/memory/counts.h"
 #include "passes/analyze/walk/memory/records.h"
+#include <array>
 
 namespace mixtune::analyze {
 namespace {
@@ -98,6 +99,20 @@ NodeId cast_value(Scope &scope, const ExplicitCastExpr *expr) {
   return load(scope, slot, expr);
 }
 
+/// As `a < b ? a : b` does.
+bool picks_extreme(Scope &scope, const ConditionalOperator *choice) {
+  const auto *test = dyn_cast<BinaryOperator>(choice->getCond()->IgnoreParenImpCasts());
+  if (test == nullptr || !test->isRelationalOp()) return false;
+  const auto same = [&](const Expr *one, const Expr *other) {
+    std::array<llvm::FoldingSetNodeID, 2> shapes;
+    one->IgnoreParenImpCasts()->Profile(shapes[0], scope.unit.ast, true);
+    other->IgnoreParenImpCasts()->Profile(shapes[1], scope.unit.ast, true);
+    return shapes[0] == shapes[1];
+  };
+  return (same(test->getLHS(), choice->getTrueExpr()) && same(test->getRHS(), choice->getFalseExpr())) ||
+         (same(test->getLHS(), choice->getFalseExpr()) && same(test->getRHS(), choice->getTrueExpr()));
+}
+
 NodeId unwrapped_value(Scope &scope, const Expr *expr) {
   const Format format = scalar_format(expr->getType());
   if (const auto *written = dyn_cast<ExplicitCastExpr>(expr)) return cast_value(scope, written);
@@ -107,8 +122,10 @@ NodeId unwrapped_value(Scope &scope, const Expr *expr) {
     return scope.add_node(Op::cheap, format, expr, {value(scope, unary->getSubExpr())});
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr)) {
     walk_condition(scope, choice->getCond());
-    return scope.add_node(Op::cheap, format, expr,
-                          {value(scope, choice->getTrueExpr()), value(scope, choice->getFalseExpr())});
+    const NodeId node = scope.add_node(Op::cheap, format, expr,
+                                       {value(scope, choice->getTrueExpr()), value(scope, choice->getFalseExpr())});
+    scope.operation(node).extreme = picks_extreme(scope, choice);
+    return node;
   }
   if (const auto *called = dyn_cast<CallExpr>(expr)) {
     if (const NodeId node = packed_value(scope, called); node != none) return node;

@@ -259,6 +259,7 @@ private:
     operands.reserve(deduced_.size());
     for (const Expr *argument : deduced_) operands.push_back(value(scope_, argument));
     const NodeId node = scope_.add_node(Op::cheap, format, site_.expr, std::move(operands));
+    scope_.operation(node).extreme = llvm::is_contained({"min", "max", "clamp"}, site_.function_name());
     if (deduced_.size() > 1) match_operands(scope_, node, Fit::exact);
     return {.node = node};
   }

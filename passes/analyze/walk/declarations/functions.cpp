@@ -13,6 +13,7 @@
 #include "passes/analyze/walk/declarations/declarations.h"
 #include "passes/analyze/walk/declarations/spelling.h"
 #include "passes/analyze/walk/libraries/math.h"
+#include "passes/analyze/walk/libraries/messages.h"
 #include "passes/analyze/walk/libraries/routines.h"
 #include "passes/analyze/walk/memory/record_files.h"
 #include "passes/analyze/walk/memory/records.h"
@@ -239,6 +240,9 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
     scope.text_use = TextUse::instantiations;
   if (scope.text_use == TextUse::formats) scope.type_parameter = number_parameter(decl);
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(decl)) walk_member_initializers(scope, constructor);
+  scope.facts().functions[scope.function].external = decl->isExternallyVisible();
+  scope.tags = TagBranches(decl);
+  note_messenger(scope);
   walk(scope, decl->getBody());
   if (const std::optional<Declaration> text = in_list ? std::nullopt : copyable_text(scope, decl))
     offer_working_copies(scope, decl, *text);

@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/declarations/spelling.h"
 
+#include "passes/analyze/source/bare_complex.h"
 #include "passes/analyze/walk/core/packing.h"
 #include "passes/analyze/walk/core/pointers.h"
 #include "passes/analyze/walk/declarations/aliases.h"
@@ -95,6 +96,8 @@ private:
       if (const std::optional<Twins> twins = macro ? scope_.unit.text.libraries().type(macro->text) : std::nullopt)
         return add_keyword(at, format, twins->names);
     }
+    if (const std::optional<Located> bare = scope_.unit.text.token(keyword); bare && is_complex_word(bare->text))
+      return add_keyword(keyword, format, {"float " + bare->text, bare->text});
     const StringRef word = traits(format).type;
     if (keyword.isValid() && StringRef(sources.getCharacterData(keyword), word.size()) == word)
       add_keyword(keyword, format);

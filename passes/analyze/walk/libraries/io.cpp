@@ -8,6 +8,7 @@
 #include "passes/analyze/walk/core/statements.h"
 #include "passes/analyze/walk/core/values.h"
 #include "passes/analyze/walk/declarations/definitions.h"
+#include "passes/analyze/walk/libraries/messages.h"
 #include "passes/analyze/walk/memory/allocation.h"
 #include "passes/analyze/walk/memory/casts.h"
 #include "passes/analyze/walk/memory/counts.h"
@@ -84,6 +85,12 @@ std::optional<SiteFact> file_call_site(Scope &scope, const CallSite &site, Helpe
   return SiteFact{.range = name->range.at_begin(), .form = call};
 }
 
+Pin file_pin(Scope &scope, const CallSite &site) {
+  return {fmt::format("its bytes are passed to {}()", site.function_name().str()), scope.place(site.location()),
+          PinKind::necessary,
+          "pass a typed array of numbers or of plain structs, with its size written as a count times sizeof"};
+}
+
 /// The arguments that give the size of fread, fwrite, or the read or write of a stream.
 llvm::ArrayRef<const Expr *> size_arguments(const CallSite &site) {
   return site.arguments.slice(1, site.object == nullptr ? 2 : 1);
@@ -114,6 +121,15 @@ std::optional<Result> transfer_numbers(Scope &scope, const CallSite &site, Helpe
   return result;
 }
 
+/// Linking finds what each caller hands over, and lets a copy of the function convert that.
+std::optional<Result> transfer_untyped(Scope &scope, const CallSite &site, Helper helper) {
+  const std::optional<Result> result = can_call_helper(scope) && !is_file_helper(scope.current)
+                                           ? transfer_numbers(scope, site, helper, Format::fp64)
+                                           : std::nullopt;
+  if (result) scope.memory().files.push_back({id_in<SlotId>(scope.body().sites.back().subject), file_pin(scope, site)});
+  return result;
+}
+
 /// What a struct only points at is no part of the file, and is left free.
 std::optional<Result> transfer_records(Scope &scope, const CallSite &site, Helper helper, QualType type) {
   const RecordId record = scope.shape(type).has_slot() ? none : record_id(scope, type);
@@ -140,6 +156,7 @@ std::optional<Result> transfer_records(Scope &scope, const CallSite &site, Helpe
 std::optional<Result> binary_call(Scope &scope, const CallSite &site, Helper helper) {
   if (site.arguments.size() != (site.object == nullptr ? 4 : 2)) return std::nullopt;
   const QualType element = element_type(without_byte_casts(site.arguments.front())->getType());
+  if (element->isVoidType()) return transfer_untyped(scope, site, helper);
   return is_number(element) ? transfer_numbers(scope, site, helper, scalar_format(element))
                             : transfer_records(scope, site, helper, element);
 }
@@ -156,14 +173,14 @@ void print(Scope &scope, const Expr *argument, bool to_user) {
     store(scope, argument, none, Fit::converts, Role::printed);
   else if (is_count(argument->getType()) && to_user)
     print_count(scope, argument);
+  else if (is_count(argument->getType()))
+    word_count(scope, argument);
   else
     walk(scope, argument);
 }
 
 Result print_call(Scope &scope, const CallSite &site) {
-  const auto *stream = dyn_cast<DeclRefExpr>(site.arguments.front()->IgnoreParenImpCasts());
-  const bool to_user = site.function_name() == "printf" ||
-                       (stream != nullptr && llvm::is_contained({"stdout", "stderr"}, plain_name(stream->getDecl())));
+  const bool to_user = site.function_name() == "printf" || is_terminal(site.arguments.front());
   for (const Expr *argument : site.arguments) print(scope, without_byte_casts(argument), to_user);
   return {};
 }
@@ -203,9 +220,8 @@ std::optional<Result> io_call(Scope &scope, const CallSite &site) {
   if (std::optional<Result> converted = binary_call(scope, site, name.ends_with("read") ? reads : writes))
     return converted;
   walk(scope, site.object);
-  for (const Expr *argument : site.arguments)
-    escape(scope, argument, fmt::format("its bytes are passed to {}()", name.str()),
-           "pass a typed array of numbers or of plain structs, with its size written as a count times sizeof");
+  const Pin pin = file_pin(scope, site);
+  for (const Expr *argument : site.arguments) escape(scope, argument, pin.reason, pin.remedy);
   return Result{};
 }
 

@@ -193,6 +193,7 @@ std::optional<Result> math_call(Scope &scope, const CallSite &site) {
   if (operands.empty()) return Result{.node = scope.add_node(Op::fixed, format, site.expr)};
   const NodeId node = scope.add_node(op_of(math->work), format, site.expr, std::move(operands));
   scope.node(node).name = name;
+  scope.operation(node).extreme = StringRef(name).ends_with("min") || StringRef(name).ends_with("max");
   const bool follows =
       overloaded ? llvm::all_of(integers, [&](const Expr *argument) { return convert_integer(scope, argument, node); })
                  : rename(scope, site.name, *math, node, format);

@@ -85,6 +85,7 @@ void note_roles(Scope &scope, const CallSite &site, llvm::ArrayRef<SlotId> passe
   const std::string name = site.function_name().str();
   const Place place = scope.place(site.location());
   for (const auto &[library, described, position] : scope.unit.index.libraries.roles(name)) {
+    if (described == NumberRole::scalar) continue;
     if (described == NumberRole::own_workspace) {
       if (call != none && !has_small_workspace(scope, site, position))
         scope.body().pins.push_back(
@@ -103,6 +104,12 @@ void note_roles(Scope &scope, const CallSite &site, llvm::ArrayRef<SlotId> passe
     if (index && scope.facts().slots[passed[*index]].format == Format::fp32) continue;
     scope.body().roles.push_back({*role, index ? passed[*index] : SlotId(), call, library->name, name, place});
   }
+}
+
+bool is_scalar_argument(Scope &scope, const CallSite &site, unsigned index) {
+  return llvm::any_of(scope.unit.index.libraries.roles(site.function_name()), [&](const RoleOf &each) {
+    return each.role == NumberRole::scalar && argument_at(scope, site, each.position) == index;
+  });
 }
 
 Result call_with_roles(Scope &scope, const CallSite &site) {

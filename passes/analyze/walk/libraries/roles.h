@@ -8,6 +8,9 @@ namespace mixtune::analyze {
 /// `passed` has the slot of each argument, which has been walked. `call` is the slot of a routine that has a twin.
 void note_roles(Scope &scope, const CallSite &site, llvm::ArrayRef<SlotId> passed, SlotId call);
 
+/// Whether the routine reaches only one real number through this argument.
+bool is_scalar_argument(Scope &scope, const CallSite &site, unsigned index);
+
 /// Walks the call of a routine that has roles, and keeps its format.
 Result call_with_roles(Scope &scope, const CallSite &site);
 

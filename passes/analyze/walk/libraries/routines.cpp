@@ -24,6 +24,20 @@ struct WrittenName {
   Spelling text;
 };
 
+/// The use of a macro that pastes the whole name together. The twin's symbol takes its place.
+std::optional<WrittenName> pasting_macro(TranslationUnit &unit, SourceLocation name, const Routine &routine) {
+  const SourceManager &sources = unit.ast.getSourceManager();
+  const CharSourceRange use =
+      Lexer::makeFileCharRange(CharSourceRange::getTokenRange(name, name), sources, unit.ast.getLangOpts());
+  if (use.isInvalid()) return std::nullopt;
+  const std::optional<Located> text =
+      unit.text.bytes(use.getBegin(), sources.getFileOffset(use.getEnd()) - sources.getFileOffset(use.getBegin()));
+  if (!text) return std::nullopt;
+  WrittenName written{text->range, routine.names};
+  (routine.format == Format::fp64 ? written.text.fp64 : written.text.fp32) = text->text;
+  return written;
+}
+
 /// The name may be the symbol, a macro that stands for it, or the argument of a macro that decorates it.
 std::optional<WrittenName> written_name(TranslationUnit &unit, SourceLocation name, const Routine &routine) {
   const SourceManager &sources = unit.ast.getSourceManager();
@@ -35,6 +49,7 @@ std::optional<WrittenName> written_name(TranslationUnit &unit, SourceLocation na
   };
   if (const std::optional<Located> token = unit.text.token(name))
     return of_this_routine(token).value_or(WrittenName{token->range, routine.names});
+  const SourceLocation symbol = name;
   while (name.isMacroID()) {
     name = sources.getImmediateMacroCallerLoc(name);
     if (std::optional<WrittenName> macro = of_this_routine(unit.text.token(name))) return macro;
@@ -53,7 +68,7 @@ std::optional<WrittenName> written_name(TranslationUnit &unit, SourceLocation na
     text->text = StringRef(text->text).take_back(word->getLength()).str();
     if (std::optional<WrittenName> argument = of_this_routine(text)) return argument;
   }
-  return std::nullopt;
+  return pasting_macro(unit, symbol, routine);
 }
 
 bool differ_only_in_format(Scope &scope, QualType own, QualType twin) {
@@ -186,14 +201,14 @@ private:
       use_size(scope_, slot_, counts(scope_, argument), allocates ? Purpose::allocation : Purpose::access,
                site_.location());
     } else if (shape.opaque && (family_.untyped || role(position) == ArgumentRole::numbers)) {
-      return pass_buffer(argument, raw_memory(scope_, argument));
+      return pass_buffer(position, raw_memory(scope_, argument));
     } else if (is_number(type) && !type->isReferenceType() && declared && scope_.kind(slot_) == SlotKind::number) {
       const SlotId number = scope_.fresh(Shape{scope_.facts().slots[slot_].format}, site_.location());
       scope_.tie(slot_, number, TieReason::library_call);
       store(scope_, argument, number, Fit::converts);
       return number;
     } else if (shape.has_numbers() && shape.problem == nullptr && (!is_number(type) || type->isReferenceType())) {
-      return pass_buffer(argument, storage(scope_, argument));
+      return pass_buffer(position, storage(scope_, argument));
     } else {
       const QualType given = argument->IgnoreParenCasts()->getType();
       if (shape.has_slot() || (type->isPointerType() && scope_.shape(given).has_numbers()) ||
@@ -204,9 +219,10 @@ private:
     return none;
   }
 
-  SlotId pass_buffer(const Expr *argument, SlotId buffer) {
+  SlotId pass_buffer(unsigned position, SlotId buffer) {
+    const Expr *argument = site_.arguments[position];
     scope_.tie(slot_, buffer, TieReason::library_call);
-    if (!argument->getType()->isPointerType()) return buffer;
+    if (!argument->getType()->isPointerType() || is_scalar_argument(scope_, site_, position)) return buffer;
     note_extent(scope_, argument, buffer, std::nullopt);
     if (family_.aligned) scope_.note_address(buffer, AddressUse::promised);
     return buffer;

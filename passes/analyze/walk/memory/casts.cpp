@@ -89,13 +89,27 @@ SlotId convert_slotted(Scope &scope, SlotId slot, QualType from, QualType to) {
   return result;
 }
 
+/// The struct that the step is the sizeof of, if that may have a tail.
+RecordId header_measured(Scope &scope, const Expr *step) {
+  const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(step->IgnoreParenCasts());
+  return size != nullptr && size->getKind() == UETT_SizeOf ? header_id(scope, size->getTypeOfArgument()) : none;
+}
+
 /// The result has a slot of its own, because only it lies at an offset.
 SlotId step_bytes(Scope &scope, SlotId memory, const Expr *step) {
-  use_size(scope, memory, counts(scope, step), Purpose::access, step->getExprLoc());
+  const Counts bytes = counts(scope, step);
+  use_size(scope, memory, bytes, Purpose::access, step->getExprLoc());
   if (memory == none) return none;
-  const SlotId moved = scope.tie(scope.fresh(Shape{.opaque = true}, scope.here), memory, TieReason::same_storage);
+  const SlotId moved = scope.fresh(Shape{.opaque = true}, scope.here);
+  if (const RecordId header = header_measured(scope, step); header != none) {
+    scope.memory().header_steps.push_back(
+        {memory, moved, header, scope.memory().size_uses.back(), scope.place(scope.here)});
+    scope.memory().size_uses.pop_back();
+  } else {
+    scope.tie(moved, memory, TieReason::same_storage);
+  }
   scope.note_address(memory, AddressUse::stepped);
-  scope.note_address(moved, AddressUse::offset);
+  scope.memory().addresses.push_back({moved, AddressUse::offset, scope.place(scope.here), bytes});
   return moved;
 }
 
@@ -156,6 +170,21 @@ SlotId convert_pointer(Scope &scope, SlotId slot, QualType from, QualType to) {
   if (to_slot) return add_view(scope, none, element_type(from));
   if (slot != none) add_view(scope, slot, element_type(to));
   return none;
+}
+
+SlotId past_header(Scope &scope, const CastExpr *expr) {
+  const auto *sum = dyn_cast<BinaryOperator>(unwrap(expr->getSubExpr()));
+  const auto *one = sum == nullptr ? nullptr : dyn_cast<IntegerLiteral>(sum->getRHS()->IgnoreParenImpCasts());
+  if (one == nullptr || one->getValue() != 1 || sum->getOpcode() != BO_Add || !sum->getType()->isPointerType() ||
+      !expr->getType()->isPointerType() || !is_number(expr->getType()->getPointeeType()))
+    return none;
+  const RecordId header = header_id(scope, sum->getType()->getPointeeType());
+  if (header == none) return none;
+  const SlotId memory = raw_memory(scope, sum);
+  const SlotId moved = add_view(scope, none, expr->getType()->getPointeeType());
+  scope.memory().header_steps.push_back({memory, moved, header, std::nullopt, scope.place(scope.here)});
+  scope.note_address(moved, AddressUse::offset);
+  return moved;
 }
 
 const Expr *without_byte_casts(const Expr *expr) {

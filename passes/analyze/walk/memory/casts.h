@@ -13,6 +13,9 @@ SlotId add_view(Scope &scope, SlotId memory, QualType pointee);
 void note_bits(Scope &scope, SlotId slot, const std::string &reason, SourceLocation at);
 /// The same for an object of this type, with the fields of its struct.
 void note_bits(Scope &scope, SlotId slot, QualType type, const std::string &reason, SourceLocation at);
+/// Walks `(double *)(header + 1)`, and gives its slot. `none`, with nothing walked, for any other cast.
+SlotId past_header(Scope &scope, const clang::CastExpr *expr);
+
 /// The expression under any casts to `void *` or `char *`.
 const Expr *without_byte_casts(const Expr *expr);
 /// The slot of the memory that a pointer leads to, whatever its type.

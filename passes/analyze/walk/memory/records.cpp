@@ -147,6 +147,17 @@ RecordId record_id(Scope &scope, QualType type) {
   return id;
 }
 
+RecordId header_id(Scope &scope, QualType type) {
+  const RecordDecl *record = defined_record(type);
+  const auto points_at_numbers = [](const FieldDecl *field) {
+    return field->getType()->isPointerType() && is_number(field->getType()->getPointeeType());
+  };
+  return record != nullptr && !record->isUnion() && !scope.shape(type).has_slot() &&
+                 scope.unit.text.is_project(record) && llvm::any_of(record->fields(), points_at_numbers)
+             ? record_id(scope, type)
+             : none;
+}
+
 std::string field_names(const RecordDecl *record) {
   std::string names = "{";
   for (const FieldDecl *field : record->fields())

@@ -8,6 +8,9 @@ namespace mixtune::analyze {
 const clang::RecordDecl *defined_record(QualType type);
 /// `none` unless the type is a struct or union.
 RecordId record_id(Scope &scope, QualType type);
+/// The same, only for a plain struct that points at numbers, which may then lie behind it in one allocation.
+RecordId header_id(Scope &scope, QualType type);
+
 /// Tells apart two structs that different files define under one name.
 std::string field_names(const clang::RecordDecl *record);
 Element element_of(Scope &scope, QualType type);

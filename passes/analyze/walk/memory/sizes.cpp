@@ -59,9 +59,13 @@ Counts measure_size(Scope &scope, const UnaryExprOrTypeTraitExpr *size) {
 
   Element element = element_of(scope, type);
   const auto *record = std::get_if<RecordId>(&element);
-  if (std::holds_alternative<element::Foreign>(element) ||
-      (record != nullptr && scope.facts().records[*record].fields.empty()))
-    return count_of(none);
+  if (std::holds_alternative<element::Foreign>(element)) return count_of(none);
+  if (record != nullptr && scope.facts().records[*record].fields.empty()) {
+    if (header_id(scope, type) == none) return count_of(none);
+    const SlotId count = scope.add_slot(SlotKind::count, Format::follow, scope.function);
+    scope.memory().header_sizes.push_back({count, element});
+    return count_of(count);
+  }
   const bool scales = std::holds_alternative<element::Numbers>(element);
   Counts value = add_measure(scope, std::move(element), format);
   if (scales && !of_type && format != none && scope.body().sites.size() == sites_before)
