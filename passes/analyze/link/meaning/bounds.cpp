@@ -150,12 +150,17 @@ private:
         replaced_.insert(flows_.storage(use));
   }
 
+  [[nodiscard]] bool is_divisor(NodeId n) const {
+    const NodeId parent = node(n).parent;
+    return parent != none && node(parent).op == Op::divide && flows_.operands(parent).back() == n;
+  }
+
   /// Whether the value goes where zero would do harm: under a division or a root.
   [[nodiscard]] bool must_not_vanish(NodeId n, bool through_variable = true) const {
     for (; node(n).parent != none; n = node(n).parent) {
       const Op op = node(node(n).parent).op;
       if (op == Op::math) return false;
-      if (op == Op::sqrt || (op == Op::divide && flows_.operands(node(n).parent).back() == n)) return true;
+      if (op == Op::sqrt || is_divisor(n)) return true;
     }
     return through_variable && node(n).op == Op::store &&
            std::ranges::any_of(flows_.loads_of(flows_.storage(n)),
@@ -279,7 +284,7 @@ private:
     }
   }
 
-  /// The highest of those powers that the family's guards reach where zero would do harm.
+  /// The highest of those powers that the family's guards reach in a divisor.
   [[nodiscard]] int highest_power(const Family &family) const {
     std::vector<NodeId> stack;
     std::ranges::copy_if(family.constants, std::back_inserter(stack), [&](NodeId each) { return size_of(each) < 1; });
@@ -288,7 +293,7 @@ private:
       const NodeId n = stack.back();
       stack.pop_back();
       if (!seen.insert(n).second) continue;
-      if (halves_.at(n) > highest && must_not_vanish(n, false)) highest = halves_.at(n);
+      if (is_divisor(n)) highest = std::max(highest, halves_.at(n));
       llvm::append_range(stack, shrinking_with(n));
     }
     return highest;
