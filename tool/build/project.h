@@ -5,11 +5,15 @@
 #include "passes/rewrite/rewrite.h"
 #include "tool/build/builders/twin_libraries.h"
 #include "tool/build/workspace.h"
+#include <string_view>
 
 namespace mixtune {
 
 /// Whether patches must suit the project's other configurations too, or are only built here.
 enum class Patches : std::uint8_t { handed_back, only_built };
+
+/// An entry of `unpin` that starts with this lifts precautions, also those that the pin of an interface covers.
+constexpr std::string_view precaution_prefix = "precaution:";
 
 /// The pin must be liftable.
 void lift_pin(Model &model, UnitId unit);
@@ -27,8 +31,10 @@ public:
   /// Pins what `keep` and `only` rule out; `unpin` always holds. Throws Error for a glob that matches no variable.
   void apply_search_limits();
 
-  /// By unit: whether `unpin` lists it.
-  [[nodiscard]] std::vector<bool> unpinned() const;
+  /// By unit: whether `unpin` accepts its rounding.
+  [[nodiscard]] const std::vector<bool> &unpinned() const { return unpinned_; }
+  /// By unit: whether `unpin` names it, for whichever reason.
+  [[nodiscard]] const std::vector<bool> &under_unpin() const { return under_unpin_; }
 
   /// Likewise for `keep`.
   [[nodiscard]] std::vector<bool> kept() const;
@@ -74,6 +80,8 @@ private:
   bool has_saved_model_;
   Model model_;
   std::vector<std::string> sources_;
+  std::vector<bool> unpinned_;
+  std::vector<bool> under_unpin_;
   std::vector<TwinFlag> twin_flags_;
   PatchStyle style_;
 };

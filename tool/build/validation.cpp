@@ -51,9 +51,8 @@ std::vector<PatchFault> validate(const Project &project, const Readings &reading
 /// What the user has unpinned need not suit the other configurations.
 std::vector<PatchFault> faults_of(const Project &project, const Readings &readings, const Vector &vector) {
   Vector for_others = vector;
-  const std::vector<bool> unpinned = project.unpinned();
   for (const UnitId unit : project.model().units.ids())
-    if (unpinned[unit]) for_others[unit] = project.model().units[unit].original;
+    if (project.under_unpin()[unit]) for_others[unit] = project.model().units[unit].original;
   if (for_others == vector || readings.configurations.empty()) return validate(project, readings, vector);
   std::vector<PatchFault> faults = validate(project, {readings.recipe}, vector);
   if (!faults.empty()) return faults;

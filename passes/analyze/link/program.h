@@ -36,6 +36,7 @@ struct Program {
   std::vector<SlotId> call_computes; ///< By call.
   std::map<SlotId, CallId> call_of;  ///< By proxy.
   std::set<CallId> unbuilt_calls;    ///< They tie and are renamed like any other, but the model leaves them out.
+  std::map<RecordId, SlotId> tails;  ///< The numbers that lie behind a struct, in its own allocation.
   llvm::IntEqClasses classes;
 
   /// The representative of the slots that are tied to this one.
