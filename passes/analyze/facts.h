@@ -209,7 +209,7 @@ struct FunctionFacts {
   std::vector<Range> prototypes;
   std::optional<CopyOffer> offer;
   bool defined = false;
-  bool external = false;     ///< The build uses it and does not define it, whatever other configurations do.
+  bool linked_in = false;    ///< The build uses it and does not define it, whatever other configurations do.
   bool clonable = true;      ///< Its text may be copied under another name.
   bool templated = false;    ///< Its instances differ without any change to its text.
   bool polymorphic = true;   ///< Every call to it is known, so that each can be given an instance.

@@ -98,14 +98,14 @@ VersionMerger::VersionMerger(Facts &facts)
     : facts_(facts), timer_marks_(facts.timer_marks.size()), main_brace_(facts.main_brace) {
   const auto note = [&](const Body &body) {
     for (const CallFact &call : body.calls)
-      facts.functions[call.callee].external = !facts.functions[call.callee].defined;
+      facts.functions[call.callee].linked_in = !facts.functions[call.callee].defined;
     for (const RoutineFact &routine : body.routines) libraries_.insert(routine.call.library);
     return Built{body.operations.size(), body.calls.size(), body.transfers.size(), body.sites.size()};
   };
   outside_ = note(facts.outside);
   for (FunctionFacts &function : facts.functions) {
     functions_.push_back(note(function.body));
-    function.external |= !function.defined && !function.polymorphic;
+    function.linked_in |= !function.defined && !function.polymorphic;
   }
 }
 

@@ -266,7 +266,7 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
     facts.function.device = facts.function.kernel || decl->hasAttr<CUDADeviceAttr>();
     facts.function.last_line = scope.place(decl->getEndLoc()).line;
   }
-  facts.defined = !facts.external;
+  facts.defined = !facts.linked_in;
   if (decl->isMain()) add_start_probe(scope, decl);
   if (decl->isDefaulted() || wraps_math(scope, decl) || is_fields_guard(decl))
     return void(unit.passed_over.insert(decl));
