@@ -2,6 +2,7 @@
 
 #include "passes/analyze/source/traverse.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/TypeLoc.h>
 
