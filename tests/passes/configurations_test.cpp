@@ -153,6 +153,36 @@ TEST(Configurations, CoverArgumentsThatAMacroDiscards) {
     EXPECT_EQ(project.output(fmt::format("gcc main.c {}", flags)), "4 4") << flags;
 }
 
+TEST(Configurations, CoverMacrosThatThePatchEdits) {
+  Configured project({{"main.c", program("#ifdef CSV\n#define FORMAT \"%lf,\"\n#else\n#define FORMAT \"%lf\"\n#endif",
+                                         "sscanf(\"7,\", FORMAT, &u[3]);")}});
+  EXPECT_EQ(project.output("gcc main.c -DCSV"), "7 4");
+}
+
+TEST(Configurations, CoverAMacroOfOneBranchInAnother) {
+  Configured project({{"main.c", program("#ifdef A\n#define SHIFT(p) memmove(p + 1, p, 3 * sizeof(double))\n#else\n"
+                                         "#define SHIFT(p)\n#endif",
+                                         "#ifdef B\nSHIFT(u);\n#endif")}});
+  EXPECT_EQ(project.output("gcc main.c -DA -DB"), "3 4");
+}
+
+TEST(Configurations, CoverABranchThatIsPartOfADeclaration) {
+  Configured project(
+      {{"main.c",
+        program("static void keep(double *v) {}\n#ifdef HALVE\nstatic void halve(double *w) { w[3] /= 2; }\n#endif\n"
+                "static void (*steps[])(double *) = {\n#ifdef HALVE\nhalve,\n#endif\nkeep};",
+                "steps[0](u);")}});
+  EXPECT_EQ(project.output("gcc main.c -DHALVE"), "2 4");
+}
+
+TEST(Configurations, CoverAStaticFunctionThatEachHasAHeaderFor) {
+  Configured project(
+      {{"one.h", "static void solve(double *v) { v[3] = 1; }\n"},
+       {"two.h", "static void solve(double *v) { v[3] = 2; }\n"},
+       {"main.c", program("#ifdef TWO\n#include \"two.h\"\n#else\n#include \"one.h\"\n#endif", "solve(u);")}});
+  EXPECT_EQ(project.output("gcc main.c -DTWO"), "2 4");
+}
+
 TEST(Configurations, CoverHeadersAndSourcesThatTheBuildLeavesOut) {
   const Files files{
       {"shift.h", "void shift(double *v);\n"},
@@ -243,9 +273,9 @@ TEST(Configurations, CanBeNamed) {
 
 /// `u` is an array of numbers, `x` is a number, and `p` points to structs.
 Configured unreadable(const std::string &use, const std::string &build = "sources = ['main.c']") {
-  return Configured({{"main.c", "struct P { double field; };\nvoid f(double *u, double x, struct P *p, int n) {\n"
-                                "#ifdef GPU\n#include <no_such_header.h>\n" +
-                                    use + ";\n#endif\n}\nint main(void) {}\n"}},
+  return Configured(Files{{"main.c", "struct P { double field; };\nvoid f(double *u, double x, struct P *p, int n) {\n"
+                                     "#ifdef GPU\n#include <no_such_header.h>\n" +
+                                         use + ";\n#endif\n}\nint main(void) {}\n"}},
                     build);
 }
 

@@ -145,6 +145,13 @@ TEST(Rewrite, TheBranchOfTheUsersCompilerIsTheOneTuned) {
   c("#ifdef __clang__\ndouble a;\n#else\n[[double=>float]] b;\n#endif\n");
 }
 
+TEST(Rewrite, TheEnumOfATemplateFollowsItsObject) {
+  cpp("template <class T> struct A { enum class State { empty, full }; T *p; State s; void fill() { s = State::full; } };\n"
+      "A<[[double=>float]]> a; A<double> b;\n"
+      "bool f() { a.fill(); b.fill(); return a.s == A<[[double=>float]]>::State::full; }",
+      {"a"});
+}
+
 TEST(Rewrite, SixteenBitsConvertAtEachAccess) {
   const std::string include = "/* Top. */\n[[=>#include \"mixtune16.h\"\n]]";
   c(include + "void f([[double=>mixtune_fp16]] *a, float x) { a[0] = [[=>mixtune_to_fp16(]]x * "

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <clang/Basic/LangOptions.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/STLExtras.h>
 
 namespace mixtune::analyze {
 
@@ -27,6 +28,24 @@ std::size_t past_brackets(Words words, std::size_t open) {
     if (words[open].kind == r_paren || words[open].kind == r_square) --depth;
   } while (++open < words.size() && depth > 0);
   return open;
+}
+
+Words whole_statements(Words words, Words part) {
+  const auto ends_statement = [&](const Word *word) {
+    if (word->in_directive) return false;
+    // The braces of a list are part of their declaration.
+    const bool opens_list = word != words.begin() && llvm::is_contained({"=", ","}, word[-1].text());
+    const bool closes_item = word + 1 != words.end() && word[1].text() == ",";
+    return word->text() == ";" || (word->text() == "{" && !opens_list) || (word->text() == "}" && !closes_item);
+  };
+  // A table may be long, and each of its entries may be a macro.
+  constexpr std::ptrdiff_t farthest = 200;
+  const Word *begin = part.begin();
+  const Word *end = part.end();
+  while (begin != words.begin() && part.begin() - begin < farthest && !ends_statement(begin - 1)) --begin;
+  while (begin != part.begin() && begin->in_directive) ++begin;
+  while (end != words.end() && end - part.end() < farthest && !ends_statement(end - 1)) ++end;
+  return {begin, end};
 }
 
 LexedFile::LexedFile(std::string text) : text_(std::move(text)) {

@@ -58,6 +58,9 @@ bool holds(Words text, const Word *word);
 /// The position after the bracket that closes the one at `open`.
 std::size_t past_brackets(Words words, std::size_t open);
 
+/// `part` with the rest of the statements or declarations in which it begins and ends.
+Words whole_statements(Words words, Words part);
+
 class LexedFile {
 public:
   explicit LexedFile(std::string text);

@@ -1,32 +1,31 @@
 #include "passes/analyze/configurations/macro_table.h"
 
 namespace mixtune::analyze {
-namespace {
-
-/// A macro without arguments stands for itself. A call stands for its statement, which shows where its result goes.
-Words text_of_use(Words words, std::size_t name) {
-  if (name + 1 == words.size() || words[name + 1].kind != clang::tok::l_paren) return words.slice(name, 1);
-  std::size_t begin = name;
-  std::size_t end = past_brackets(words, name + 1);
-  const auto is_inside = [&](std::size_t at) {
-    return !words[at].in_directive && !llvm::is_contained({";", "{", "}"}, words[at].text());
-  };
-  while (begin > 0 && is_inside(begin - 1)) --begin;
-  while (end < words.size() && is_inside(end)) ++end;
-  return words.slice(begin, end - begin);
-}
-
-} // namespace
 
 MacroTable::MacroTable(const Index &index, Branches &branches) {
   macros_.try_emplace("assert");
   for (const FileId file : index.facts.files.ids())
     for (const MacroText &macro : branches.lexed(file).macros) macros_[macro.name->text()].bodies.push_back(macro.body);
-  for (const FileId file : index.facts.files.ids())
-    add_uses(file, branches.lexed(file), index.facts.files[file].skipped);
+  for (const FileId file : index.facts.files.ids()) add_uses(file, branches.lexed(file));
+
+  std::set<std::pair<FileId, int>> sites;
+  const auto add_sites = [&](const Body &body) {
+    for (const SiteFact &site : body.sites) sites.emplace(site.range.file, site.range.begin);
+  };
+  add_sites(index.facts.outside);
+  for (const FunctionFacts &function : index.facts.functions) add_sites(function.body);
+  for (const FileId id : index.facts.files.ids()) {
+    const LexedFile &file = branches.lexed(id);
+    for (const MacroText &macro : file.macros) {
+      if (macro.body.empty()) continue;
+      const auto site = sites.lower_bound({id, file.offset(macro.body.front())});
+      const std::pair end(id, file.offset(macro.body.back()) + macro.body.back().length);
+      macros_[macro.name->text()].is_edited |= site != sites.end() && *site < end;
+    }
+  }
 }
 
-void MacroTable::add_uses(FileId id, const LexedFile &file, const std::vector<Range> &skipped) {
+void MacroTable::add_uses(FileId id, const LexedFile &file) {
   const auto macro_named = [&](const Word &word) {
     const auto found = word.is_name() ? macros_.find(word.text()) : macros_.end();
     return found == macros_.end() ? nullptr : &found->second;
@@ -34,13 +33,13 @@ void MacroTable::add_uses(FileId id, const LexedFile &file, const std::vector<Ra
   for (const MacroText &user : file.macros)
     for (const Word &word : user.body)
       if (Macro *macro = macro_named(word)) macro->users.insert(user.name->text());
-  std::vector<Range> ahead = skipped;
-  std::ranges::sort(ahead, std::greater());
-  for (const auto [at, word] : llvm::enumerate(file.words)) {
-    while (!ahead.empty() && ahead.back().end <= file.offset(word)) ahead.pop_back();
-    if (word.in_directive || (!ahead.empty() && ahead.back().begin <= file.offset(word))) continue;
-    if (Macro *macro = macro_named(word)) macro->uses.push_back({id, text_of_use(file.words, at)});
-  }
+  for (const Word &word : file.words)
+    if (Macro *macro = word.in_directive ? nullptr : macro_named(word)) macro->uses.push_back({id, &word});
+}
+
+bool MacroTable::is_edited(llvm::StringRef name) const {
+  const auto found = macros_.find(name);
+  return found != macros_.end() && found->second.is_edited;
 }
 
 llvm::ArrayRef<Words> MacroTable::bodies(llvm::StringRef name) const {
@@ -48,8 +47,8 @@ llvm::ArrayRef<Words> MacroTable::bodies(llvm::StringRef name) const {
   return found == macros_.end() ? llvm::ArrayRef<Words>() : llvm::ArrayRef(found->second.bodies);
 }
 
-std::vector<Passage> MacroTable::uses(llvm::StringRef name) const {
-  std::vector<Passage> found;
+std::vector<MacroUse> MacroTable::uses(llvm::StringRef name) const {
+  std::vector<MacroUse> found;
   std::set<llvm::StringRef> seen{name};
   for (std::vector<llvm::StringRef> waiting{name}; !waiting.empty();) {
     const auto macro = macros_.find(waiting.back());

@@ -12,6 +12,11 @@ struct Passage {
   std::vector<Words> bodies; ///< Of macros that it uses, as that configuration defines them.
 };
 
+struct MacroUse {
+  FileId file;
+  const Word *name;
+};
+
 class MacroTable {
 public:
   /// It covers the files that the index has now.
@@ -20,17 +25,21 @@ public:
   /// In any branch.
   [[nodiscard]] llvm::ArrayRef<Words> bodies(llvm::StringRef name) const;
 
-  /// The statements of the build's code that use the macro, directly or through other macros.
-  [[nodiscard]] std::vector<Passage> uses(llvm::StringRef name) const;
+  /// Whether a patch may change the definition that the build uses.
+  [[nodiscard]] bool is_edited(llvm::StringRef name) const;
+
+  /// Where code in any branch uses the macro, directly or through other macros.
+  [[nodiscard]] std::vector<MacroUse> uses(llvm::StringRef name) const;
 
 private:
   struct Macro {
     std::vector<Words> bodies;
-    std::vector<Passage> uses;
+    std::vector<MacroUse> uses;
     std::set<llvm::StringRef> users;
+    bool is_edited = false;
   };
 
-  void add_uses(FileId id, const LexedFile &file, const std::vector<Range> &skipped);
+  void add_uses(FileId id, const LexedFile &file);
 
   llvm::StringMap<Macro> macros_;
 };

@@ -185,6 +185,13 @@ private:
             llvm::any_of(named(function, none), [](const Named &each) { return each.by_reference; }));
   }
 
+  [[nodiscard]] bool depends_on_format(const Named &variable, const Surroundings &use) const {
+    if (use.is_measured()) return !use.sizes_allocation();
+    if (use.is_declared() && !use.is_member()) return true;
+    if (use.levels() < variable.levels) return !use.is_harmless_for_buffer();
+    return use.is_addressed() || needs_exact_type(use.callee());
+  }
+
   void add(const Named &named, const Surroundings &use, int line) {
     Mention mention{.line = line};
     if (named.kind == NameKind::function) {
@@ -194,9 +201,7 @@ private:
     } else if (named.record != none) {
       if (use.leads_on() || !use.is_measured()) return;
       if (!use.sizes_allocation()) mention.slots = index_.facts.records[named.record].fields;
-    } else if (use.is_measured()             ? !use.sizes_allocation()
-               : use.levels() < named.levels ? !use.is_harmless_for_buffer()
-                                             : use.is_addressed() || needs_exact_type(use.callee())) {
+    } else if (depends_on_format(named, use)) {
       mention.slots = {named.slot};
     }
     found.push_back(std::move(mention));

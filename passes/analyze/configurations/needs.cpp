@@ -11,11 +11,23 @@ Switches joined(Switches outer, const Switches &inner) {
   return outer;
 }
 
-/// A macro such as `((void)0)` gives its uses nothing to depend on.
-bool does_anything(Words body) {
-  return llvm::any_of(body, [](const Word &word) {
-    return word.is_name() && !llvm::is_contained({"void", "do", "while"}, word.text());
+/// Neither `((void)0)` nor a word such as `__restrict__` gives its uses anything to depend on.
+bool does_anything(const MacroText &macro) {
+  const bool has_parameters = macro.body.begin() != macro.name + 1;
+  if (macro.body.empty() || llvm::is_contained({"__attribute__", "__declspec", "_Pragma"}, macro.body.front().text()))
+    return false;
+  return llvm::any_of(macro.body, [&](const Word &word) {
+    const llvm::StringRef text = word.text();
+    return word.is_name() && (has_parameters || !text.starts_with("__")) &&
+           !llvm::is_contained({"void", "do", "while", "inline", "static", "extern", "const", "restrict", "register"},
+                               text);
   });
+}
+
+bool returns_something(Words text) {
+  return std::ranges::adjacent_find(text, [](const Word &word, const Word &next) {
+           return word.text() == "return" && next.is_name();
+         }) != text.end();
 }
 
 } // namespace
@@ -26,7 +38,6 @@ NeedFinder::NeedFinder(const AnalysisRequest &request, const Index &index, Branc
       mentions_(index, macros_) {
   for (std::size_t source = 0; source < request.commands.size(); ++source)
     for (const FileId file : branches.traits(source).files) readers_[file].push_back(source);
-  add_asserts_and_pragmas();
   add_unbuilt_sources();
 }
 
@@ -35,12 +46,15 @@ std::vector<Need> NeedFinder::take() {
   std::erase_if(arms, [&](const SkippedArm &each) { return branches_.is_taken(each.file, each.arm); });
   for (const SkippedArm &skipped : arms) {
     const LexedFile &file = branches_.lexed(skipped.file);
+    if (skipped.change && skipped.reading.switches.empty() && sources_[skipped.reading.source].group.empty())
+      outer_arms_[skipped.file].emplace_back(file.arms[skipped.arm].text, *skipped.change);
     for (const MacroText &macro : file.macros)
       if (skipped.change && holds(file.arms[skipped.arm].text, macro.name) &&
           !skipped.change->contains(macro.name->text().str()))
         definers_.try_emplace(macro.name->text().str(), joined(skipped.reading.switches, *skipped.change));
   }
   for (const SkippedArm &skipped : arms) add_arm(skipped);
+  if (std::exchange(is_first_round_, false)) add_asserts_and_pragmas();
   return std::exchange(needs_, {});
 }
 
@@ -75,6 +89,20 @@ bool NeedFinder::knows_the_build(const std::filesystem::path &file, const Compil
   return known->second;
 }
 
+/// A use in a skipped branch needs that branch's switches as well.
+void NeedFinder::add_use(const MacroUse &use, Words body, std::size_t source, std::vector<Switches> ways) {
+  const LexedFile &file = branches_.lexed(use.file);
+  const Range name{use.file, file.offset(*use.name), file.offset(*use.name) + use.name->length};
+  if (llvm::any_of(index_.facts.files[use.file].skipped, [&](const Range &range) { return range.contains(name); })) {
+    const auto &arms = outer_arms_[use.file];
+    const auto arm = llvm::find_if(arms, [&](const auto &each) { return holds(each.first, use.name); });
+    // The branch that defines the macro, or one for the same switch, is read anyway.
+    if (arm == arms.end() || llvm::is_contained(ways, arm->second)) return;
+    for (Switches &way : ways) way = joined(arm->second, way);
+  }
+  add_if_it_matters({{use.file, whole_statements(file.words, {use.name, 1}), {body}}, source, std::move(ways)});
+}
+
 void NeedFinder::add_unbuilt_sources() {
   for (UnbuiltSource &source : tree_.unbuilt_sources()) {
     source.headers.insert(source.headers.begin(), source.path);
@@ -91,10 +119,9 @@ void NeedFinder::add_unbuilt_sources() {
 
 /// The build's compiler throws this text away, though no #if of the project shows it.
 void NeedFinder::add_asserts_and_pragmas() {
-  for (const Passage &use : macros_.uses("assert"))
-    if (const auto source = first_source(use.file, [](const SourceTraits &traits) { return !traits.has_asserts; });
-        source)
-      add_if_it_matters({use, *source, {{{"NDEBUG", "-UNDEBUG"}}}});
+  for (const MacroUse &use : macros_.uses("assert"))
+    if (const auto source = first_source(use.file, [](const SourceTraits &traits) { return !traits.has_asserts; }))
+      add_use(use, {}, *source, {{{"NDEBUG", "-UNDEBUG"}}});
   for (const FileId file : index_.facts.files.ids()) {
     const auto source = first_source(file, [](const SourceTraits &traits) { return !traits.has_openmp; });
     // Any other directive works alike for every format.
@@ -121,16 +148,14 @@ std::vector<Switches> NeedFinder::ways_to(const SkippedArm &skipped) {
 
 /// Returns whether the macro has any such use.
 bool NeedFinder::add_macro_uses(const SkippedArm &skipped, const MacroText &macro, const std::vector<Switches> &ways) {
+  const llvm::StringRef name = macro.name->text();
   // `#ifndef MAX` only supplies what is missing.
-  if (!does_anything(macro.body) || (skipped.change && skipped.change->contains(macro.name->text().str())))
-    return false;
+  if (skipped.change && skipped.change->contains(name.str())) return false;
+  if (!does_anything(macro) && (macro.body.empty() || !macros_.is_edited(name))) return false;
   const std::size_t before = needs_.size();
-  for (Passage &use : macros_.uses(macro.name->text())) {
-    use.bodies = {macro.body};
-    const auto source =
-        first_source(use.file, [&](const SourceTraits &traits) { return traits.files.contains(skipped.file); });
-    if (source) add_if_it_matters({std::move(use), *source, ways});
-  }
+  const auto sees_arm = [&](const SourceTraits &traits) { return traits.files.contains(skipped.file); };
+  for (const MacroUse &use : macros_.uses(name))
+    if (const auto source = first_source(use.file, sees_arm)) add_use(use, macro.body, *source, ways);
   return needs_.size() > before;
 }
 
@@ -154,7 +179,8 @@ void NeedFinder::add_arm(const SkippedArm &skipped) {
   std::set<std::filesystem::path> headers = tree_.headers_behind(includes, path, sources_[source].command);
   std::erase_if(headers, [&](const std::filesystem::path &header) { return is_built(header); });
   const bool is_own = sources_[source].group.empty();
-  bool matters = mentions_.any({skipped.file, arm.text}, files_of(source));
+  const Passage passage{skipped.file, whole_statements(file.words, arm.text)};
+  bool matters = !headers.empty() || returns_something(arm.text) || mentions_.any(passage, files_of(source));
   for (const MacroText &macro : file.macros)
     if (is_own && holds(arm.text, macro.name)) matters |= add_macro_uses(skipped, macro, ways);
   for (const std::filesystem::path &header : headers) {
@@ -163,7 +189,7 @@ void NeedFinder::add_arm(const SkippedArm &skipped) {
     for (const MacroText &macro : included.macros)
       if (is_own) add_macro_uses(skipped, macro, ways);
   }
-  if (matters) needs_.push_back({{skipped.file, arm.text}, source, ways, skipped.arm});
+  if (matters) needs_.push_back({passage, source, ways, skipped.arm});
 }
 
 } // namespace mixtune::analyze

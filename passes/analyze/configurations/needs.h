@@ -30,6 +30,7 @@ private:
   void add_if_it_matters(Need need);
   bool is_built(const std::filesystem::path &file);
   bool knows_the_build(const std::filesystem::path &file, const CompileCommand &command);
+  void add_use(const MacroUse &use, Words body, std::size_t source, std::vector<Switches> ways);
   void add_unbuilt_sources();
   void add_asserts_and_pragmas();
   void add_arm(const SkippedArm &skipped);
@@ -47,6 +48,8 @@ private:
   std::map<std::string, Switches> definers_;         ///< By macro: what selects the first skipped arm that defines it.
   std::map<std::size_t, std::set<FileId>> included_; ///< By unbuilt source: the headers of the build that it names.
   std::map<std::filesystem::path, bool> knowing_;
+  std::map<FileId, std::vector<std::pair<Words, Switches>>> outer_arms_; ///< Those that the build itself skips.
+  bool is_first_round_ = true;
   std::vector<Need> needs_;
 };
 

@@ -53,6 +53,13 @@ private:
     if (const auto *field = dyn_cast<FieldDecl>(decl)) mix(field_names(field->getParent()));
   }
 
+  /// Each configuration may have a header of its own for a static function, or for a struct.
+  void add_named(const ValueDecl *decl) {
+    mix(plain_name(decl));
+    if (isa<FieldDecl>(decl) || !decl->isExternallyVisible())
+      mix(int(unit_.text.file(sources_.getFileID(sources_.getExpansionLoc(decl->getCanonicalDecl()->getLocation())))));
+  }
+
   void add_layout(QualType type) {
     const RecordDecl *record = defined_record(QualType(type->getBaseElementTypeUnsafe(), 0));
     if (record == nullptr || !unit_.text.is_project(record) || !layouts_.insert(record).second) return;
@@ -66,8 +73,8 @@ private:
 
   void add_expression(const Expr *expr) {
     add(expr->getType());
-    if (const auto *name = dyn_cast<DeclRefExpr>(expr)) mix(plain_name(name->getDecl()));
-    if (const auto *member = dyn_cast<MemberExpr>(expr)) mix(plain_name(member->getMemberDecl()));
+    if (const auto *name = dyn_cast<DeclRefExpr>(expr)) add_named(name->getDecl());
+    if (const auto *member = dyn_cast<MemberExpr>(expr)) add_named(member->getMemberDecl());
     if (const auto *integer = dyn_cast<IntegerLiteral>(expr)) mix(integer->getValue());
     if (const auto *real = dyn_cast<FloatingLiteral>(expr)) mix(real->getValue());
     if (const auto *binary = dyn_cast<BinaryOperator>(expr)) mix(binary->getOpcode());

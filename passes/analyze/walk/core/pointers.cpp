@@ -40,6 +40,15 @@ SlotId slot_of_value(Scope &scope, NodeId node, const Expr *expr) {
   return slot;
 }
 
+/// What a template has one of for each format. The qualifier picks the format, or else the template around the name.
+SlotId template_member_slot(Scope &scope, const Expr *name) {
+  Spelled spelled = spell_name(scope, name);
+  spelled.self |= spelled.leaves.empty();
+  const SlotId slot = scope.fresh(name);
+  bind(scope, spelled, slot, name->getExprLoc());
+  return slot;
+}
+
 SlotId named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
   scope.followed(name);
   if (const auto *function = dyn_cast<FunctionDecl>(decl)) return function_pointer(scope, function, name);
@@ -48,16 +57,14 @@ SlotId named_storage(Scope &scope, const ValueDecl *decl, const Expr *name) {
   if (!scope.shape(decl->getType()).has_slot()) return none;
   if (const auto *binding = dyn_cast<BindingDecl>(decl)) return storage(scope, binding->getBinding());
   if (const auto *indirect = dyn_cast<IndirectFieldDecl>(decl)) return use_slot(scope, indirect->getAnonField());
+  if (isa<EnumConstantDecl>(decl)) return template_member_slot(scope, name);
   if (!isa<VarDecl, FieldDecl>(decl)) return pinned_slot(scope, name, "it is a template's constant");
   // A static member or variable template whose type is a template parameter.
   const auto *variable = dyn_cast<VarDecl>(decl);
   Scope outside(scope.unit, none);
   if (variable != nullptr && variable->getTemplateInstantiationPattern() != nullptr && variable->hasGlobalStorage() &&
       !variable->isStaticLocal() && spell(outside, variable->getTypeSourceInfo()).self) {
-    Spelled spelled = spell_name(scope, name);
-    spelled.self |= spelled.leaves.empty();
-    const SlotId slot = scope.fresh(name);
-    bind(scope, spelled, slot, name->getExprLoc());
+    const SlotId slot = template_member_slot(scope, name);
     // Each format has a variable of its own, so all who write to it must agree.
     return variable->getType().isConstQualified() ? slot
                                                   : scope.tie(slot, use_slot(scope, decl), TieReason::same_storage);
