@@ -97,7 +97,7 @@ TEST(Configurations, AreFoundByTurningTheirMacros) {
                                           {"#ifdef A\n#ifdef B\n#else", "-DA"},
                                           {"#ifdef _OPENMP", "-fopenmp"}}) {
     const char *ends = condition.ends_with("#else") ? "#endif\n#endif" : "#endif";
-    Configured project({{"main.c", program("", condition + "\n" + doubles_the_last + ends)}});
+    Configured project(Files{{"main.c", program("", condition + "\n" + doubles_the_last + ends)}});
     EXPECT_THAT(project.names(), ElementsAre(flags));
     EXPECT_EQ(project.output("gcc main.c " + flags), "8 4") << condition;
   }
@@ -115,16 +115,17 @@ TEST(Configurations, IncludeOtherCompilersAndTheProjectsOwnDefines) {
 }
 
 TEST(Configurations, NeedNoReadingWhereNoNumberIsNamed) {
-  Configured project({{"main.c", program("#ifdef _WIN32\n#include <windows.h>\n#endif",
-                                         "#ifdef LOUD\nputs(\"hello\");\n#endif\n#if 0\nsave(&u[0]);\n#endif")}});
+  Configured project(Files{{"main.c", program("#ifdef _WIN32\n#include <windows.h>\n#endif",
+                                              "#ifdef LOUD\nputs(\"hello\");\n#endif\n#if 0\nsave(&u[0]);\n#endif")}});
   EXPECT_THAT(project.names(), IsEmpty());
   EXPECT_EQ(project.pin_of("u"), "");
 }
 
 TEST(Configurations, AddNoVariablesAndNoWeight) {
   const std::string code = "u[0] = 0.1 * u[1];\n";
-  Configured plain({{"main.c", program("", code)}});
-  Configured branched({{"main.c", program("", "#ifdef MORE\n{ double u2 = u[2] * 3; u[1] = u2; }\n#endif\n" + code)}});
+  Configured plain(Files{{"main.c", program("", code)}});
+  Configured branched(
+      Files{{"main.c", program("", "#ifdef MORE\n{ double u2 = u[2] * 3; u[1] = u2; }\n#endif\n" + code)}});
   const auto ids = [](const Model &model) {
     std::vector<std::string> all;
     for (const Variable &variable : model.variables) all.push_back(variable.id);
@@ -154,15 +155,17 @@ TEST(Configurations, CoverArgumentsThatAMacroDiscards) {
 }
 
 TEST(Configurations, CoverMacrosThatThePatchEdits) {
-  Configured project({{"main.c", program("#ifdef CSV\n#define FORMAT \"%lf,\"\n#else\n#define FORMAT \"%lf\"\n#endif",
-                                         "sscanf(\"7,\", FORMAT, &u[3]);")}});
+  Configured project(
+      Files{{"main.c", program("#ifdef CSV\n#define FORMAT \"%lf,\"\n#else\n#define FORMAT \"%lf\"\n#endif",
+                               "sscanf(\"7,\", FORMAT, &u[3]);")}});
   EXPECT_EQ(project.output("gcc main.c -DCSV"), "7 4");
 }
 
 TEST(Configurations, CoverAMacroOfOneBranchInAnother) {
-  Configured project({{"main.c", program("#ifdef A\n#define SHIFT(p) memmove(p + 1, p, 3 * sizeof(double))\n#else\n"
-                                         "#define SHIFT(p)\n#endif",
-                                         "#ifdef B\nSHIFT(u);\n#endif")}});
+  Configured project(
+      Files{{"main.c", program("#ifdef A\n#define SHIFT(p) memmove(p + 1, p, 3 * sizeof(double))\n#else\n"
+                               "#define SHIFT(p)\n#endif",
+                               "#ifdef B\nSHIFT(u);\n#endif")}});
   EXPECT_EQ(project.output("gcc main.c -DA -DB"), "3 4");
 }
 
@@ -205,9 +208,9 @@ TEST(Configurations, CoverHeadersAndSourcesThatTheBuildLeavesOut) {
 
 TEST(Configurations, GetTheHelpersThatAnEarlierBranchHolds) {
   const std::string save = "static int save_{}(double *v) {{ return fwrite(v, sizeof(double), 4, tmpfile()) == 4; }}\n";
-  Configured project({{"main.c", program("#ifdef LOG\n" + fmt::format(fmt::runtime(save), "log") + "#endif\n" +
-                                             fmt::format(fmt::runtime(save), "state"),
-                                         "#ifdef LOG\nassert(save_log(u));\n#endif\nassert(save_state(u));")}});
+  Configured project(Files{{"main.c", program("#ifdef LOG\n" + fmt::format(fmt::runtime(save), "log") + "#endif\n" +
+                                                  fmt::format(fmt::runtime(save), "state"),
+                                              "#ifdef LOG\nassert(save_log(u));\n#endif\nassert(save_state(u));")}});
   EXPECT_EQ(project.output("gcc main.c"), "4 4");
   EXPECT_EQ(project.output("gcc main.c -DLOG"), "4 4");
 }
@@ -225,14 +228,16 @@ TEST(Configurations, PinAStoredStructWhoseFieldsDiffer) {
 constexpr const char *own_switch = "#ifdef SINGLE\ntypedef float real;\n#else\ntypedef double real;\n#endif\n";
 
 TEST(Configurations, ShowTheProjectsOwnFloatBuild) {
-  Configured project({{"main.c", std::string(own_switch) + "real x;\nint main(void) { return x > 0; }\n"}});
+  Configured project(Files{{"main.c", std::string(own_switch) + "real x;\nint main(void) { return x > 0; }\n"}});
   EXPECT_THAT(float_build_flags(project.model().configurations), ElementsAre("-DSINGLE"));
-  Configured numbered({{"main.c", "#if P == 1\n#define real float\n#elif P == 2\n#define real double\n#else\n"
-                                  "#define real long double\n#endif\nreal x;\nint main(void) { return x > 0; }\n"}},
-                      "sources = ['main.c']\nflags = ['-DP=2']");
+  Configured numbered(
+      Files{{"main.c", "#if P == 1\n#define real float\n#elif P == 2\n#define real double\n#else\n"
+                       "#define real long double\n#endif\nreal x;\nint main(void) { return x > 0; }\n"}},
+      "sources = ['main.c']\nflags = ['-DP=2']");
   EXPECT_THAT(float_build_flags(numbered.model().configurations), ElementsAre("-DP=1"));
-  Configured defined({{"main.c", "#define P 2\n#if P == 1\ntypedef float real;\n#else\ntypedef double real;\n#endif\n"
-                                 "real x;\nint main(void) { return x > 0; }\n"}});
+  Configured defined(
+      Files{{"main.c", "#define P 2\n#if P == 1\ntypedef float real;\n#else\ntypedef double real;\n#endif\n"
+                       "real x;\nint main(void) { return x > 0; }\n"}});
   EXPECT_THAT(defined.names(), ElementsAre("-DP=1"));
   EXPECT_THAT(float_build_flags(defined.model().configurations), IsEmpty());
 }
@@ -295,8 +300,9 @@ TEST(UnreadableConfigurations, PinNothingForHarmlessUses) {
 }
 
 TEST(UnreadableConfigurations, KeepTheFunctionsThatTheyCall) {
-  Configured project({{"main.c", program("void clear(double *v) { v[3] = 0; }",
-                                         "clear(u);\n#ifdef GPU\n#include <gpu.h>\nclear(gpu_buffer());\n#endif")}});
+  Configured project(
+      Files{{"main.c", program("void clear(double *v) { v[3] = 0; }",
+                               "clear(u);\n#ifdef GPU\n#include <gpu.h>\nclear(gpu_buffer());\n#endif")}});
   EXPECT_THAT(project.patch(), HasSubstr("\n void clear(double *v)"));
   EXPECT_THAT(project.patch(), HasSubstr("+clear_fp32(u);"));
 }
