@@ -20,6 +20,15 @@ std::string float_build_obstacle(const Project &project, const TuningSetting &se
   return project.config().search.only.empty() ? "" : "it narrows more than 'only' lists";
 }
 
+/// A line on a float build that flags alone do not select, as where a configure step writes its macro. Or nothing.
+std::string ask_for_float_build(const Model &model) {
+  const auto found = std::ranges::find(model.configurations, ConfigurationKind::float_build, &Configuration::kind);
+  if (found == model.configurations.end()) return "";
+  return printable(fmt::format("the project's own float build ({}) is not used: flags alone do not select it, so give "
+                               "its command under [build.single]",
+                               found->name));
+}
+
 /// Builds, searches and confirms. A float build that cannot be used gives an outcome that has only the reason.
 Finding search_float_build(Project &project, const BuildVariant &variant, const Problem &original,
                            const TuningSetting &setting, const SearchLimits &limits) {
@@ -86,7 +95,14 @@ Finding take_better_way(Project &project, Way &ordinary, const TuningSetting &se
   const SearchConfig &search = project.config().search;
   const Problem &original = ordinary.problem();
   const std::optional<BuildVariant> variant = find_float_build(project);
-  if (!variant || !search.float_build || search.widen) return ordinary.search(left_after(search, {}), original);
+  if (!search.float_build || search.widen) return ordinary.search(left_after(search, {}), original);
+  if (!variant) {
+    const std::string line = ask_for_float_build(project.model());
+    if (!line.empty()) setting.progress.say(line);
+    Finding narrowed = ordinary.search(left_after(search, {}), original);
+    narrowed.outcome.other_way = line;
+    return narrowed;
+  }
 
   const std::string obstacle = float_build_obstacle(project, setting);
   Finding widened = obstacle.empty() ? search_float_build(project, *variant, original, setting, first_half(search))
