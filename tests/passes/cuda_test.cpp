@@ -68,7 +68,7 @@ TEST_F(Cuda, EveryKindOfMemoryNarrows) {
   Vector shared = original_vector(model);
   shared[unit_of(model, "partial")] = Format::fp32;
   EXPECT_THAT(program.patch(shared), HasSubstr("+  sum<<<1, n, n * sizeof(float)>>>(second);"));
-  EXPECT_THAT(model.files.front().skipped, testing::IsEmpty());
+  EXPECT_THAT(model.configurations, testing::IsEmpty());
   expect_no_fp64_left(program, 4);
 }
 

@@ -31,6 +31,9 @@ std::size_t past_brackets(Words words, std::size_t open) {
 }
 
 Words whole_statements(Words words, Words part) {
+  const auto is_code = [](const Word &word) { return !word.in_directive; };
+  const auto last_code = llvm::find_if(llvm::reverse(part), is_code);
+  if (last_code == part.rend()) return part;
   const auto ends_statement = [&](const Word *word) {
     if (word->in_directive) return false;
     // The braces of a list are part of their declaration.
@@ -44,6 +47,7 @@ Words whole_statements(Words words, Words part) {
   const Word *end = part.end();
   while (begin != words.begin() && part.begin() - begin < farthest && !ends_statement(begin - 1)) --begin;
   while (begin != part.begin() && begin->in_directive) ++begin;
+  if (ends_statement(&*last_code)) return {begin, end};
   while (end != words.end() && end - part.end() < farthest && !ends_statement(end - 1)) ++end;
   return {begin, end};
 }
