@@ -71,7 +71,11 @@ void leave_explicit_macros(HostCompiler &host) {
 void force_macro(llvm::StringRef flag, HostCompiler &host) {
   const auto [name, given] = flag.drop_front(2).split('=');
   const std::string value = flag.starts_with("-U") ? "" : given.empty() ? "1" : given.str();
-  host.forced[name.str()] = value;
+  const std::string defining = "-D" + name.str();
+  // Without the command's own value, the project may well supply a default.
+  if (!value.empty() ||
+      llvm::none_of(host.flags, [&](llvm::StringRef each) { return each.split('=').first == defining; }))
+    host.forced[name.str()] = value;
   if (name.starts_with('_'))
     host.identity[name.str()] = value;
   else
