@@ -90,13 +90,31 @@ Facts gather_facts(const AnalysisRequest &request, std::vector<Configuration> &c
   return std::move(build->index.facts);
 }
 
+/// Linking knows no configurations, so its pins are told by their places. They stay as firm as they are, since it has
+/// left the ties of such a unit unmade.
+void name_configurations_of_pins(Model &model, const std::vector<OtherText> &texts) {
+  for (Unit &unit : model.units) {
+    if (!unit.pin || llvm::StringRef(unit.pin->reason).contains("configuration")) continue;
+    const Place &place = unit.pin->place;
+    const auto text = llvm::find_if(texts, [&](const OtherText &each) {
+      return each.file == place.file && each.first_line <= place.line && place.line <= each.last_line;
+    });
+    if (text == texts.end()) continue;
+    const PinKind kind = unit.pin->kind;
+    unit.pin = in_configuration(*unit.pin, text->configuration);
+    unit.pin->kind = kind;
+  }
+}
+
 } // namespace
 
 Model analyze_program(const AnalysisRequest &request) {
   std::vector<Configuration> configurations;
   Facts facts = gather_facts(request, configurations);
   report_progress("tying the variables of all sources together");
+  const std::vector<OtherText> other_texts = std::move(facts.other_texts);
   Model model = link(std::move(facts));
+  name_configurations_of_pins(model, other_texts);
   verify(model, "the analyzer's output");
   report_progress("writing the model");
   // A saved model names no scratch folder.

@@ -8,6 +8,7 @@
 #include "passes/analyze/tags.h"
 #include "passes/model/stored/json.h"
 
+#include <limits>
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 namespace mixtune::analyze {
@@ -239,7 +240,16 @@ struct Symbol {
   std::string configuration; ///< Empty for the build's own.
 };
 
+/// Lines that the build does not read, and the first configuration that does.
+struct OtherText {
+  FileId file;
+  int first_line = 0;
+  int last_line = std::numeric_limits<int>::max();
+  std::string configuration;
+};
+
 struct Facts {
+  std::vector<OtherText> other_texts;
   List<SourceFile> files;
   List<Slot> slots;
   List<VariableFact, VariableId> variables;

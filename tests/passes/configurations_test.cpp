@@ -266,6 +266,12 @@ TEST(Configurations, AreValidatedEvenIfTheyAreNotRewritten) {
   EXPECT_THAT(unpinned.invalid_units(), IsEmpty());
 }
 
+TEST(Configurations, AreNamedInThePinsThatTheyCause) {
+  const Files files{{"main.c", program("", "#ifdef RAW\nmemset(u, 0, 32);\n#endif")}};
+  EXPECT_THAT(Configured(files).pin_of("u"), HasSubstr("in the configuration '-DRAW'"));
+  EXPECT_EQ(Configured(files, "sources = ['main.c']\nignore_configurations = ['-DRAW']").pin_of("u"), "");
+}
+
 TEST(Configurations, CanBeNamed) {
   const Files files{{"main.c", program("#define CAT(a, b) a##b\n#define STEP(k) CAT(step_, k)\n#define step_1\n"
                                        "#define step_2 " +

@@ -283,6 +283,16 @@ TEST(UnanalysedCode, KeepsWhatItCanName) {
   EXPECT_THAT(pin_in_c("extern struct { double x; } block_;"), HasSubstr("defined outside"));
 }
 
+TEST(UnanalysedCode, ALibrarysOwnAllocatorWorksAsMallocDoes) {
+  const Scratch library;
+  write_file(library.path() / "pool.h", "void *pool_malloc(unsigned long);\nvoid pool_free(void *);\n");
+  const TestProgram program(
+      {{"a.c", "#include <pool.h>\nvoid f(int n) { double *x = pool_malloc(n * sizeof(double)); pool_free(x); }"}},
+      {"-I" + library.path().string()});
+  EXPECT_THAT(program.patch(uniform_vector(program.model, Format::fp32)),
+              HasSubstr("float *x = pool_malloc(n * sizeof(float))"));
+}
+
 TEST(UnanalysedCode, AHeaderOutsideTheProjectIsALibrarys) {
   const Scratch library;
   write_file(library.path() / "lib.h", "static inline void fill(double *theirs) {}\nvoid hook(double);\n");

@@ -14,6 +14,8 @@ void Branches::add(const Reading &reading, const ParsedSource &parsed) {
   const clang::SourceManager &sources = parsed.ast.getSourceManager();
   const FileId source = parsed.text.file(sources.getMainFileID());
   for (const FileId file : index_.entered) {
+    if (!index_.configuration.empty() && !first_readers_.contains(file))
+      index_.facts.other_texts.push_back({.file = file, .configuration = index_.configuration});
     index_.facts.files[file].shared |= first_readers_.try_emplace(file, source).first->second != source;
     add_file(file, reading, parsed);
   }
@@ -40,7 +42,8 @@ void Branches::add_file(FileId id, const Reading &reading, const ParsedSource &p
     const std::pair key(id, static_cast<int>(number));
     if (taken[number]) {
       any_taken[arm.first] = true;
-      taken_.insert(key);
+      if (taken_.insert(key).second && !index_.configuration.empty())
+        index_.facts.other_texts.push_back({id, arm.text.front().line, arm.text.back().line, index_.configuration});
     } else if (!taken_.contains(key) && listed_.insert(key).second && !is_dead(arm)) {
       const Words first_test = arm.tests.front().condition;
       const clang::SourceLocation location =

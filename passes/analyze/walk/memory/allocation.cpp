@@ -173,6 +173,13 @@ std::optional<Result> memory_call(Scope &scope, const CallSite &site) {
   const std::string written = site.callee->getNameAsString();
   StringRef name = written;
   name.consume_front("__builtin_");
+  // A library's own pair, such as kmp_malloc() and kmp_free(), has the names and the types of C's.
+  if (site.callee->getNumParams() == 1) {
+    const QualType parameter = site.callee->getParamDecl(0)->getType();
+    const QualType result = site.callee->getReturnType();
+    if (name.ends_with("_malloc") && parameter->isIntegerType() && result->isVoidPointerType()) name = "malloc";
+    if (name.ends_with("_free") && parameter->isVoidPointerType() && result->isVoidType()) name = "free";
+  }
   const auto is = [&](std::initializer_list<StringRef> names) { return llvm::is_contained(names, name); };
   if (is({"qsort", "bsearch"}) && site.arguments.size() >= 4) return sorting_call(scope, site);
   if (is({"pthread_create", "pthread_exit", "pthread_join"})) return thread_call(scope, site);
