@@ -49,7 +49,7 @@ public:
   const LexedFile &lexed(FileId file) { return lexed(index_.root / index_.facts.files[file].path); }
 
 private:
-  void add_file(FileId file, const Reading &reading, const ParsedSource &parsed);
+  void add_file(FileId id, const Reading &reading, const ParsedSource &parsed);
 
   Index &index_;
   std::map<std::string, std::unique_ptr<LexedFile>> lexed_;

@@ -205,6 +205,7 @@ private:
   /// The switch that narrows most comes first.
   std::vector<Configuration> configurations() {
     std::vector<Trial *> order;
+    order.reserve(trials_.size());
     for (Trial &trial : trials_) order.push_back(&trial);
     std::ranges::stable_sort(order, std::greater(), &Trial::narrowed);
     std::vector<Configuration> all;
