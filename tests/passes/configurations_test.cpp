@@ -230,6 +230,10 @@ constexpr const char *own_switch = "#ifdef SINGLE\ntypedef float real;\n#else\nt
 TEST(Configurations, ShowTheProjectsOwnFloatBuild) {
   Configured project(Files{{"main.c", std::string(own_switch) + "real x;\nint main(void) { return x > 0; }\n"}});
   EXPECT_THAT(float_build_flags(project.model().configurations), ElementsAre("-DSINGLE"));
+  Configured combined(
+      Files{{"main.c", "#ifdef SINGLE\n#define real float\n#else\n#define real double\n#endif\nreal x;\n"
+                       "int main(void) {\n#ifdef LOUD\nreal y = x;\n#endif\nreturn x > 0;\n}\n"}});
+  EXPECT_THAT(combined.names(), ElementsAre("-DLOUD", "-DSINGLE"));
   Configured numbered(
       Files{{"main.c", "#if P == 1\n#define real float\n#elif P == 2\n#define real double\n#else\n"
                        "#define real long double\n#endif\nreal x;\nint main(void) { return x > 0; }\n"}},

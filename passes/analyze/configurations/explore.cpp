@@ -202,11 +202,21 @@ private:
     }
   }
 
+  /// Such as `-DSINGLE -D_WIN32`, where `-DSINGLE` is the switch.
+  [[nodiscard]] bool adds_to_precision_switch(const Trial &trial) const {
+    return trial.changes_precision() && llvm::any_of(trials_, [&](const Trial &other) {
+             return other.changes_precision() && other.group == trial.group &&
+                    other.switches.size() < trial.switches.size() &&
+                    std::ranges::includes(trial.switches, other.switches);
+           });
+  }
+
   /// The switch that narrows most comes first.
   std::vector<Configuration> configurations() {
     std::vector<Trial *> order;
     order.reserve(trials_.size());
-    for (Trial &trial : trials_) order.push_back(&trial);
+    for (Trial &trial : trials_)
+      if (!adds_to_precision_switch(trial)) order.push_back(&trial);
     std::ranges::stable_sort(order, std::greater(), &Trial::narrowed);
     std::vector<Configuration> all;
     for (Trial *trial : order) {
