@@ -338,5 +338,37 @@ TEST(Mpi, BuffersThatCouldMeetAreTiedOrPinned) {
               HasSubstr("MPI_Pack_external"));
 }
 
+TEST(Mpi, MessagesWithDifferentTagsNeverMeet) {
+  const std::string two = "MPI_Send(x, n, REAL, 0, 1, W); MPI_Recv(y, n, REAL, 0, 2, W, s);";
+  EXPECT_EQ(in_mpi(two + "MPI_Send(stage, n, MPI_CHAR, 0, 3, W);"), "apart");
+  for (const std::string tag : {"n", "MPI_ANY_TAG"}) {
+    const std::string any = "double z; MPI_Recv(&z, 1, REAL, 0, " + tag + ", W, s);";
+    EXPECT_EQ(in_mpi(two + any), "tied");
+    EXPECT_EQ(in_mpi(any + two), "tied");
+    EXPECT_THAT(in_mpi("MPI_Recv(stage, n, MPI_CHAR, 0, " + tag + ", W, s);" + two), HasSubstr("fixed layout"));
+  }
+}
+
+TEST(Mpi, BytesMayBeCountedInLocalArrays) {
+  const auto gather = [](const std::string &more) {
+    return in_mpi(
+        "int sizes[9], at[9] = {0}; for (int i = 0; i < 8; i++) { sizes[i] = n * sizeof *y; at[i + 1] = at[i] + sizes[i]; }" +
+        more + "MPI_Gatherv(x, n * sizeof *x, MPI_BYTE, y, sizes, &at[0], MPI_BYTE, 0, W);");
+  };
+  EXPECT_EQ(gather(""), "tied");
+  for (const char *use :
+       {"at[1] = 8 * n;", "int *other = at; other[1] = 16;", "int *one = &sizes[1]; *one = 8;", "stage[at[1]] = 0;",
+        "MPI_Bcast(sizes, 9, MPI_INT, 0, W);", "MPI_Scatterv(stage, sizes, at, MPI_INT, &n, 1, MPI_INT, 0, W);"})
+    EXPECT_THAT(gather(use), testing::AnyOf(HasSubstr("byte count"), HasSubstr("plain number"))) << use;
+}
+
+TEST(Globals, MayBeDefinedByTheLineThatDeclaresThem) {
+  const TestProgram program({{"all.h", "EXTERN double x INIT(0.5);\nEXTERN double y;\nEXTERN double a, b;\n"},
+                             {"a.c", "#define EXTERN extern\n#define INIT(value)\n#include \"all.h\"\n"},
+                             {"b.c", "#define EXTERN\n#define INIT(value) = value\n#include \"all.h\"\n"}},
+                            {});
+  EXPECT_EQ(x_and_y(program.model), "apart");
+}
+
 } // namespace
 } // namespace mixtune

@@ -119,6 +119,7 @@ struct Index {
   llvm::StringMap<RecordId> records;
   std::map<std::pair<Place, std::string>, AliasId> aliases;
   std::set<Range> alias_uses;
+  std::set<std::string> message_tags; ///< Those of MPI's messages so far, in digits. Empty for one that is no constant.
   std::map<std::tuple<std::string, std::string, FileId>, Overloads> overloads; ///< By name, signature and file.
   std::set<std::tuple<Walked, Place, std::string>> walked;
   std::set<FileId> entered;  ///< The files of the translation unit being parsed.

@@ -14,6 +14,7 @@
 #include "passes/analyze/walk/declarations/declarations.h"
 #include "passes/analyze/walk/declarations/functions.h"
 #include "passes/analyze/walk/declarations/spelling.h"
+#include "passes/analyze/walk/libraries/count_tables.h"
 #include "passes/analyze/walk/libraries/io.h"
 #include "passes/analyze/walk/libraries/library.h"
 #include "passes/analyze/walk/libraries/math.h"
@@ -251,7 +252,7 @@ Result direct_call(Scope &scope, const CallSite &site) {
     note_merged_copy(scope, site, result.slot);
     return result;
   }
-  for (const auto family : {byte_copy_call, memory_call, io_call, mpi_call, pitched_call, cuda_call})
+  for (const auto family : {byte_copy_call, memory_call, io_call, mpi_call, table_call, pitched_call, cuda_call})
     if (const std::optional<Result> result = family(scope, site)) return *result;
   return library_call(scope, site);
 }

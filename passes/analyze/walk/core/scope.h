@@ -111,6 +111,7 @@ public:
   SourceLocation here;             ///< The construct being walked, which is the place of its ties.
   const Expr *reading = nullptr;   ///< The lvalue being walked, if only its value is read.
   Assigned assigned;               ///< The counts that stand for variables since they were last given a size.
+  Assigned count_tables;           ///< The arrays of integers that have a count.
   std::set<SlotId> observed;       ///< The counts that have an Observation already.
   std::map<NodeId, Origin> origins;
   TagBranches tags;

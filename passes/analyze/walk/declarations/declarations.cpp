@@ -85,6 +85,11 @@ std::optional<Range> repeatable_specifiers(Scope &scope, const DeclaratorDecl *d
   while (type.getNextTypeLoc()) type = type.getNextTypeLoc();
   std::optional<Located> text = scope.unit.text.range({decl->getBeginLoc(), type.getEndLoc()});
   if (!text || !text->is_plain()) return std::nullopt;
+  // A macro before it, which is empty here, may be `extern` in another source.
+  const SourceManager &sources = scope.unit.ast.getSourceManager();
+  const StringRef before =
+      sources.getBufferData(sources.getFileID(text->start)).take_front(text->range.begin).rtrim(" \t");
+  if (!before.empty() && isAsciiIdentifierContinue(before.back())) return std::nullopt;
   for (std::optional<Located> next = scope.unit.text.next_token(type.getEndLoc());
        next &&
        llvm::is_contained({"const", "volatile", "static", "extern", "constexpr", "register", "complex", "_Complex"},
@@ -92,8 +97,7 @@ std::optional<Range> repeatable_specifiers(Scope &scope, const DeclaratorDecl *d
        next = scope.unit.text.next_token(next->start))
     text->range.end = next->range.end;
   // The word that makes it complex may hide in a macro after the type's name.
-  const StringRef words(scope.unit.ast.getSourceManager().getCharacterData(text->start),
-                        text->range.end - text->range.begin);
+  const StringRef words(sources.getCharacterData(text->start), text->range.end - text->range.begin);
   if (type.getAs<ComplexTypeLoc>() && !words.contains("omplex")) return std::nullopt;
   const bool complete =
       llvm::all_of(spelled.leaves, [&](const Leaf &leaf) { return text->range.contains(leaf.range); });
@@ -256,21 +260,26 @@ void walk_outside(TranslationUnit &unit, const DeclaratorDecl *decl, Declarator 
       isa<VarTemplateSpecializationDecl>(decl))
     scope.text_use = TextUse::formats;
   scope.here = decl->getLocation();
-  // A member whose type is a template parameter has the format of each object that it is used through.
+  const bool defines = variable != nullptr &&
+                       (variable->isThisDeclarationADefinition() != VarDecl::DeclarationOnly || variable->hasInit());
   const std::string key = key_of(unit, decl);
-  if (!is_new_version(unit, decl, key,
-                      unit.index.first_time(Walked::declaration, scope.place(decl->getLocation()), key)) ||
-      (scope.is_template() && spell(scope, decl->getTypeSourceInfo()).self)) {
+  const Place place = scope.place(decl->getLocation());
+  const bool is_new = is_new_version(unit, decl, key, unit.index.first_time(Walked::declaration, place, key));
+  // One line of a header may declare a variable in most sources, and define it in one.
+  const bool first_defines = defines && unit.index.first_time(Walked::body, place, key);
+  // A member whose type is a template parameter has the format of each object that it is used through.
+  if ((!is_new && !first_defines) || (scope.is_template() && spell(scope, decl->getTypeSourceInfo()).self)) {
     unit.passed_over.insert(decl);
     return;
   }
 
-  declare(scope, decl, previous, true);
+  if (is_new)
+    declare(scope, decl, previous, true);
+  else
+    unit.declared.insert(decl);
   const SlotId slot = slot_of(scope, decl);
   if (variable != nullptr) {
-    note_symbol(scope, variable,
-                variable->isThisDeclarationADefinition() != VarDecl::DeclarationOnly || variable->hasInit() ||
-                    declare_shared_memory(scope, variable, slot));
+    note_symbol(scope, variable, defines || declare_shared_memory(scope, variable, slot));
     return initialize_variable(scope, variable, false);
   }
   const auto *field = cast<FieldDecl>(decl);

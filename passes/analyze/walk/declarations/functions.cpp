@@ -14,6 +14,7 @@
 #include "passes/analyze/walk/cxx/templates.h"
 #include "passes/analyze/walk/declarations/declarations.h"
 #include "passes/analyze/walk/declarations/spelling.h"
+#include "passes/analyze/walk/libraries/count_tables.h"
 #include "passes/analyze/walk/libraries/math.h"
 #include "passes/analyze/walk/libraries/messages.h"
 #include "passes/analyze/walk/libraries/routines.h"
@@ -279,6 +280,7 @@ void walk_function(TranslationUnit &unit, const FunctionDecl *decl, Declarator &
   scope.facts().functions[scope.function].external = decl->isExternallyVisible();
   scope.tags = TagBranches(decl);
   note_messenger(scope);
+  find_count_tables(scope);
   walk(scope, decl->getBody());
   offer_copies(scope, decl, in_list);
 }

@@ -4,6 +4,7 @@
 #include "passes/analyze/walk/core/escapes.h"
 #include "passes/analyze/walk/core/packing.h"
 #include "passes/analyze/walk/core/statements.h"
+#include "passes/analyze/walk/libraries/count_tables.h"
 #include "passes/analyze/walk/memory/allocation.h"
 #include "passes/analyze/walk/memory/casts.h"
 #include "passes/analyze/walk/memory/counts.h"
@@ -49,6 +50,19 @@ SlotId variable_reductions(Scope &scope) {
   return scope.shared_slot(shared::VariableReductions{}, SlotKind::opaque, Format::follow);
 }
 
+/// In digits. Empty unless the call has one tag, which is a constant and no wildcard.
+std::string constant_tag(Scope &scope, const CallSite &site) {
+  std::set<std::string> tags;
+  for (const auto [argument, parameter] : llvm::zip(site.arguments, site.callee->parameters())) {
+    if (!parameter->getName().ends_with("tag")) continue;
+    Expr::EvalResult known;
+    const bool is_constant = !argument->isValueDependent() && argument->EvaluateAsInt(known, scope.unit.ast) &&
+                             !known.Val.getInt().isNegative();
+    tags.insert(is_constant ? std::to_string(known.Val.getInt().getLimitedValue()) : "");
+  }
+  return tags.size() == 1 ? *tags.begin() : "";
+}
+
 /// Each datatype describes the buffers and counts before it, as in (buffer, count, datatype).
 class MessageCall {
 public:
@@ -56,12 +70,13 @@ public:
       : scope_(scope), site_(site), exchange_(std::move(exchange)) {}
 
   void run() && {
+    if (exchange_ == point_to_point) scope_.unit.index.message_tags.insert(tag_ = constant_tag(scope_, site_));
     for (const auto [argument, parameter] : llvm::zip(site_.arguments, site_.callee->parameters()))
       if (is_named(parameter->getType(), messaging(scope_).operation)) reduction_ = reduction_of(scope_, argument);
     for (const auto [argument, parameter] : llvm::zip(site_.arguments, site_.callee->parameters())) {
       const QualType type = parameter->getType();
       if (type->isVoidPointerType()) {
-        for (const Expr *other : std::exchange(counts_, {})) walk(scope_, other);
+        for (const Expr *other : std::exchange(counts_, {})) leave(other);
         buffers_.push_back(argument);
       } else if (is_named(type, messaging(scope_).datatype)) {
         describe(argument);
@@ -69,15 +84,52 @@ public:
         counts_.push_back(argument);
       }
     }
-    for (const Expr *buffer : buffers_) escape(scope_, buffer, "its MPI datatypes are given in an array");
-    for (const Expr *other : counts_) walk(scope_, other);
+    for (const Expr *buffer : buffers_)
+      if (!leave_table(buffer)) escape(scope_, buffer, "its MPI datatypes are given in an array");
+    for (const Expr *other : counts_) leave(other);
   }
 
 private:
+  /// The library may read or write the table as plain numbers. False for anything else.
+  bool leave_table(const Expr *argument) {
+    const SlotId table = table_behind(scope_, argument);
+    if (table == none) return false;
+    observe(scope_, count_of(table), site_.location());
+    flow(scope_, count_of(none), table);
+    return true;
+  }
+
+  void leave(const Expr *argument) {
+    if (!leave_table(argument)) walk(scope_, argument);
+  }
+
+  /// One count, or a table each of counts and of displacements.
+  Counts bytes_counted() {
+    if (counts_.size() == 1 && is_count(counts_.front()->getType())) return counts(scope_, counts_.front());
+    Counts size;
+    for (const Expr *count : counts_) {
+      const SlotId table = table_behind(scope_, count);
+      if (table == none) walk(scope_, count);
+      size = sum(size, count_of(table));
+    }
+    return size;
+  }
+
+  /// The slot for this call's messages. Two with different tags never meet, and one with an unknown tag may meet any.
+  SlotId on_channel(llvm::function_ref<SlotId(const Exchange &)> slot_for) const {
+    const SlotId own = slot_for(exchange_ + tag_);
+    for (const std::string &other : scope_.unit.index.message_tags)
+      if (exchange_ == point_to_point && (tag_.empty() || other.empty()))
+        scope_.tie(own, slot_for(exchange_ + other), TieReason::message);
+    return own;
+  }
+
   /// An operation in a variable may be any of the others.
   SlotId messages(Format format) {
     const auto with = [&](const Reduction &reduction) {
-      return scope_.shared_slot(shared::Messages{exchange_, reduction, format}, SlotKind::number, format);
+      return on_channel([&](const Exchange &channel) {
+        return scope_.shared_slot(shared::Messages{channel, reduction, format}, SlotKind::number, format);
+      });
     };
     if (reduction_ != unknown_reduction) return with(reduction_);
     for (const Reduction &other : messaging(scope_).reductions)
@@ -90,7 +142,9 @@ private:
   }
 
   [[nodiscard]] SlotId byte_messages() const {
-    return scope_.shared_slot(shared::ByteMessages{exchange_}, SlotKind::opaque, Format::follow);
+    return on_channel([&](const Exchange &channel) {
+      return scope_.shared_slot(shared::ByteMessages{channel}, SlotKind::opaque, Format::follow);
+    });
   }
 
   void describe(const Expr *datatype) {
@@ -98,20 +152,24 @@ private:
     Counts size = counts(scope_, datatype);
     const bool one_count = counts_.size() == 1 && is_count(counts_.front()->getType());
     const std::vector<const Expr *> extent = one_count ? counts_ : std::vector{datatype};
-    if (as_bytes && one_count)
-      size = counts(scope_, counts_.front());
+    if (as_bytes && !counts_.empty() && !buffers_.empty())
+      size = bytes_counted();
     else
-      for (const Expr *count : counts_) walk(scope_, count);
+      for (const Expr *count : counts_) leave(count);
     counts_.clear();
 
     // MPI_Get_count has a status in place of a buffer.
     if (buffers_.empty()) return count_received(size, as_bytes);
     for (const Expr *buffer : std::exchange(buffers_, {})) {
       if (llvm::is_contained(messaging(scope_).no_buffer, mpi_macro(scope_, buffer))) continue;
+      if (leave_table(buffer)) {
+        observe(scope_, size, site_.location());
+        continue;
+      }
       const QualType type = without_byte_casts(buffer)->getType();
       const Shape shape = scope_.shape(type);
       if (!shape.has_slot() || element_type(type)->isPointerType()) {
-        send_layout(buffer, size, as_bytes);
+        if (!as_bytes || !send_numbers_of_struct(buffer, extent, size)) send_layout(buffer, size, as_bytes);
         continue;
       }
       const SlotId memory = accessed_memory(scope_, buffer, extent, as_bytes ? 1 : sizeof(double));
@@ -140,6 +198,21 @@ private:
               datatype, "the program counts a message with a datatype that cannot follow it");
   }
 
+  /// A struct that holds only numbers of one format is an array of them, whatever the other side takes it for.
+  bool send_numbers_of_struct(const Expr *buffer, llvm::ArrayRef<const Expr *> extent, const Counts &bytes) {
+    const QualType type = element_type(without_byte_casts(buffer)->getType());
+    const RecordId record = scope_.shape(type).has_slot() ? none : record_id(scope_, type);
+    if (record == none || !scope_.facts().records[record].homogeneous) return false;
+    const std::vector<SlotId> fields = scope_.facts().records[record].fields;
+    const auto format_of = [&](SlotId field) { return scope_.facts().slots[field].format; };
+    if (fields.empty() || !llvm::all_equal(llvm::map_range(fields, format_of))) return false;
+    for (const SlotId field : fields)
+      scope_.tie(byte_messages(), scope_.tie(messages(format_of(field)), field, TieReason::message),
+                 TieReason::message);
+    require(accessed_memory(scope_, buffer, extent, 1), bytes, "its MPI byte count is not written with its own sizeof");
+    return true;
+  }
+
   /// Numbers that one side sees as a struct or as bytes must keep their format on the other side too.
   void send_layout(const Expr *buffer, const Counts &size, bool as_bytes) {
     constexpr const char *reason = "another message of its kind has a fixed layout";
@@ -156,6 +229,7 @@ private:
   Scope &scope_;
   const CallSite &site_;
   Exchange exchange_;
+  std::string tag_;
   Reduction reduction_; ///< Empty if the call reduces nothing.
   std::vector<const Expr *> buffers_;
   std::vector<const Expr *> counts_;
@@ -190,6 +264,14 @@ std::optional<Counts> chosen_mpi_datatype(Scope &scope, const ConditionalOperato
   Counts size = counts(scope, test->getLHS());
   if (is_measure(scope, size)) keep_unpacked(scope, scope.memory().measures.back().format);
   return size;
+}
+
+bool declares_messages(Scope &scope) {
+  return scope.unit.ast.Idents.find(messaging(scope).datatype) != scope.unit.ast.Idents.end();
+}
+
+bool is_exchange(Scope &scope, StringRef function) {
+  return function.starts_with(messaging(scope).prefix) && exchange_of(messaging(scope), function);
 }
 
 std::optional<Result> mpi_call(Scope &scope, const CallSite &site) {

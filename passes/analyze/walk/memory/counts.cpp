@@ -6,6 +6,7 @@
 #include "passes/analyze/walk/core/statements.h"
 #include "passes/analyze/walk/core/values.h"
 #include "passes/analyze/walk/declarations/declarations.h"
+#include "passes/analyze/walk/libraries/count_tables.h"
 #include "passes/analyze/walk/libraries/io.h"
 #include "passes/analyze/walk/libraries/mpi.h"
 #include "passes/analyze/walk/memory/casts.h"
@@ -32,9 +33,10 @@ bool is_literal_number(const Expr *expr, std::initializer_list<std::uint64_t> nu
   return literal != nullptr && llvm::is_contained(numbers, literal->getValue().getLimitedValue());
 }
 
-/// The count that an lvalue names, which is the same for every object of a struct. Arrays of integers have none.
+/// The count that an lvalue names, which is the same for every object of a struct. Most arrays of integers have none.
 SlotId count_slot(Scope &scope, const Expr *lvalue) {
   lvalue = unwrap(lvalue);
+  if (const SlotId table = table_element(scope, lvalue); table != none) return table;
   if (const auto *name = dyn_cast<DeclRefExpr>(lvalue)) {
     scope.followed(name);
     return isa<VarDecl>(name->getDecl()) ? use_slot(scope, name->getDecl()) : none;

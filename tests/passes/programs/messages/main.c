@@ -4,6 +4,19 @@
 
 #define REAL_TYPE MPI_DOUBLE
 
+struct pair {
+  double x, y;
+};
+
+static void gather_pairs(int n) {
+  struct pair mine[2] = {{0.5, 1.5}, {2.5, 3.5}}, all[3] = {{0, 0}};
+  int bytes[1], offsets[1];
+  bytes[0] = n * sizeof(struct pair);
+  offsets[0] = sizeof all[0];
+  MPI_Gatherv(mine, n * sizeof *mine, MPI_BYTE, all, bytes, offsets, MPI_BYTE, 0, MPI_COMM_WORLD);
+  printf("%g %g\n", all[1].x, all[2].y);
+}
+
 int main(int argc, char **argv) {
   double out[4] = {1.5, 2.5, 3.5, 4.5}, in[4], part = 2.25, total, largest = 1.75, shared[2] = {6.5, 7.5};
   MPI_Datatype type = MPI_DOUBLE;
@@ -16,5 +29,6 @@ int main(int argc, char **argv) {
   MPI_Allreduce(MPI_IN_PLACE, &largest, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   MPI_Bcast(shared, sizeof shared, MPI_BYTE, 0, MPI_COMM_WORLD);
   printf("%g %g %g %g\n", in[3], total, largest, shared[1]);
+  gather_pairs(2);
   return MPI_Finalize();
 }
