@@ -5,6 +5,7 @@
 #include "support/process/confinement.h"
 #include "support/process/refused_writes.h"
 #include "support/words.h"
+#include "tool/build/own_libraries.h"
 
 #include <fmt/format.h>
 #include <fstream>
@@ -45,6 +46,14 @@ fs::path under_common_name(const fs::path &program, const fs::path &folder) {
   return link;
 }
 
+void search_own_libraries_first(const fs::path &program, std::map<std::string, std::string> &environment) {
+  const std::string own = own_library_path(program);
+  if (own.empty()) return;
+  const char *inherited = std::getenv("LD_LIBRARY_PATH");
+  std::string &path = environment.try_emplace("LD_LIBRARY_PATH", inherited == nullptr ? "" : inherited).first->second;
+  path = path.empty() ? own : own + ":" + path;
+}
+
 } // namespace
 
 Runner::Runner(const Config &config, Input input, fs::path scratch)
@@ -79,6 +88,7 @@ Run Runner::run_once(const fs::path &program, const Limits &limits,
   command.arguments.push_back(under_common_name(program, scratch_ / "bin"));
   for (const std::string &word : seeded.args) command.arguments.push_back(word);
   for (const auto &[name, value] : seeded.env) command.environment.emplace(name, value);
+  search_own_libraries_first(program, command.environment);
   command.environment.emplace("MIXTUNE_RUN_FOLDER", files.folder);
   // These last from run to run, so that a driver compiles its kernels only once.
   command.environment.merge(cache_environment(scratch_ / "caches"));

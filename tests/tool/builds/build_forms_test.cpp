@@ -49,6 +49,20 @@ TEST_F(BuildForms, ResponseFilesThatNinjaDeletes) {
   EXPECT_THAT(run_command("ninja"), is_complete());
 }
 
+TEST_F(BuildForms, AProgramLoadsTheLibraryThatWasBuiltWithIt) {
+  write("lib/part.c", "double part(void) { return 0.25; }\n");
+  write(
+      "a.c",
+      "#include <stdio.h>\ndouble part(void);\nint main(void) { printf(\"%.9f\", part()); return part() != 0.25; }\n");
+  // The user's tree has an old build of it.
+  shell("echo 'double part(void) { return 9; }' | cc -shared -xc - -o libpart.so");
+  EXPECT_THAT(
+      run("program = 'app'\ncommand = 'cc -shared -fPIC lib/part.c -o lib/libpart.so && cc a.c -Llib -lpart -Wl,-rpath,. -o app'\n"
+          "[[check]]\nrel = 1e-3",
+          "tune --objective model"),
+      HasSubstr("unchanged: "));
+}
+
 TEST_F(BuildForms, OtherProgramsMayTakeAnyArguments) {
   write("notes", "it's prose");
   EXPECT_THAT(run_command("/bin/echo -c @notes && /bin/echo -o $(seq -s+ 3000) && cc -DON a.c -o app"), is_complete());

@@ -16,6 +16,7 @@
 #include "tool/build/compiler/added_flags.h"
 #include "tool/build/compiler/compiler.h"
 #include "tool/build/compiler/fingerprint.h"
+#include "tool/build/own_libraries.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -292,9 +293,12 @@ private:
 
   [[nodiscard]] Built result_in(const fs::path &tree, std::string log) const {
     Built built{.program = program_in(tree), .log = std::move(log), .fingerprint = fingerprint(program_in(tree))};
+    std::vector<fs::path> libraries;
     for (const fs::path &library : steps_.libraries)
-      if (!built.fingerprint.empty() && fs::exists(counterpart(library, tree)))
-        built.fingerprint += fingerprint(counterpart(library, tree));
+      if (fs::exists(counterpart(library, tree))) libraries.push_back(counterpart(library, tree));
+    for (const fs::path &library : libraries)
+      if (!built.fingerprint.empty()) built.fingerprint += fingerprint(library);
+    note_own_libraries(built.program, libraries);
     return built;
   }
 
