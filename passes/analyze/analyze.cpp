@@ -5,6 +5,7 @@
 #include "passes/analyze/frontend.h"
 #include "passes/analyze/in_order.h"
 #include "passes/analyze/link/link.h"
+#include "passes/analyze/remembered_disk.h"
 #include "passes/model/stored/verify.h"
 #include "support/error.h"
 
@@ -53,7 +54,7 @@ private:
       collect_facts(index, parsed.ast, parsed.text, parsed.macros);
       if (request_.others) branches.add({source}, parsed);
     };
-    read_source(request_, request_.commands[source], host, llvm::vfs::createPhysicalFileSystem(), {on_tree});
+    read_source(request_, request_.commands[source], host, remembered_disk(), {on_tree});
   }
 
   /// A branch that one side takes is not skipped.
@@ -94,7 +95,7 @@ Facts gather_facts(const AnalysisRequest &request, std::vector<Configuration> &c
 /// left the ties of such a unit unmade.
 void name_configurations_of_pins(Model &model, const std::vector<OtherText> &texts) {
   for (Unit &unit : model.units) {
-    if (!unit.pin || llvm::StringRef(unit.pin->reason).contains("configuration")) continue;
+    if (!unit.pin || !unit.pin->configuration.empty()) continue;
     const Place &place = unit.pin->place;
     const auto text = llvm::find_if(texts, [&](const OtherText &each) {
       return each.file == place.file && each.first_line <= place.line && place.line <= each.last_line;

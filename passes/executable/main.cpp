@@ -9,6 +9,7 @@
 #include <cstring>
 #include <iostream>
 #include <llvm/Support/thread.h>
+#include <malloc.h>
 
 namespace {
 
@@ -34,6 +35,8 @@ int answer(int argc, char **argv) {
 } // namespace
 
 int main(int argc, char **argv) {
+  // Each syntax tree would otherwise grow and shrink the heap by thousands of system calls, which the cache traces.
+  mallopt(M_TOP_PAD, 64 << 20);
   int status = 0;
   llvm::thread(std::optional(mixtune::analyze::analysis_stack_bytes), [&] { status = answer(argc, argv); }).join();
   return status;

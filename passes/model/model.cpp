@@ -21,6 +21,7 @@ std::string describe(const Model &model, const Place &place) {
 
 Pin in_configuration(Pin pin, const std::string &configuration) {
   if (configuration.empty()) return pin;
+  pin.configuration = configuration;
   pin.reason += fmt::format(", in the configuration '{}'", configuration);
   pin.remedy = fmt::format("list \"{}\" under 'ignore_configurations', if that need not keep working", configuration);
   if (pin.kind == PinKind::necessary) pin.kind = PinKind::interface;

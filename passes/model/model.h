@@ -35,6 +35,7 @@ enum class PinKind : std::uint8_t {
   necessary,  ///< Without it, the program may not build, or may change its meaning.
   precaution, ///< It guards against rounding. The program still builds and is memory-safe without it.
   interface,  ///< It protects code that is not part of the analysed program, such as another target of the build.
+  unread,     ///< It protects a configuration that cannot be parsed here, and nothing else but rounding.
 };
 
 /// Why a unit keeps its format. The reason completes "'x' stays fp64: ...".
@@ -42,9 +43,11 @@ struct Pin {
   std::string reason;
   Place place;
   PinKind kind = PinKind::necessary;
-  std::string remedy; ///< The edit that would lift it, where one is known. It is an imperative.
+  std::string remedy;        ///< The edit that would lift it, where one is known. It is an imperative.
+  std::string configuration; ///< The one that the reason names, if only that needs the pin. It is not saved.
 
   [[nodiscard]] bool is_liftable() const { return kind != PinKind::necessary; }
+  [[nodiscard]] bool guards_other_code() const { return kind == PinKind::interface || kind == PinKind::unread; }
 };
 
 /// The pin as users see it if only the named configuration needs it. Unchanged for the build's own, which has no name.
@@ -73,7 +76,8 @@ struct Unit {
   /// format of this unit, unless the copy is the one that serves unchanged buffers.
   UnitId follows;
   bool packable = false;         ///< It can be stored in 16 bits. If not, a vector that asks for that gives it fp32.
-  std::optional<Pin> precaution; ///< What is left when `pin` protects an interface, and only that is lifted.
+  std::optional<Pin> precaution; ///< What is left when `pin` guards other code, and only that is lifted.
+  bool opt_in = false; ///< Code that cannot be parsed here may rely on its format, so only a flag may change that.
 };
 
 /// One step from a variable towards what pins its unit, or else towards the unit's first variable.

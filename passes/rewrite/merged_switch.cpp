@@ -48,7 +48,7 @@ std::optional<MergedSwitch> find_merged_switch(const Model &model, std::span<con
   return std::nullopt;
 }
 
-std::string switched_off(std::string_view header, std::string_view macro) {
+std::string with_macro_defined(std::string_view header, std::string_view macro) {
   return fmt::format("#ifndef {0}\n#define {0}\n#endif\n{1}", macro, header);
 }
 

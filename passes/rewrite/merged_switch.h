@@ -23,6 +23,6 @@ std::optional<MergedSwitch> find_merged_switch(const Model &model, std::span<con
 bool is_switch_header(const std::string &path);
 
 /// The header's text with the macro defined, which builds as `-DMACRO` would under any build system.
-std::string switched_off(std::string_view header, std::string_view macro);
+std::string with_macro_defined(std::string_view header, std::string_view macro);
 
 } // namespace mixtune

@@ -14,7 +14,7 @@ std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string
   if (style.switch_macro.empty()) name_shared_types(model, sources, plan);
   plan_remarks(model, sources, choice.formats, choose_remarks(model, sources, choice.formats, style.wide_reasons),
                plan);
-  return render(model, sources, plan, style.switch_macro);
+  return render(model, sources, plan, style);
 }
 
 } // namespace mixtune

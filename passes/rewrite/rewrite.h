@@ -18,6 +18,7 @@ struct ChangedFile {
 /// How a patch is written, beyond what it does.
 struct PatchStyle {
   std::string switch_macro; ///< Defining it gives the original program back. Empty for a plain patch.
+  bool opt_in = false;      ///< The macro turns the patch on instead.
   /// By unit, or empty: why it stays fp64, where that is known. It becomes a comment where a reader would wonder.
   std::vector<std::string> wide_reasons;
 };

@@ -1,4 +1,5 @@
 #include "passes/validate/patched_files.h"
+#include "passes/analyze/remembered_disk.h"
 
 #include <set>
 
@@ -8,7 +9,7 @@ namespace {
 /// Goes by real paths, since an #include may reach a file through a link.
 class ReplacedFiles : public llvm::vfs::ProxyFileSystem {
 public:
-  ReplacedFiles() : ProxyFileSystem(llvm::vfs::createPhysicalFileSystem()) {}
+  ReplacedFiles() : ProxyFileSystem(analyze::remembered_disk()) {}
 
   void replace(const std::filesystem::path &path, const std::string &text) {
     const std::string real = std::filesystem::weakly_canonical(path);

@@ -28,8 +28,8 @@ TEST(Plan, HasAnEntryOfItsOwnKindForEachChange) {
                   count_edits<edit::Cast>(plan), count_edits<edit::ConvertFile>(plan)}),
       testing::Each(1));
   EXPECT_EQ(plan.size(), 5);
-  EXPECT_THAT(render(model, program.sources, plan, "").front().text, HasSubstr("sqrtf(v[1] * 0.1f) * (float)M_PI"));
-  EXPECT_THAT(render(model, program.sources, plan, "WIDE").front().text,
+  EXPECT_THAT(render(model, program.sources, plan, {}).front().text, HasSubstr("sqrtf(v[1] * 0.1f) * (float)M_PI"));
+  EXPECT_THAT(render(model, program.sources, plan, {"WIDE"}).front().text,
               HasSubstr("tuned_sqrtf(v[1] * (tuned_float)0.1) * (tuned_float)M_PI"));
 }
 

@@ -2,6 +2,7 @@
 
 #include "passes/model/stored/json.h"
 #include "support/error.h"
+#include "support/machine.h"
 
 #include <algorithm>
 #include <condition_variable>
@@ -13,10 +14,7 @@
 
 namespace mixtune {
 
-std::uint64_t analyzer_memory_limit() {
-  const auto machine = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return std::min(std::uint64_t{16} << 30, machine / 4 * 3);
-}
+std::uint64_t analyzer_memory_limit() { return std::min(std::uint64_t{16} << 30, machine_memory() / 4 * 3); }
 
 AnalyzerWatch::AnalyzerWatch(const std::filesystem::path &scratch, Command &command) : steps_(scratch / "steps") {
   command.environment[analyzer_progress_variable] = steps_;

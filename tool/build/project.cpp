@@ -5,6 +5,8 @@
 #include "passes/rewrite/merged_switch.h"
 #include "passes/rewrite/plan/configured_types.h"
 #include "passes/rewrite/probing/marks.h"
+#include "passes/rewrite/source_text.h"
+#include "passes/rewrite/words.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/paths.h"
@@ -110,7 +112,7 @@ std::vector<bool> matching_units(const Model &model, const std::vector<std::stri
   return matched;
 }
 
-bool guards_interface(const Unit &unit) { return unit.pin && unit.pin->kind == PinKind::interface; }
+bool guards_interface(const Unit &unit) { return unit.pin && unit.pin->guards_other_code(); }
 
 void lift_interface_pin(Model &model, UnitId unit) {
   for (const UnitId each : model.units.ids())
@@ -215,6 +217,24 @@ void Project::pin(UnitId unit, const std::string &reason) {
 void Project::set_switch(const std::string &macro) {
   if (!macro.empty()) require_free_macro(model_, sources_, macro);
   style_.switch_macro = macro;
+}
+
+bool Project::can_opt_in() const {
+  return style_.switch_macro.empty() && wide_edits().empty() && !find_merged_switch(model_, sources_) &&
+         !has_word(sources_, opt_in_macro);
+}
+
+PatchStyle Project::style_for(const Vector &vector) const {
+  if (!needs_opt_in(model_, vector)) return style_;
+  return {.switch_macro = std::string(opt_in_macro), .opt_in = true, .wide_reasons = style_.wide_reasons};
+}
+
+std::vector<ChangedFile> Project::tuned_changes(const Vector &vector) const {
+  std::vector<ChangedFile> changes = rewrite(model_, sources_, vector, style_for(vector));
+  for (ChangedFile &change : changes)
+    if (change.file == none && fs::path(change.path).filename() == opt_in_header_name)
+      change.text = with_macro_defined(change.text, opt_in_macro);
+  return changes;
 }
 
 Edits Project::edits(const Vector &vector, const PatchStyle &style) const {

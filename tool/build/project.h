@@ -1,6 +1,7 @@
 // The user's program as every command needs it: its model, its text, and a way to build it.
 #pragma once
 
+#include "passes/model/opt_in.h"
 #include "passes/rewrite/plan/remarks.h"
 #include "passes/rewrite/rewrite.h"
 #include "tool/build/builders/twin_libraries.h"
@@ -54,6 +55,11 @@ public:
   void set_switch(const std::string &macro);
   [[nodiscard]] const std::string &switch_macro() const { return style_.switch_macro; }
 
+  /// Whether a patch could be off by default: it has no other switch, and the name of that macro is free.
+  [[nodiscard]] bool can_opt_in() const;
+  /// Frees what only unreadable configurations pin. A patch that changes any of that is off by default.
+  void allow_opt_in() { lift_unread_pins(model_); }
+
   /// By unit. final_edits() has those as comments that remarks() lists.
   void set_wide_reasons(std::vector<std::string> reasons) { style_.wide_reasons = std::move(reasons); }
   [[nodiscard]] Remarks remarks(const Vector &vector) const {
@@ -63,10 +69,9 @@ public:
   [[nodiscard]] Edits edits(const Vector &vector, const PatchStyle &style = {}) const;
 
   /// The edits as the user is to get them.
-  [[nodiscard]] Edits final_edits(const Vector &vector) const { return edits(vector, style_); }
-  [[nodiscard]] std::vector<ChangedFile> final_changes(const Vector &vector) const {
-    return rewrite(model_, sources_, vector, style_);
-  }
+  [[nodiscard]] Edits final_edits(const Vector &vector) const { return edits(vector, style_for(vector)); }
+  /// The same, with the patch turned on if it is off by default.
+  [[nodiscard]] std::vector<ChangedFile> tuned_changes(const Vector &vector) const;
 
   /// The folder that a patch of these edits starts from: the configuration's, unless a file lies outside it.
   [[nodiscard]] std::filesystem::path patch_folder(const Edits &edits) const;
@@ -74,6 +79,7 @@ public:
 
 private:
   void require_interface_kept(const std::string &model_file) const;
+  [[nodiscard]] PatchStyle style_for(const Vector &vector) const;
   void link_twins();
   void apply_unpin();
 

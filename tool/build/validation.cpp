@@ -23,7 +23,7 @@ struct Readings {
 };
 
 std::vector<PatchFault> validate(const Project &project, const Readings &readings, const Vector &vector) {
-  std::vector<ChangedFile> changes = project.final_changes(vector);
+  std::vector<ChangedFile> changes = project.tuned_changes(vector);
   if (changes.empty()) return {};
   // Of another configuration, only the sources that read a changed file are of interest.
   std::vector<Configuration> touched;

@@ -46,6 +46,15 @@ std::string why_no_edits(const Model &model, Format wanted) {
 }
 
 Vector read_vector(Project &project, const std::string &file) {
+  if (read_opt_in(file)) {
+    if (!project.can_opt_in())
+      throw Error(Status::usage,
+                  fmt::format("its patch cannot be put behind {}: {}", opt_in_macro,
+                              has_merged_opt_in(project.model()) ? "such a patch is merged already"
+                                                                 : "that name is in use, or there is another switch"),
+                  file, "apply it to the source that was tuned, and without --switch");
+    project.allow_opt_in();
+  }
   const std::vector<ChosenFormat> choices = read_choices(file);
   for (const OverriddenPin &pin : overridden_pins(project.model(), choices, false)) {
     fmt::print(stderr, "{}", pin.warning);
@@ -102,7 +111,9 @@ std::string apply(const ApplyOptions &options) {
     fmt::print(stderr, "mixtune: note: {}\n", unread);
   for (const std::string &advice : project.link_advice(vector)) fmt::print(stderr, "mixtune: warning: {}\n", advice);
   if (edits.empty()) fmt::print(stderr, "{}", why_no_edits(model, format));
-  if (variant) fmt::print(stderr, "mixtune: note: build with {} to get the tuned program\n", describe(*variant));
+  if (variant || needs_opt_in(model, vector))
+    fmt::print(stderr, "mixtune: note: build with {} to get the tuned program\n",
+               variant ? describe(*variant) : std::string(opt_in_flag));
   if (const fs::path folder = project.patch_folder(edits); folder != config.folder)
     fmt::print(stderr, "mixtune: note: the patch's paths start from {}\n", folder.string());
   if (options.in_place) write_in_place(config.root, edits);

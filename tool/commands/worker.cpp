@@ -43,8 +43,10 @@ StoredTrial try_candidate(const Task &task, Workspace &workspace, InputSet &inpu
 }
 
 Confirmation confirm_patch(const Task &task, Workspace &workspace, InputSet &inputs) {
-  Confirmation confirmation{
-      .patch = task.patch, .patch_folder = task.patch_folder, .earlier_tries = task.earlier_tries};
+  Confirmation confirmation{.patch = task.patch,
+                            .patch_folder = task.patch_folder,
+                            .opt_in_header = task.opt_in_header,
+                            .earlier_tries = task.earlier_tries};
   if (!build_finalist(workspace, confirmation)) return confirmation;
   inputs.run_originals();
   examine_finalist(workspace, inputs, confirmation);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "passes/model/model.h"
+#include "passes/model/opt_in.h"
 #include "tool/config/config.h"
 #include "tool/measure/merged_formats.h"
 #include "tool/results/judge/comparison.h"
@@ -206,6 +207,11 @@ struct Outcome {
   std::map<std::string, std::string> remarks; ///< By id: the patch's comments on variables that stay wide.
 
   [[nodiscard]] bool is_tuned() const { return !patch.empty() || float_build; }
+  [[nodiscard]] bool is_opt_in() const { return !patch.empty() && needs_opt_in(model, vector); }
+  /// How the user must build to get the tuned program, unless that is as they do today.
+  [[nodiscard]] std::optional<BuildVariant> build_with() const {
+    return is_opt_in() ? BuildVariant{.flags = {std::string(opt_in_flag)}} : float_build;
+  }
 };
 
 } // namespace mixtune

@@ -13,6 +13,9 @@ std::vector<std::string> describe_basis(const Outcome &outcome) {
     lines.emplace_back(outcome.patch.empty()
                            ? "the project's own float build passes as it is, so the patch is empty"
                            : "the patch widens the project's own float build, and leaves the default build as it is");
+  if (outcome.is_opt_in())
+    lines.emplace_back(
+        "the patch is off without that flag, because configurations that cannot be parsed here use what it changes");
   if (!outcome.other_way.empty()) lines.push_back(outcome.other_way);
   if (outcome.is_tuned() && outcome.ensemble_runs > 0) lines.push_back(describe_unseen(outcome.ensemble_runs));
   if (!outcome.merged.files.empty() && !outcome.widened)

@@ -216,7 +216,7 @@ std::string json_report(const Outcome &outcome) {
                        {"timing", timing_json(outcome)},
                        {"conditions", conditions_json(outcome.conditions)},
                        {"build", outcome.build},
-                       {"build_with", outcome.float_build ? outcome.float_build->flags : std::vector<std::string>()},
+                       {"build_with", outcome.build_with().value_or(BuildVariant()).flags},
                        {"float_build", float_build_json(outcome.float_build)},
                        {"other_way", or_null(outcome.other_way)},
                        {"inputs", each(outcome.inputs, input_json)},

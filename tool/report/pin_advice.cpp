@@ -38,7 +38,7 @@ CostlyPin advise_on_pin(const Model &model, const PinGain &gain, const SearchCon
     advice.paste = quote_words(std::vector<std::string>{"mixtune", "analyze", "--why", variable.id});
     return advice;
   }
-  if (pin.kind == PinKind::interface && unit.precaution)
+  if (pin.guards_other_code() && unit.precaution)
     advice.reason += fmt::format(" (and after that, as a precaution: {})", unit.precaution->reason);
   advice.remedy += fmt::format("{}put this line under [search], once you have checked that it is safe",
                                pin.remedy.empty() ? "" : "; or ");

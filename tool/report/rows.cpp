@@ -105,7 +105,7 @@ std::string describe(const BuildVariant &variant) {
 std::string describe_verdict(const Outcome &outcome) {
   if (!outcome.is_tuned()) return outcome.reason;
   std::string gain = outcome.widened && !outcome.float_build ? "widened to meet its thresholds, " : "";
-  const std::string build = outcome.float_build ? ", built with " + describe(*outcome.float_build) : "";
+  const std::string build = outcome.build_with() ? ", built with " + describe(*outcome.build_with()) : "";
   if (outcome.predicted_speedup)
     return gain + fmt::format("predicted {:.2f}x as fast on {}{}; not measured", *outcome.predicted_speedup,
                               outcome.search.hardware, build);

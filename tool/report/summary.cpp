@@ -245,7 +245,7 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
 
   const std::string page = printable(quote_words(std::vector<std::string>{folder / "report.html"}));
   if (!tuned) return text + fmt::format("\nNext: open {} to see where the time goes and what was tried\n", page);
-  if (outcome.float_build) text += fmt::format("\nBuild with: {}", printable(describe(*outcome.float_build)));
+  if (const auto build = outcome.build_with()) text += fmt::format("\nBuild with: {}", printable(describe(*build)));
   text += fmt::format("\nReport: {}\n", page);
   return outcome.patch.empty()
              ? text

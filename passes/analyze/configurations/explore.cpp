@@ -155,7 +155,7 @@ private:
     const FileId file = need.passage.file != none ? need.passage.file
                                                   : index_.add_file(need.path, [&] { return read_file(need.path); });
     for (const Mention &mention : found) {
-      Pin pin = in_configuration({"code that cannot be parsed here uses it", {file, mention.line, 1}},
+      Pin pin = in_configuration({"code that cannot be parsed here uses it", {file, mention.line, 1}, PinKind::unread},
                                  trial.configuration.name);
       pin.reason += fmt::format(" ({})", unmet.cause);
       if (mention.alias != none) index_.facts.aliases[mention.alias].changeable = false;

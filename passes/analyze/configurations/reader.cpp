@@ -1,6 +1,7 @@
 #include "passes/analyze/configurations/reader.h"
 
 #include "passes/analyze/collect.h"
+#include "passes/analyze/remembered_disk.h"
 #include "passes/analyze/walk/configurations/survey.h"
 #include "passes/model/plain_flags.h"
 #include "support/error.h"
@@ -54,9 +55,7 @@ std::string OtherReader::parse(const ReadingJob &job, const CompileCommand &comm
   };
   try {
     for (const HostCompiler &host : compilers_.readings(command, job.trial->configuration.flags))
-      if (!read_source(request_, command, host, llvm::vfs::createPhysicalFileSystem(), {on_tree, on_error}) ||
-          !failure.empty())
-        break;
+      if (!read_source(request_, command, host, remembered_disk(), {on_tree, on_error}) || !failure.empty()) break;
   } catch (const Error &error) {
     failure = llvm::StringRef(error.what()).split('\n').first.rtrim(':');
   }

@@ -5,13 +5,17 @@
 #include "passes/analyze/link/tie_chains.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 namespace mixtune::analyze {
 namespace {
 
 /// A unit shows the pin that is hardest to lift.
-int firmness(const Pin &pin) { return pin.kind == PinKind::necessary ? 2 : pin.kind == PinKind::interface ? 1 : 0; }
+std::ptrdiff_t firmness(const Pin &pin) {
+  constexpr std::array order{PinKind::precaution, PinKind::unread, PinKind::interface, PinKind::necessary};
+  return std::ranges::find(order, pin.kind) - order.begin();
+}
 
 class UnitMaker {
 public:
@@ -118,7 +122,7 @@ private:
         const auto pin = pins_.find(storage);
         unit_of_[storage] =
             model_.units.add({slot(s).format, pin == pins_.end() ? std::nullopt : std::optional(pin->second)});
-        if (precautions_.contains(storage) && pin->second.kind == PinKind::interface)
+        if (precautions_.contains(storage) && pin->second.guards_other_code())
           model_.units.back().precaution = precautions_.at(storage);
       }
       Unit &unit = model_.units[unit_of_[storage]];
@@ -134,6 +138,7 @@ private:
       model_.instances[local.instance].locals.push_back(unit(storage));
       std::optional<Pin> &common = common_pins.try_emplace(copy.follows, copy.pin).first->second;
       if (!copy.pin) common.reset();
+      if (common && firmness(*copy.pin) > firmness(*common) && copy.pin->is_liftable()) common = copy.pin;
       if (precautions_.contains(storage)) model_.units[copy.follows].precaution = precautions_.at(storage);
     }
     // A pin that every copy has moves to the original, where users can see and lift it.

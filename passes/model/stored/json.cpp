@@ -67,7 +67,8 @@ NLOHMANN_JSON_SERIALIZE_ENUM(ProbeKind, {{ProbeKind::start, "start"},
                                          {ProbeKind::target, "target"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(PinKind, {{PinKind::necessary, "necessary"},
                                        {PinKind::precaution, "precaution"},
-                                       {PinKind::interface, "interface"}})
+                                       {PinKind::interface, "interface"},
+                                       {PinKind::unread, "unread"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Role, {{Role::plain, "plain"},
                                     {Role::subtraction, "subtraction"},
                                     {Role::equality, "equality"},
@@ -132,7 +133,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, clang, clang_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, shared, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable, precaution)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable, precaution, opt_in)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, op, original, memory, rigid, unbuilt, parent, unit, variable, compute,
                                    spelling, instance, loop, place, name, role, exit, value)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loop, place, last_line, parent, instance)

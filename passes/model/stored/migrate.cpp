@@ -34,7 +34,7 @@ void from_format_2(std::string_view /*list*/, json & /*record*/) {}
 void from_format_3(std::string_view list, json &record) {
   if (list == "files") record["shared"] = false;
   if (list == "nodes") record["unbuilt"] = false;
-  if (list == "units") record["precaution"] = nullptr;
+  if (list == "units") record.update({{"precaution", nullptr}, {"opt_in", false}});
   if (list == "functions")
     for (json &declaration : record.at("declarations")) declaration["suits_template"] = false;
   if (list == "working_copies")

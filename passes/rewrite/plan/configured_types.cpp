@@ -136,9 +136,11 @@ void ConfiguredTypes::find_nodes(const Model &model) {
 void pin_for_other_configurations(Model &model, std::span<const std::string> sources) {
   const ConfiguredTypes types(model, sources);
   const auto pin = [&](UnitId unit, const Range &range, const std::string &reason) {
-    if (unit == none || (model.units[unit].pin && model.units[unit].pin->kind != PinKind::precaution)) return;
-    model.units[unit].precaution = model.units[unit].pin;
-    model.units[unit].pin = {.reason = reason, .place = place_of(sources, range), .kind = PinKind::interface};
+    if (unit == none) return;
+    Unit &held = model.units[unit];
+    if (held.pin && (held.pin->kind == PinKind::necessary || held.pin->kind == PinKind::interface)) return;
+    if (!held.pin || held.pin->kind == PinKind::precaution) held.precaution = held.pin;
+    held.pin = {.reason = reason, .place = place_of(sources, range), .kind = PinKind::interface};
   };
   const std::string converted = "a conversion would spell out a type that the project's own switch picks";
   for (const Site &site : model.sites) {

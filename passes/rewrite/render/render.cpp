@@ -1,5 +1,6 @@
 #include "passes/rewrite/render/render.h"
 
+#include "passes/model/opt_in.h"
 #include "passes/rewrite/merged_switch.h"
 #include "passes/rewrite/render/comments.h"
 #include "passes/rewrite/render/edits.h"
@@ -90,16 +91,17 @@ private:
 } // namespace
 
 std::vector<ChangedFile> render(const Model &model, std::span<const std::string> sources, const Plan &plan,
-                                const std::string &switch_macro) {
+                                const PatchStyle &style) {
   Wording plain;
   std::optional<SwitchedWording> switched;
-  if (!switch_macro.empty()) switched.emplace(switch_macro, model, sources);
+  if (!style.switch_macro.empty()) switched.emplace(style, model, sources);
   PlanWriter writer(model, sources, switched ? *switched : plain);
   PatchedFiles files(model, sources);
   files.add(writer.run(plan));
   if (switched) {
     files.add(switched->names().header_edits());
-    files.include(switch_header_name, switched->names().header_text(), switched->files());
+    files.include(style.opt_in ? opt_in_header_name : switch_header_name, switched->names().header_text(),
+                  switched->files());
   }
   files.include(packed_header_name, packed_header_text(), writer.packed_files());
   return files.changes();

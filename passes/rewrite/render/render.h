@@ -6,8 +6,7 @@
 
 namespace mixtune {
 
-/// With a `switch_macro`, defining that gives the original program back.
 std::vector<ChangedFile> render(const Model &model, std::span<const std::string> sources, const Plan &plan,
-                                const std::string &switch_macro);
+                                const PatchStyle &style);
 
 } // namespace mixtune

@@ -4,6 +4,7 @@
 #include "passes/rewrite/source_text.h"
 #include "passes/rewrite/words.h"
 #include "support/error.h"
+#include "support/text.h"
 
 #include <algorithm>
 #include <fmt/format.h>
@@ -24,6 +25,33 @@ constexpr std::string_view switch_header =
 
 #endif
 )";
+
+constexpr std::string_view opt_in_header =
+    R"(/* The names below stand where mixtune has changed this program's precision.
+ * Define {macro} for the whole build to get the tuned program. Without it, nothing changes.
+ * It has not been checked in these configurations:
+{unchecked} */
+#ifndef MIXTUNE_TUNED_H
+#define MIXTUNE_TUNED_H
+
+#ifdef {macro}
+{tuned}#else
+{original}#endif
+
+#endif
+)";
+
+/// A name such as "src/cuda/*" must neither open nor close a comment.
+std::string list_unreadable(const Model &model) {
+  std::string lines;
+  for (const Configuration &each : model.configurations) {
+    if (each.kind != ConfigurationKind::unreadable) continue;
+    std::string name = printable(each.name);
+    std::erase(name, '*');
+    lines += fmt::format(" *   {}\n", name);
+  }
+  return lines;
+}
 
 std::string as_word(std::string_view text) {
   std::vector<std::string_view> words = split_runs(text.substr(text.starts_with("mixtune_") ? 8 : 0));
@@ -58,8 +86,8 @@ std::map<std::string, std::pair<std::string, std::string>> read_definitions(std:
 
 } // namespace
 
-SwitchNames::SwitchNames(std::string macro, const Model &model, std::span<const std::string> sources)
-    : macro_(std::move(macro)), sources_(sources) {
+SwitchNames::SwitchNames(const PatchStyle &style, const Model &model, std::span<const std::string> sources)
+    : macro_(style.switch_macro), opt_in_(style.opt_in), unchecked_(list_unreadable(model)), sources_(sources) {
   const std::optional<MergedSwitch> merged = find_merged_switch(model, sources);
   if (!merged) return;
   merged_header_ = merged->header;
@@ -101,8 +129,8 @@ std::pair<std::string, std::string> SwitchNames::definitions() const {
 
 std::string SwitchNames::header_text() const {
   const auto [original, tuned] = definitions();
-  return fmt::format(switch_header, fmt::arg("macro", macro_), fmt::arg("original", original),
-                     fmt::arg("tuned", tuned));
+  return fmt::format(fmt::runtime(opt_in_ ? opt_in_header : switch_header), fmt::arg("unchecked", unchecked_),
+                     fmt::arg("macro", macro_), fmt::arg("original", original), fmt::arg("tuned", tuned));
 }
 
 std::vector<TextEdit> SwitchNames::header_edits() const {

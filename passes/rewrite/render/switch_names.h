@@ -3,6 +3,7 @@
 
 #include "passes/model/model.h"
 #include "passes/rewrite/render/text_edit.h"
+#include "passes/rewrite/rewrite.h"
 
 #include <map>
 #include <set>
@@ -21,9 +22,10 @@ public:
   };
 
   /// If a merged patch has a switch, which must be this macro, its names are used again.
-  SwitchNames(std::string macro, const Model &model, std::span<const std::string> sources);
+  SwitchNames(const PatchStyle &style, const Model &model, std::span<const std::string> sources);
 
-  [[nodiscard]] const std::string &macro() const { return macro_; }
+  /// The directive that opens text which only the tuned program has.
+  [[nodiscard]] std::string test_for_tuned() const { return (opt_in_ ? "#ifdef " : "#ifndef ") + macro_; }
 
   /// The name for a meaning. A new one is derived from `stem`.
   std::string name(std::string_view stem, const Meaning &meaning);
@@ -39,6 +41,8 @@ private:
   [[nodiscard]] std::pair<std::string, std::string> definitions() const;
 
   std::string macro_;
+  bool opt_in_;
+  std::string unchecked_; ///< The configurations that cannot be parsed here, as lines of a comment.
   std::span<const std::string> sources_;
   std::map<Meaning, std::string> names_;
   std::map<std::string, Meaning> meanings_;

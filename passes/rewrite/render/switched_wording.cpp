@@ -110,7 +110,7 @@ TextEdit SwitchedWording::twin(const Range &range, const edit::Twin &twin, std::
 
 std::optional<std::pair<std::string, std::string>> SwitchedWording::guard(FileId file) {
   files_.insert(file);
-  return std::pair("#ifndef " + names_.macro(), "#endif");
+  return std::pair(names_.test_for_tuned(), "#endif");
 }
 
 } // namespace mixtune

@@ -9,8 +9,8 @@ namespace mixtune {
 /// Each function throws Error (usage) for text that cannot follow the switch.
 class SwitchedWording final : public Wording {
 public:
-  SwitchedWording(std::string macro, const Model &model, std::span<const std::string> sources)
-      : model_(model), sources_(sources), names_(std::move(macro), model, sources) {}
+  SwitchedWording(const PatchStyle &style, const Model &model, std::span<const std::string> sources)
+      : model_(model), sources_(sources), names_(style, model, sources) {}
 
   /// Where the two differ only in words, each such word gets a name.
   std::string either(const Range &range, const std::string &tuned, std::string_view original) override;

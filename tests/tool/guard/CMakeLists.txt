@@ -1,6 +1,6 @@
 set(sources parts_test.cpp)
 if(MIXTUNE_WITH_CLANG)
-  list(APPEND sources check_test.cpp float_build_test.cpp second_search_test.cpp)
+  list(APPEND sources check_test.cpp float_build_test.cpp opt_in_test.cpp second_search_test.cpp)
 endif()
 mixtune_test(guard_test SOURCES ${sources} LIBRARIES mixtune_commands nlohmann_json::nlohmann_json)
 set_target_properties(guard_test PROPERTIES UNITY_BUILD ON)

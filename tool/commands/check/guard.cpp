@@ -55,12 +55,16 @@ public:
       : options_(options), config_(config),
         folder_(options.record.empty() ? fs::proximate(config.folder / "mixtune-record") : fs::path(options.record)),
         record_(options.update ? std::nullopt : read_record(folder_)), demands_(find_all_demands()),
-        variant_(options.vector.empty() ? std::nullopt : read_float_build(options.vector)),
         default_build_(config, options.model, Patches::only_built),
+        variant_(is_merged_opt_in()       ? BuildVariant{.flags = {std::string(opt_in_flag)}}
+                 : options.vector.empty() ? std::nullopt
+                                          : read_float_build(options.vector)),
         project_(variant_ ? float_build_.emplace(default_build_, *variant_, Patches::only_built).project()
                           : default_build_),
         model_(project_.model()),
-        versions_(options.vector.empty() ? find_versions(model_) : versions_of_vector(project_, choices)) {}
+        versions_(options.vector.empty()
+                      ? find_versions(model_)
+                      : versions_of_vector(project_, is_merged_opt_in() ? std::span<const ChosenFormat>() : choices)) {}
 
   GuardFindings run() && {
     const auto [wide, narrow] = variant_ ? build_default_and_float() : build_both();
@@ -84,6 +88,11 @@ public:
   }
 
 private:
+  /// The source then has a float build, which holds all that the vector lists.
+  [[nodiscard]] bool is_merged_opt_in() const {
+    return !options_.vector.empty() && has_merged_opt_in(default_build_.model()) && read_opt_in(options_.vector);
+  }
+
   [[nodiscard]] std::vector<Demands> find_all_demands() const {
     std::vector<Demands> demands(config_.inputs.size());
     for (int input = 0; input < std::ssize(demands); ++input)
@@ -178,7 +187,8 @@ private:
     const std::optional<MergedSwitch> merged = find_merged_switch(model_, project_.sources());
     if (!merged) return;
     const std::string &header = model_.files[merged->header].path;
-    const Built built = build(narrow_lane, {{header, switched_off(project_.sources()[merged->header], merged->macro)}});
+    const Built built =
+        build(narrow_lane, {{header, with_macro_defined(project_.sources()[merged->header], merged->macro)}});
     if (!built.succeeded())
       throw Error(Status::original_failed,
                   fmt::format("the program does not build with {} defined:{}", merged->macro, excerpt(built.log)),
@@ -277,6 +287,10 @@ private:
         findings_.culprits.push_back(
             {locate(variable.place), fmt::format("{} to {}", id, to_string(versions_.wide[unit]))});
       }
+    if (is_merged_opt_in()) {
+      findings_.remedy = "declare each of them double, or revert the patch and tune again";
+      return;
+    }
     if (variant_) {
       findings_.remedy = fmt::format(R"(add each to {} as {{ original = "fp32", format = "fp64" }}, or with "follow" )"
                                      "as the original of a statement, and run 'mixtune apply --in-place' with that "
@@ -297,8 +311,8 @@ private:
   fs::path folder_;
   std::optional<Record> record_;
   std::vector<Demands> demands_;
-  std::optional<BuildVariant> variant_;
   Project default_build_;
+  std::optional<BuildVariant> variant_;
   std::optional<FloatBuild> float_build_;
   Project &project_;
   const Model &model_;

@@ -50,6 +50,8 @@ std::optional<Place> find_trace_of_patch(const Project &project) {
     if (!file.editable) continue;
     if (is_switch_header(file.path) || fs::path(file.path).filename() == packed_header_name) return Place{id, 1};
     const std::string &text = project.sources()[id];
+    // A patch that is off has left no error to count.
+    if (text.find(opt_in_header_name) != std::string::npos) continue;
     if (re2::StringPiece found; RE2::PartialMatch(text, trace, &found))
       return place_of(project.sources(), {id, static_cast<int>(found.data() - text.data())});
   }

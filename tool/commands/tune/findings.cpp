@@ -30,7 +30,7 @@ void add_winner(const Confirmation &winner, Outcome &outcome) {
                                 "select the program's results"});
   if (const std::string unread = describe_unreadable(outcome.model.configurations);
       !unread.empty() && !winner.patch.empty())
-    outcome.warnings.push_back({unread});
+    outcome.warnings.push_back({outcome.is_opt_in() ? fmt::format("with {}, {}", opt_in_flag, unread) : unread});
   for (const std::string &warning : winner.warnings) outcome.warnings.push_back({warning});
   if (!winner.speedup) return;
   outcome.speedup = winner.speedup->interval;

@@ -65,6 +65,26 @@ std::string emulation_obstacle(Project &project, bool on_cluster) {
   return on_cluster ? "the emulator does not run on a cluster's nodes" : "";
 }
 
+/// A patch that is off by default is longer, and gains nothing until the build changes. So it must promise clearly
+/// more.
+void allow_opt_in_if_it_pays(Project &project, const Problem &problem, Progress &progress) {
+  constexpr double least_gain = 1.1;
+  const auto is_unread = [](const Unit &unit) { return unit.pin && unit.pin->kind == PinKind::unread; };
+  if (widens(project) || !project.can_opt_in() || std::ranges::none_of(project.model().units, is_unread)) return;
+  Model lifted = project.model();
+  lift_unread_pins(lifted);
+  const double with_pins = early_verdict(problem).best_speedup;
+  const double without =
+      early_verdict({lifted, problem.weights, problem.hardware, problem.objective, problem.formats}).best_speedup;
+  if (without < least_gain * with_pins) return;
+  project.allow_opt_in();
+  project.apply_search_limits();
+  progress.say(
+      fmt::format("configurations that cannot be parsed here use the hot data, so a patch that changes it will "
+                  "be off unless the build has {}",
+                  opt_in_flag));
+}
+
 void warn_of_gaps(const Weighing &weighing, std::vector<Advice> &warnings) {
   if (!weighing.fallback.empty())
     warnings.push_back({"the search used estimates in place of a profile, because " + weighing.fallback});
@@ -93,8 +113,9 @@ Way::Way(Project &project, std::unique_ptr<Objective> objective, const TuningSet
   progress.phase(project.is_float_build() ? "profiling the float build" : "profiling");
   weighing_ = objective_->weigh(project, inputs_.baseline(0), timer, setting.hardware, setting.store, *evaluator_);
   warn_of_gaps(weighing_, warnings_);
-  emulator_->consider_libraries(weighing_.weights);
   problem_.emplace(objective_->pose(project, weighing_.weights, setting.hardware));
+  allow_opt_in_if_it_pays(project, *problem_, progress);
+  emulator_->consider_libraries(weighing_.weights);
 }
 
 Finding Way::search(const SearchLimits &limits, const Problem &original,

@@ -1,6 +1,7 @@
 #include "tool/measure/confirm/confirm.h"
 
 #include "passes/model/sources.h"
+#include "passes/rewrite/merged_switch.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/words.h"
@@ -32,8 +33,10 @@ std::function<void(const fs::path &)> patcher(Workspace &workspace, const Confir
   if (confirmation.patch.empty()) return [](const fs::path &) {};
   const fs::path file = workspace.new_folder("patch") / "tuned.patch";
   write_file(file, confirmation.patch);
-  return [file, folder = confirmation.patch_folder.lexically_relative(workspace.config().root)](const fs::path &root) {
+  return [file, folder = confirmation.patch_folder.lexically_relative(workspace.config().root),
+          header = confirmation.opt_in_header](const fs::path &root) {
     apply_patch(file, root / folder);
+    if (!header.empty()) write_file(root / header, with_macro_defined(read_file(root / header), opt_in_macro));
   };
 }
 
@@ -102,6 +105,9 @@ Confirmation prepare_finalist(Project &project, const Vector &vector) {
   const Edits edits = project.final_edits(vector);
   Confirmation confirmation{
       .vector = vector, .patch = project.patch(edits), .patch_folder = project.patch_folder(edits)};
+  for (const auto &[path, text] : edits)
+    if (needs_opt_in(project.model(), vector) && fs::path(path).filename() == opt_in_header_name)
+      confirmation.opt_in_header = path;
   // Refuses sources that have changed during the search.
   read_sources(project.model(), project.config().root);
   if (edits.empty() && !project.is_float_build())

@@ -12,6 +12,7 @@ struct Confirmation {
   Vector vector;
   std::string patch;
   std::filesystem::path patch_folder;
+  std::string opt_in_header;     ///< Set if the patch is off by default: the file in which the macro turns it on.
   int earlier_tries = 0;         ///< The finalists of this search that were timed before it.
   std::filesystem::path program; ///< Lasts until the next confirmation.
   std::vector<CheckResult> checks;

@@ -1,4 +1,4 @@
-// Checks that a switchable patch gives the original program back when its macro is defined.
+// Checks that a switchable patch gives the original program back when it is turned off.
 #pragma once
 
 #include "tool/build/project.h"

@@ -1,6 +1,7 @@
 #include "tool/measure/original/baseline.h"
 
 #include "support/error.h"
+#include "support/machine.h"
 #include "support/process/refused_writes.h"
 #include "support/words.h"
 #include "tool/measure/original/check_command.h"
@@ -21,7 +22,7 @@ constexpr std::uint64_t mebibyte = 1U << 20U;
 
 Limits original_limits(const Config &config, const Input &input) {
   const double by_default = input.production ? 3600 : std::max(10.0, config.search.budget.value_or(300));
-  const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  const auto memory = machine_memory();
   return {.seconds = input.timeout.value_or(by_default), .memory = memory / 10 * 9, .output = 4096 * mebibyte};
 }
 

@@ -52,6 +52,7 @@ public:
     Task task = new_task();
     task.patch = confirmation.patch;
     task.patch_folder = confirmation.patch_folder;
+    task.opt_in_header = confirmation.opt_in_header;
     task.earlier_tries = confirmation.earlier_tries;
     // Held-out inputs and min_gain are no part of the context.
     std::string facts = context + task.patch + config_.text;

@@ -19,8 +19,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ConfigOptions, file, text, sources, flags, re
                                    compiler, formats, budget, objective, max_slowdown)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JoinedInputs, held_out, neighbours)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Task, directory, options, joined, link_flags, marked_edits, source_hashes,
-                                   input_identities, edits, cost_to_beat, patch, patch_folder, earlier_tries,
-                                   wide_edits)
+                                   input_identities, edits, cost_to_beat, patch, patch_folder, opt_in_header,
+                                   earlier_tries, wide_edits)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, status, error, cost, cost_noise)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoredTrial, trial, failure, comparisons, fingerprint)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckResult, input, holdout, comparison)

@@ -24,6 +24,7 @@ struct Task {
   /// Of a confirmation.
   std::string patch;
   std::filesystem::path patch_folder;
+  std::string opt_in_header;
   int earlier_tries = 0;
 };
 

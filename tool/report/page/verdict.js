@@ -19,11 +19,12 @@ function patchFacts() {
   const declared = variables.filter(variable => variable.kind !== 'compute');
   const changed = declared.filter(isChanged);
   const statements = variables.filter(variable => variable.kind === 'compute');
+  const build = report.float_build?.command ?? report.build_with.join(' ');
   const forSpeed = report.objective === 'time' && !isRepair;
   return [
     forSpeed ? [`${Math.round(100 * timing.confidence)}% interval`, `${times(speedup.low)} to ${times(speedup.high)}`]
       : ['Result', data.verdict],
-    ['Build with', report.float_build && html('code', {}, report.float_build.command ?? report.build_with.join(' '))],
+    ['Build with', build && html('code', {}, build)],
     ['Measured', timing ? data.timing : 'the error only'],
     [report.widened ? 'Widened' : 'Narrowed', [
       link('vector', justThese('the variables that change', changed), `${changed.length.toLocaleString('en')} of ${counted(declared.length, 'variable')}`),

@@ -1,6 +1,7 @@
 // The file's text. choices.cpp finds its ids in a model.
 #include "tool/report/stored/precision_file.h"
 
+#include "passes/model/opt_in.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/stored_format.h"
@@ -77,9 +78,12 @@ std::string to_precision_file(const Model &model, const Vector &vector,
   std::ranges::sort(blocks, {},
                     [](const auto &lines) { return std::pair(lines.size() > 1, std::string_view(lines[0])); });
 
+  std::string build = float_build ? float_build_table(*float_build) : "";
+  if (needs_opt_in(model, vector))
+    build = fmt::format("# The patch is off unless the build has {}.\nopt_in = true\n\n", opt_in_flag);
   std::string text = fmt::format("# A precision vector for 'mixtune check' and 'mixtune apply --vector'.\n"
                                  "# To keep a variable as it was, delete its line.\nformat = {}\n\n{}[variables]\n",
-                                 vector_format().version(), float_build ? float_build_table(*float_build) : "");
+                                 vector_format().version(), build);
   for (const std::vector<std::string> &lines : blocks) {
     if (lines.size() > 1) text += "\n# Tied to one format: any one of these lines changes them all.\n";
     for (const std::string &line : lines) text += line;
@@ -106,6 +110,11 @@ std::optional<BuildVariant> read_float_build(const std::filesystem::path &path) 
   return values == nullptr ? std::nullopt : std::optional(parse_build_variant(*values, path.string()));
 }
 
+bool read_opt_in(const std::filesystem::path &path) {
+  const toml::table document = parse_toml(read_file(path), path.string(), std::string(line_example));
+  return Table(document, path.string()).flag("opt_in").value_or(false);
+}
+
 std::vector<ChosenFormat> read_choices(const std::filesystem::path &path) {
   const std::string file = path.string();
   toml::table document = parse_toml(read_file(path), file, std::string(line_example));
@@ -116,7 +125,7 @@ std::vector<ChosenFormat> read_choices(const std::filesystem::path &path) {
                           Table(document, file).place("format"), "make the vector again with 'mixtune tune'");
 
   const toml::table *values =
-      Table(document, file, {"format", "float_build", "variables", "reasons"}).table("variables");
+      Table(document, file, {"format", "opt_in", "float_build", "variables", "reasons"}).table("variables");
   if (values == nullptr) return {};
   const Table variables(*values, file);
   std::multimap<toml::source_index, ChosenFormat> by_line;

@@ -31,6 +31,9 @@ std::string to_precision_file(const Model &model, const Vector &vector,
 /// The configuration whose variables the file lists, unless that is the default one. Throws Error (usage).
 std::optional<BuildVariant> read_float_build(const std::filesystem::path &path);
 
+/// Whether the file is for a patch that is off by default.
+bool read_opt_in(const std::filesystem::path &path);
+
 /// The file's reasons by unit. One for a variable that is gone is passed over. Throws Error (usage).
 std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path);
 
