@@ -84,8 +84,8 @@ struct Messaging {
   std::vector<std::string> collectives;
   std::vector<std::string> point_to_point; ///< Calls with any of these words can meet each other.
   std::string datatype;                    ///< The name of that type.
-  Spelling numbers;                        ///< The datatypes of the two formats.
-  std::vector<std::string> bytes;          ///< The datatypes that count bytes.
+  std::vector<Spelling> numbers;  ///< The datatypes of the two formats, and then those of a number with an int.
+  std::vector<std::string> bytes; ///< The datatypes that count bytes.
   std::vector<std::string> no_buffer;
   std::string operation;               ///< The name of the type of a reduction.
   std::vector<std::string> reductions; ///< Those that suit any format.

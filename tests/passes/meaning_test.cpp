@@ -349,6 +349,25 @@ TEST(Mpi, MessagesWithDifferentTagsNeverMeet) {
   }
 }
 
+TEST(Mpi, ANumberWithItsLocationFollowsItsDatatype) {
+  const std::string reduce =
+      "MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_DOUBLE_INT, MPI_MINLOC, W); if (least.v == *x) n++;";
+  EXPECT_EQ(in_mpi("struct { double v; int at; } least;" + reduce), "apart");
+  EXPECT_THAT(in_mpi("struct { double v; int at, spare; } least;" + reduce), HasSubstr("sent through MPI"));
+  EXPECT_THAT(in_mpi("MPI_Allreduce(x, y, 1, MPI_DOUBLE_INT, MPI_MINLOC, W);"), HasSubstr("sent through MPI"));
+}
+
+TEST(Equality, TiesAConstantOnlyFromWhereItsWaysPart) {
+  const auto ways = [](const std::string &names) {
+    return in_c(fmt::format(
+        fmt::runtime(
+            "int f(int i) {{ double {0} = 0.1, {1} = {0}, b = {0}, {2}[2]; {2}[0] = {1}; {2}[1] = b; return {2}[0] == {2}[i]; }}"),
+        names[0], names[1], names[2]));
+  };
+  EXPECT_EQ(ways("xay"), "apart");
+  EXPECT_EQ(ways("axy"), "tied");
+}
+
 TEST(Mpi, BytesMayBeCountedInLocalArrays) {
   const auto gather = [](const std::string &more) {
     return in_mpi(

@@ -122,12 +122,12 @@ Messaging read_messaging(const toml::table &values, const std::string &file) {
     return text;
   };
   const std::vector<Spelling> numbers = read_pairs(table, "numbers");
-  if (numbers.size() != 1) throw table.error("numbers", "hold one pair: the datatypes of float and of double");
+  if (numbers.empty()) throw table.error("numbers", "start with the datatypes of float and of double");
   return {name("prefix"),
           table.words("collectives"),
           table.words("point_to_point"),
           name("datatype"),
-          numbers.front(),
+          numbers,
           table.words("bytes"),
           table.words("no_buffer"),
           name("operation"),

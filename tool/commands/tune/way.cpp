@@ -66,17 +66,19 @@ std::string emulation_obstacle(Project &project, bool on_cluster) {
 }
 
 /// A patch that is off by default is longer, and gains nothing until the build changes. So it must promise clearly
-/// more.
+/// more, unless a plain one promises nothing.
 void allow_opt_in_if_it_pays(Project &project, const Problem &problem, Progress &progress) {
   constexpr double least_gain = 1.1;
   const auto is_unread = [](const Unit &unit) { return unit.pin && unit.pin->kind == PinKind::unread; };
   if (widens(project) || !project.can_opt_in() || std::ranges::none_of(project.model().units, is_unread)) return;
   Model lifted = project.model();
   lift_unread_pins(lifted);
-  const double with_pins = early_verdict(problem).best_speedup;
-  const double without =
-      early_verdict({lifted, problem.weights, problem.hardware, problem.objective, problem.formats}).best_speedup;
-  if (without < least_gain * with_pins) return;
+  const Verdict with_pins = early_verdict(problem);
+  const Verdict without =
+      early_verdict({lifted, problem.weights, problem.hardware, problem.objective, problem.formats});
+  const bool is_only_hope = with_pins.best_speedup < project.config().search.min_gain &&
+                            without.narrowable_share > with_pins.narrowable_share;
+  if (!is_only_hope && without.best_speedup < least_gain * with_pins.best_speedup) return;
   project.allow_opt_in();
   project.apply_search_limits();
   progress.say(

@@ -82,11 +82,28 @@ private:
     return found;
   }
 
+  /// A value that has only one way to go rounds alike for both sides. These are the classes where its ways part.
+  static std::set<SlotId> past_first_fork(SlotId holder, const Origins &side, const Origins &other) {
+    for (std::set<SlotId> passed{holder};;) {
+      std::set<SlotId> next;
+      for (const Origins *each : {&side, &other})
+        for (auto [copy, end] = each->copies.equal_range(holder); copy != end; ++copy)
+          if (copy->second != holder) next.insert(copy->second);
+      if (next.size() != 1 || !passed.insert(holder = *next.begin()).second) return next;
+    }
+  }
+
   /// The classes that stand between the sources which both sides share and this side.
   static std::set<SlotId> on_the_way(const Origins &side, const Origins &other) {
     std::vector<SlotId> stack;
-    for (const auto &[value, holder] : side.constants)
-      if (holder != none && other.constants.contains(value)) stack.push_back(holder);
+    for (const auto &[value, holder] : side.constants) {
+      const auto [first, end] = other.constants.equal_range(value);
+      if (holder == none || first == end) continue;
+      if (std::any_of(first, end, [&](const auto &each) { return each.second != holder; }))
+        stack.push_back(holder);
+      else
+        llvm::append_range(stack, past_first_fork(holder, side, other));
+    }
     for (const auto &[source, holder] : side.copies)
       if (other.classes.contains(source) && !other.classes.contains(holder)) stack.push_back(holder);
     std::set<SlotId> found;

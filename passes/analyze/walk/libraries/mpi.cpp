@@ -149,6 +149,10 @@ private:
 
   void describe(const Expr *datatype) {
     const bool as_bytes = llvm::is_contained(messaging(scope_).bytes, mpi_macro(scope_, datatype));
+    const auto is_datatype = [name = mpi_macro(scope_, datatype)](const Spelling &each) {
+      return name == each.fp32 || name == each.fp64;
+    };
+    const bool is_pair = llvm::any_of(llvm::drop_begin(messaging(scope_).numbers), is_datatype);
     Counts size = counts(scope_, datatype);
     const bool one_count = counts_.size() == 1 && is_count(counts_.front()->getType());
     const std::vector<const Expr *> extent = one_count ? counts_ : std::vector{datatype};
@@ -168,8 +172,10 @@ private:
       }
       const QualType type = without_byte_casts(buffer)->getType();
       const Shape shape = scope_.shape(type);
-      if (!shape.has_slot() || element_type(type)->isPointerType()) {
-        if (!as_bytes || !send_numbers_of_struct(buffer, extent, size)) send_layout(buffer, size, as_bytes);
+      // A pair's integer would lie in the next element.
+      if (!shape.has_slot() || is_pair || element_type(type)->isPointerType()) {
+        if (!(as_bytes ? send_numbers_of_struct(buffer, extent, size) : is_pair && send_pair(buffer, size)))
+          send_layout(buffer, size, as_bytes);
         continue;
       }
       const SlotId memory = accessed_memory(scope_, buffer, extent, as_bytes ? 1 : sizeof(double));
@@ -213,6 +219,21 @@ private:
     return true;
   }
 
+  /// A number and its location, as MPI_MINLOC takes them.
+  bool send_pair(const Expr *buffer, const Counts &datatype) {
+    const QualType type = element_type(without_byte_casts(buffer)->getType());
+    const RecordId id = scope_.shape(type).has_slot() ? none : record_id(scope_, type);
+    if (id == none) return false;
+    const std::vector<Record::Part> parts = scope_.facts().records[id].parts;
+    if (parts.size() != 2 || parts[0].slot == none || parts[1].type != "32" || parts[0].count != 1 ||
+        parts[1].count != 1)
+      return false;
+    walk(scope_, without_byte_casts(buffer));
+    scope_.tie(messages(scope_.facts().slots[parts[0].slot].format), parts[0].slot, TieReason::message);
+    require(parts[0].slot, datatype, "its MPI datatype cannot follow it");
+    return true;
+  }
+
   /// Numbers that one side sees as a struct or as bytes must keep their format on the other side too.
   void send_layout(const Expr *buffer, const Counts &size, bool as_bytes) {
     constexpr const char *reason = "another message of its kind has a fixed layout";
@@ -241,8 +262,10 @@ std::optional<Counts> mpi_datatype(Scope &scope, const Expr *expr) {
   if (!is_named(expr->getType(), messaging(scope).datatype)) return std::nullopt;
   const StringRef name = mpi_macro(scope, expr);
   if (name.empty()) return std::nullopt;
-  const Spelling &numbers = messaging(scope).numbers;
-  if (name != numbers.fp64 && name != numbers.fp32) return count_of(none);
+  const std::vector<Spelling> &all = messaging(scope).numbers;
+  const auto found = llvm::find_if(all, [&](const Spelling &each) { return name == each.fp64 || name == each.fp32; });
+  if (found == all.end()) return count_of(none);
+  const Spelling &numbers = *found;
   const Format format = name == numbers.fp64 ? Format::fp64 : Format::fp32;
   const SlotId slot = scope.fresh(Shape{format}, expr->getExprLoc());
   const std::optional<Located> text = scope.unit.text.range(expr->getSourceRange());
@@ -259,7 +282,8 @@ std::optional<Counts> chosen_mpi_datatype(Scope &scope, const ConditionalOperato
       !isa<UnaryExprOrTypeTraitExpr>(test->getLHS()->IgnoreParenImpCasts()))
     return std::nullopt;
   const std::set<StringRef> names{mpi_macro(scope, choice->getTrueExpr()), mpi_macro(scope, choice->getFalseExpr())};
-  if (names != std::set<StringRef>{messaging(scope).numbers.fp32, messaging(scope).numbers.fp64}) return std::nullopt;
+  const Spelling &numbers = messaging(scope).numbers.front();
+  if (names != std::set<StringRef>{numbers.fp32, numbers.fp64}) return std::nullopt;
   walk(scope, test->getRHS());
   Counts size = counts(scope, test->getLHS());
   if (is_measure(scope, size)) keep_unpacked(scope, scope.memory().measures.back().format);

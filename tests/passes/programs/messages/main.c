@@ -30,5 +30,11 @@ int main(int argc, char **argv) {
   MPI_Bcast(shared, sizeof shared, MPI_BYTE, 0, MPI_COMM_WORLD);
   printf("%g %g %g %g\n", in[3], total, largest, shared[1]);
   gather_pairs(2);
+  struct {
+    double value;
+    int rank;
+  } own = {part, 7}, least;
+  MPI_Allreduce(&own, &least, 1, MPI_DOUBLE_INT, MPI_MINLOC, MPI_COMM_WORLD);
+  printf("%g %d\n", least.value, least.rank);
   return MPI_Finalize();
 }
