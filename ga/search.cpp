@@ -76,7 +76,7 @@ SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOp
   History history(problem, cost, evaluator, options, earlier);
   SearchContext context{problem, options, cost, groups, history, Random(options.seed)};
   const auto explore = [&] {
-    if (setback) repair(context, *setback);
+    if (setback && (repair(context, *setback) || setback->only_repair)) return;
     strategy(context);
     // The baselines know two formats only.
     if (strategy != search_ga && strategy != search_ga_unbred && !packed_formats(problem).empty()) search_ga(context);

@@ -6,10 +6,13 @@
 
 namespace mixtune {
 
-/// A winner that failed on a held-out input.
+/// A winner that failed on a held-out input, or on a stretched one.
 struct Setback {
   Vector winner;
   Weights weights; ///< The original's profile on that input, or else the search's own.
+  /// For a stretched input: how many times the winner's time a repair may take.
+  std::optional<double> slowdown;
+  bool only_repair = false; ///< The strategy does not go on from there.
 };
 
 struct SearchOptions {
@@ -47,7 +50,9 @@ struct Evidence {
   double time_share = 0; ///< Of the original's predicted time.
   /// Completes "'x' is fp32: ..." or "'x' stays fp64: ...". Empty for pinned units and untouched compute formats.
   std::string reason;
-  bool for_accuracy = false;          ///< It stays wide because of its error, not because it earns no time.
+  bool for_accuracy = false; ///< It stays wide because of its error, not because it earns no time.
+  bool computed_narrow =
+      false; ///< It is stored as fp64, but every value that it gets is computed in a narrower format.
   std::optional<double> lost_in_fp16; ///< The share of its values out of range, if that kept it from fp16.
   std::optional<int> scale_exponent;  ///< Of a power of two that would make them fit.
 };

@@ -141,7 +141,7 @@ void explain_safeguards(const Problem &problem, std::span<const TrialRecord> tri
     std::string reason = "code that the profiled input did not run uses it";
     if (hazard.kind != HazardKind::untested)
       reason = fmt::format("a hazard at {}: {}; 'unpin' {} to gain {}", describe(model, model.nodes[hazard.node].place),
-                           hazard.text, hazard.kept ? "is predicted" : "was measured",
+                           hazard.text, hazard.kept && !hazard.gain_measured ? "is predicted" : "was measured",
                            gain < notable_gain ? "nothing" : fmt::format("{:.0f}%", 100 * (gain - 1)));
     for (const UnitId each : units)
       if (const UnitId unit = leader(model, each);
@@ -163,9 +163,25 @@ void explain_casts(const Problem &problem, const Vector &chosen, std::vector<Evi
       is_narrow[leader(model, node.unit)].insert(formats.nodes[node.parent] != Format::fp64);
   for (const auto &[unit, uses] : is_narrow)
     if (std::string &reason = evidence[unit].reason;
-        uses.contains(true) && chosen[unit] == Format::fp64 && !reason.empty())
+        uses.contains(true) && chosen[unit] == Format::fp64 && !reason.empty() && !evidence[unit].computed_narrow)
       reason = fmt::format("it is stored as fp64, but {} arithmetic on it is fp32; {}",
                            uses.contains(false) ? "some" : "all", reason);
+}
+
+/// Nor is a variable fp64 in more than name if all that is stored in it has been rounded to a narrower format.
+void explain_narrow_values(const Model &model, const Vector &chosen, std::vector<Evidence> &evidence) {
+  const Formats formats = resolve(model, chosen);
+  std::map<UnitId, std::set<bool>> is_narrow;
+  for (const NodeId n : model.nodes.ids())
+    if (const Node &node = model.nodes[n]; node.parent != none && model.nodes[node.parent].op == Op::store &&
+                                           node.op != Op::constant && model.nodes[node.parent].unit != none)
+      is_narrow[leader(model, model.nodes[node.parent].unit)].insert(node.original == Format::fp64 &&
+                                                                     formats.nodes[n] != Format::fp64);
+  for (const auto &[unit, values] : is_narrow)
+    if (Evidence &each = evidence[unit]; !values.contains(false) && chosen[unit] == Format::fp64) {
+      each.computed_narrow = true;
+      if (!each.reason.empty()) each.reason = "it is stored as fp64, but its value is computed in fp32; " + each.reason;
+    }
 }
 
 void explain_calls(const Model &model, const Vector &chosen, std::vector<Evidence> &evidence) {
@@ -215,6 +231,7 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
   }
   explain_packing(problem, cost, trials, chosen, evidence);
   explain_safeguards(problem, trials, chosen, evidence);
+  explain_narrow_values(model, chosen, evidence);
   explain_casts(problem, chosen, evidence);
   explain_calls(model, chosen, evidence);
   return evidence;

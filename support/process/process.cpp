@@ -61,12 +61,24 @@ void kill_session(pid_t session) {
   for (const Member &member : session_members(session)) kill(member.pid, SIGKILL);
 }
 
-std::optional<Ending> broken_limit(const Command &command, pid_t session, double seconds) {
+std::uint64_t free_space(const Command &command) {
+  std::error_code unknown;
+  return command.limits.disk == 0 ? 0 : fs::space(command.directory, unknown).available;
+}
+
+std::optional<Ending> broken_limit(const Command &command, pid_t session, double seconds, std::uint64_t free_before) {
   const Limits &limits = command.limits;
   if (limits.seconds > 0 && seconds > limits.seconds) return Ending::time_limit;
-  if (limits.memory > 0 && std::ranges::any_of(session_members(session),
-                                               [&](const Member &member) { return member.resident > limits.memory; }))
-    return Ending::memory_limit;
+  if (free_before > limits.disk && free_space(command) < free_before - limits.disk) return Ending::output_limit;
+  if (limits.memory == 0 && limits.tasks == 0) return std::nullopt;
+  std::uint64_t resident = 0;
+  int tasks = 0;
+  for (const Member &member : session_members(session)) {
+    resident = limits.tasks > 0 ? resident + member.resident : std::max(resident, member.resident);
+    if (limits.tasks > 0) tasks += count_threads(member.pid);
+  }
+  if (tasks > limits.tasks) return Ending::task_limit;
+  if (limits.memory > 0 && resident > limits.memory) return Ending::memory_limit;
   return std::nullopt;
 }
 
@@ -165,6 +177,7 @@ std::string describe(const Exit &exit) {
   case Ending::time_limit: return fmt::format("was stopped after {:.1f} s", exit.seconds);
   case Ending::memory_limit: return fmt::format("was stopped when it held {} MiB of memory", exit.peak_memory >> 20U);
   case Ending::output_limit: return "was stopped for writing too much output";
+  case Ending::task_limit: return "was stopped for starting too many threads or processes";
   case Ending::refused_write: return describe(exit.writes.refused);
   }
   return {};
@@ -179,6 +192,7 @@ Exit run_process(const Command &command) {
   std::optional<Confinement> confinement;
   if (command.confined != Confined::no) confinement.emplace(command.confined);
   std::vector<std::string> environment = full_environment(command, confinement);
+  const std::uint64_t free_before = free_space(command);
   volatile int failure = 0;
   Stopwatch clock;
   const pid_t child = start_command([&] {
@@ -201,7 +215,7 @@ Exit run_process(const Command &command) {
   std::optional<Ending> broken;
   int threads = 1;
   while (!broken && !interrupted() && ended.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
-    broken = broken_limit(command, child, clock.seconds());
+    broken = broken_limit(command, child, clock.seconds(), free_before);
     threads = std::max(threads, count_threads(child));
     reap_strays();
   }

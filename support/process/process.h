@@ -16,6 +16,8 @@ struct Limits {
   double seconds = 0;
   std::uint64_t memory = 0; ///< Resident bytes. An address-space limit would break sanitizers, MPI and OpenMP.
   std::uint64_t output = 0; ///< Bytes in each file that it writes, standard output and error included.
+  std::uint64_t disk = 0;   ///< Bytes by which the free space under its directory may shrink.
+  int tasks = 0;            ///< Processes and threads. With this limit, `memory` holds for all of them together.
 };
 
 /// Whether a command may change only the WritablePlaces. All that runs the user's code or tools is confined.
@@ -59,6 +61,7 @@ enum class Ending : std::uint8_t {
   time_limit,
   memory_limit,
   output_limit,
+  task_limit,
   refused_write
 };
 

@@ -9,6 +9,7 @@ namespace {
 struct Living {
   std::mutex mutex;
   std::vector<const WritablePlaces *> places;
+  int closings = 0;
 };
 
 Living &living() {
@@ -29,9 +30,20 @@ WritablePlaces::~WritablePlaces() {
   std::erase(living().places, this);
 }
 
+WritablePlaces::ScratchOnly::ScratchOnly() {
+  const std::scoped_lock lock(living().mutex);
+  ++living().closings;
+}
+
+WritablePlaces::ScratchOnly::~ScratchOnly() {
+  const std::scoped_lock lock(living().mutex);
+  --living().closings;
+}
+
 std::vector<std::filesystem::path> WritablePlaces::of(Owner owner) {
   const std::scoped_lock lock(living().mutex);
   std::vector<std::filesystem::path> paths;
+  if (owner == Owner::user && living().closings > 0) return paths;
   for (const WritablePlaces *each : living().places)
     if (each->owner_ == owner) paths.insert(paths.end(), each->paths_.begin(), each->paths_.end());
   return paths;

@@ -18,6 +18,14 @@ public:
   WritablePlaces &operator=(const WritablePlaces &) = delete;
   ~WritablePlaces();
 
+  /// Closes the user's places for as long as it lives.
+  struct ScratchOnly {
+    ScratchOnly();
+    ScratchOnly(const ScratchOnly &) = delete;
+    ScratchOnly &operator=(const ScratchOnly &) = delete;
+    ~ScratchOnly();
+  };
+
   /// All that are open now.
   static std::vector<std::filesystem::path> of(Owner owner);
 

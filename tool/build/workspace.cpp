@@ -18,6 +18,17 @@ void Workspace::link_also(std::vector<std::string> flags) {
   added_link_flags_ = std::move(flags);
 }
 
+std::function<Built(const std::filesystem::path &)> Workspace::builds_with(const std::string &usual,
+                                                                           const std::string &flag) {
+  const int input = static_cast<int>(config_.inputs.size()) + default_build().added_builds_++;
+  for (Workspace *each : std::set{this, &default_build()}) {
+    Config config = each->config_;
+    std::ranges::replace(config.build.flags, usual, flag);
+    each->builder_->add_input(input, std::move(config), each->new_folder("build"), each->added_link_flags_);
+  }
+  return builds_for(input);
+}
+
 const std::vector<MarkedProgram> &Workspace::marked_programs() {
   // Above those of the search and of a widened reference.
   constexpr int first_lane = 16;

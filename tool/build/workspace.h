@@ -30,6 +30,9 @@ public:
     };
   }
 
+  /// Like builds_for(), for an input that is built with `flag` in the place of `usual`. The build is one compile line.
+  std::function<Built(const std::filesystem::path &)> builds_with(const std::string &usual, const std::string &flag);
+
   /// What candidates are judged against: the default build's original, unless another build has been set.
   [[nodiscard]] const Built &reference() { return reference_ ? *reference_ : default_build().builder_->original(); }
   void set_reference(Built built) { reference_ = std::move(built); }
@@ -71,6 +74,7 @@ private:
   WritablePlaces writable_;
   Scratch scratch_;
   int folders_ = 0;
+  int added_builds_ = 0;
   std::unique_ptr<InputBuilds> builder_;
   std::vector<std::string> added_link_flags_;
   Workspace *default_build_ = nullptr;

@@ -102,7 +102,8 @@ struct SearchConfig {
   std::vector<Format> formats{Format::fp64, Format::fp32};
   std::string strategy = "ga";
   std::string hardware;
-  std::optional<double> budget; ///< Seconds.
+  std::optional<double> budget;  ///< Seconds.
+  std::optional<double> stretch; ///< Seconds for stretched inputs. If empty, they follow from the rest of the tuning.
   std::optional<int> max_candidates;
   int max_emulated = 80;
   std::uint64_t seed = 1;

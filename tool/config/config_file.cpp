@@ -91,7 +91,8 @@ Input read_input(const toml::table &values, const std::string &file) {
 SearchConfig read_search(const toml::table &values, const std::string &file) {
   const Table table(values, file,
                     {"keep", "only", "unpin", "formats", "strategy", "hardware", "budget", "max_candidates",
-                     "max_emulated", "seed", "min_gain", "objective", "max_slowdown", "widen", "float_build"});
+                     "max_emulated", "seed", "min_gain", "objective", "max_slowdown", "widen", "float_build",
+                     "stretch"});
   SearchConfig search{.keep = table.words("keep"),
                       .only = table.words("only"),
                       .unpin = table.words("unpin"),
@@ -108,6 +109,9 @@ SearchConfig read_search(const toml::table &values, const std::string &file) {
   search.min_gain = table.number("min_gain", 1).value_or(search.min_gain);
   search.objective = parse_objective(table.text("objective").value_or("time"), table.place("objective"));
   search.max_slowdown = table.number("max_slowdown", 1).value_or(search.max_slowdown);
+  if (const toml::node *stretch = table.node("stretch"))
+    search.stretch =
+        stretch->value<double>() == 0.0 || stretch->value<std::string>() == "0" ? 0 : read_duration(table, "stretch");
   search.widen = table.flag("widen").value_or(false);
   search.float_build = table.flag("float_build").value_or(search.float_build);
   return search;

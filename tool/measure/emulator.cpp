@@ -67,9 +67,18 @@ void Emulator::consider_libraries(const Weights &weights) {
 void Emulator::make_runners() {
   const Config &config = project_.config();
   for (Lane &lane : lanes_)
-    for (const int input : inputs_.steering())
-      if (input < std::ssize(config.inputs) && !config.inputs[input].build && !lane.runners.contains(input))
+    for (const int input : inputs_.steering()) {
+      if (lane.runners.contains(input)) continue;
+      if (input < std::ssize(config.inputs) && !config.inputs[input].build)
         lane.runners.try_emplace(input, config, config.inputs[input], project_.new_folder("emulated"));
+      else if (const StretchedInput *stretched = inputs_.stretched(input);
+               stretched != nullptr && stretched->make_runner)
+        lane.runners.emplace(input, stretched->make_runner(project_.new_folder("emulated")));
+    }
+}
+
+void Emulator::forget(int input) {
+  for (Lane &lane : lanes_) lane.runners.erase(input);
 }
 
 std::string Emulator::table_for(const Vector &vector) const {

@@ -23,6 +23,9 @@ public:
   /// obstacle. `context` is a hash of all that a trial depends on, but for the candidate.
   std::vector<StoredTrial> run(const std::string &context, std::span<const Vector> vectors);
 
+  /// For an input that leaves the search again.
+  void forget(int input);
+
   /// A library's arithmetic cannot be rounded, so nothing is emulated if some that could narrow has run.
   void consider_libraries(const Weights &weights);
 

@@ -58,6 +58,8 @@ struct UnitFindings {
   /// Why it narrowed or stayed. It completes "'x' stays fp64: ...". A unit's pin is shown in its place.
   std::string evidence;
   bool for_accuracy = false; ///< It stays wide because narrowing it costs accuracy, not because it earns no time.
+  bool computed_narrow =
+      false; ///< It is stored as fp64, but every value that it gets is computed in a narrower format.
   std::optional<double> lost_in_fp16; ///< The share of its values out of range, if that kept it from fp16.
   std::optional<double> fp16_scale;   ///< A power of two that would make them fit.
 };
@@ -145,6 +147,16 @@ struct ErrorGrowth {
   std::optional<double> limit; ///< Where it would pass its threshold, by extrapolation. Empty if it hardly grows.
 };
 
+/// The values of one of an input's numbers between which a patch was seen to hold, with the others left as given.
+struct HeldRange {
+  int input = 0;
+  std::string number; ///< "argument 2", "deck.in:7 (dt)", "-DNX"
+  double value = 0;   ///< As given.
+  double from = 0;
+  double to = 0;
+  std::optional<double> fails_at; ///< The nearest value at which it failed.
+};
+
 /// How far the evidence for a patch reaches.
 struct Reach {
   int inputs = 0;
@@ -152,6 +164,8 @@ struct Reach {
   int changed_statements = 0;
   int statements_run = 0; ///< Those of them that the first input ran.
   std::optional<ErrorGrowth> growth;
+  std::vector<std::string> unrun; ///< "file:line" of code whose formats change, and that the first input did not run.
+  int cleared_hazards = 0;        ///< Those that the patch narrows because it held where they were pushed.
 };
 
 struct Outcome {
@@ -188,6 +202,9 @@ struct Outcome {
   std::vector<Advice> warnings;
   std::vector<Risk> risks;    ///< Worst first.
   std::optional<Reach> reach; ///< Empty without a patch.
+  std::vector<HeldRange> holds_for;
+  std::string not_stretched; ///< Why some or all of the inputs' numbers have no range, as a sentence.
+  std::string larger_input;  ///< What a larger input gains, as a sentence, if that is clearly more.
   std::vector<CostlyPin> costly_pins;
   std::vector<ErrorShare> error_budget;
 

@@ -100,6 +100,13 @@ void SearchEvaluator::stop() {
   clock_.reset();
 }
 
+void SearchEvaluator::drop_stretched() {
+  emulator_.forget(inputs_.size() - 1);
+  inputs_.drop_stretched();
+  start();
+  stop();
+}
+
 void SearchEvaluator::finish() { store_.finish_search(search_); }
 
 std::vector<Trial> SearchEvaluator::evaluate(const Batch &batch) {
@@ -157,7 +164,7 @@ std::vector<Trial> SearchEvaluator::emulate(std::span<const Vector> candidates, 
   const int most = project_.config().search.max_emulated;
   if (!at_end) candidates = candidates.first(std::min<std::size_t>(candidates.size(), std::max(0, most - emulated_)));
   std::vector<Trial> trials;
-  while (trials.size() < candidates.size() && emulator_.width() > 0 && emulator_.seconds() < until &&
+  while (trials.size() < candidates.size() && emulation_width() > 0 && emulator_.seconds() < until &&
          (at_end || has_budget())) {
     const std::span<const Vector> rest = candidates.subspan(trials.size());
     for (StoredTrial &result :

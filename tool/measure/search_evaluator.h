@@ -24,7 +24,7 @@ public:
                   Emulator &emulator, Progress &progress, double budget);
 
   std::vector<Trial> evaluate(const Batch &batch) override;
-  [[nodiscard]] int emulation_width() const override { return emulator_.width(); }
+  [[nodiscard]] int emulation_width() const override { return emulation_paused_ ? 0 : emulator_.width(); }
   [[nodiscard]] bool emulates_packing() const override { return emulator_.packs(); }
   std::vector<Trial> emulate(std::span<const Vector> candidates, Phase phase) override;
   int patch_size(const Vector &vector) override;
@@ -38,8 +38,15 @@ public:
   /// Why the patch does not give the bits of its emulation, as a clause. Empty if it does, or if that cannot be told.
   std::string find_other_bits(const Vector &vector, const Weights &weights);
 
-  /// Before the search starts.
   void set_budget(double seconds) { budget_ = seconds; }
+
+  [[nodiscard]] double budget() const { return budget_; }
+
+  /// While an input steers the search that the emulator does not run, its results would only mislead.
+  void pause_emulation(bool paused) { emulation_paused_ = paused; }
+
+  /// Takes back the stretched input that joined last.
+  void drop_stretched();
 
   /// The budget is only spent between these calls. start() takes in the inputs that have joined.
   void start();
@@ -95,6 +102,7 @@ private:
   int emulated_ = 0;
   std::optional<double> last_emulation_; ///< By the emulator's clock: when the error budget must be done.
   bool cut_short_ = false;
+  bool emulation_paused_ = false;
   std::set<std::string> programs_;
   std::vector<Comparison> comparisons_;
   std::map<Vector, TrialNotes> notes_;

@@ -1,14 +1,33 @@
 #include "tool/report/basis.h"
 
+#include "support/text.h"
 #include "tool/results/ensemble/equivalence.h"
 
+#include <algorithm>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 namespace mixtune {
 
-std::vector<std::string> describe_basis(const Outcome &outcome) {
+std::string describe(const HeldRange &range) {
+  return fmt::format("{}{} from {:.10g} to {:.10g}{}", range.input == 0 ? "" : fmt::format("input {}, ", range.input),
+                     range.number, range.from, range.to,
+                     range.fails_at ? fmt::format(", but FAILS at {:.10g}", *range.fails_at) : "");
+}
+
+std::vector<std::string> describe_basis(const Outcome &outcome, std::size_t most_ranges) {
   std::vector<std::string> lines;
+  std::vector<HeldRange> ranges = outcome.holds_for;
+  const std::size_t failing =
+      std::ranges::stable_partition(ranges, [](const HeldRange &each) { return each.fails_at.has_value(); }).begin() -
+      ranges.begin();
+  const std::size_t shown = std::min(ranges.size(), std::max(failing, most_ranges));
+  for (const HeldRange &range : std::span(ranges).first(shown)) lines.push_back("it holds with " + describe(range));
+  if (shown < ranges.size())
+    lines.push_back(fmt::format("it holds wherever {} went; see holds_for in report.json",
+                                counted(ranges.size() - shown, "more number")));
+  for (const std::string &line : {outcome.not_stretched, outcome.larger_input})
+    if (!line.empty()) lines.push_back(line);
   if (outcome.float_build)
     lines.emplace_back(outcome.patch.empty()
                            ? "the project's own float build passes as it is, so the patch is empty"

@@ -3,6 +3,7 @@
 #include "tool/report/rows.h"
 #include "tool/results/ensemble/equivalence.h"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace mixtune {
@@ -64,6 +65,7 @@ Json variable_json(const VariableRow &row) {
           {"group", row.findings.group},
           {"original", to_string(row.original)},
           {"format", to_string(row.format)},
+          {"computed_narrow", row.findings.computed_narrow},
           {"pinned", row.pin != nullptr ? Json(row.pin->reason) : Json()},
           {"evidence", or_null(row.findings.evidence)},
           {"time_share", row.findings.time_share},
@@ -196,7 +198,19 @@ Json reach_json(const std::optional<Reach> &reach) {
           {"profiled", reach->profiled},
           {"changed_statements", reach->changed_statements},
           {"statements_run", reach->statements_run},
+          {"unrun", reach->unrun},
+          {"cleared_hazards", reach->cleared_hazards},
           {"growth", growth}};
+}
+
+Json held_range_json(const HeldRange &range) {
+  // A count reads best as an integer.
+  const auto number = [](double value) {
+    return value == std::trunc(value) && std::abs(value) < 1e15 ? Json(static_cast<std::int64_t>(value)) : Json(value);
+  };
+  return {{"input", range.input},         {"number", range.number},
+          {"value", number(range.value)}, {"from", number(range.from)},
+          {"to", number(range.to)},       {"fails_at", range.fails_at ? number(*range.fails_at) : Json()}};
 }
 
 } // namespace
@@ -225,6 +239,9 @@ std::string json_report(const Outcome &outcome) {
                        {"left_out", each(distinct_left_out(outcome.left_out), left_out_json)},
                        {"unchecked", outcome.unchecked},
                        {"warnings", each(distinct_warnings(outcome.warnings), warning_json)},
+                       {"holds_for", each(outcome.holds_for, held_range_json)},
+                       {"not_stretched", or_null(outcome.not_stretched)},
+                       {"larger_input", or_null(outcome.larger_input)},
                        {"risks", each(outcome.risks, risk_json)},
                        {"costly_pins", each(outcome.costly_pins, costly_pin_json)},
                        {"error_budget", error_budget_json(outcome)},

@@ -78,7 +78,7 @@ std::string markdown_report(const Outcome &outcome) {
   std::string conditions;
   for (const std::string &condition : describe_conditions(outcome)) conditions += paragraph(condition);
   std::string basis;
-  for (const std::string &each : describe_basis(outcome)) basis += paragraph(each);
+  for (const std::string &each : describe_basis(outcome, max_rows)) basis += paragraph(each);
   std::string miss;
   for (const std::string &sentence : describe_miss(outcome)) miss += paragraph(sentence);
   return fmt::format("# mixtune: {}\n\n", markdown_text(describe_outcome(outcome))) +

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/text.h"
+#include "tool/report/basis.h"
 #include "tool/report/formats.h"
 #include "tool/report/stored/output_folder.h"
 #include "tool/report/stored/precision_file.h"
@@ -12,6 +13,16 @@
 namespace mixtune {
 
 namespace {
+
+/// The ranges are comments, so that the file stays one that earlier releases read.
+std::string precision_text(const Outcome &outcome) {
+  std::string text =
+      to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged, outcome.float_build);
+  if (!outcome.holds_for.empty())
+    text += "\n# holds_for: where the patch was seen to hold, with one number moved at a time.\n";
+  for (const HeldRange &range : outcome.holds_for) text += fmt::format("#   {}\n", printable(describe(range)));
+  return text;
+}
 
 void write_views(const Outcome &outcome, const std::filesystem::path &folder, OutputFolder &out) {
   out.write("report.json", json_report(outcome));
@@ -26,8 +37,7 @@ void write_views(const Outcome &outcome, const std::filesystem::path &folder, Ou
 std::string write_reports(const Outcome &outcome, const std::filesystem::path &folder) {
   OutputFolder out(folder);
   out.write("tuned.patch", outcome.patch);
-  out.write("precision.toml",
-            to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged, outcome.float_build));
+  out.write("precision.toml", precision_text(outcome));
   store_outcome(outcome, folder);
   write_views(outcome, folder, out);
   return out.notes();
@@ -37,8 +47,7 @@ std::string write_reports_again(const std::filesystem::path &folder) {
   const Outcome outcome = load_outcome(folder);
   OutputFolder out(folder);
   out.restore("tuned.patch", outcome.patch);
-  out.restore("precision.toml",
-              to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged, outcome.float_build));
+  out.restore("precision.toml", precision_text(outcome));
   write_views(outcome, folder, out);
   return out.notes() + fmt::format("Wrote report.html, report.json, report.md, report.csv and trials.csv in {}\n",
                                    printable(folder.string()));

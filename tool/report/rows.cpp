@@ -171,7 +171,7 @@ std::vector<std::string> describe_reach(const Outcome &outcome) {
   if (!outcome.reach) return {};
   const Reach &reach = *outcome.reach;
   std::vector<std::string> lines;
-  if (reach.inputs == 1 && !outcome.neighbours)
+  if (reach.inputs == 1 && !outcome.neighbours && outcome.holds_for.empty())
     lines.emplace_back("only one input was tried; hold out a larger one to see how the error grows");
   if (!reach.profiled)
     lines.emplace_back("no profile of the program's values was made, so hazards were not looked for");
@@ -179,6 +179,12 @@ std::vector<std::string> describe_reach(const Outcome &outcome) {
     lines.push_back(fmt::format("input 0 ran {} of the {} whose formats change ({}%)", reach.statements_run,
                                 counted(reach.changed_statements, "statement"),
                                 100 * reach.statements_run / reach.changed_statements));
+  if (!reach.unrun.empty())
+    lines.push_back(fmt::format("input 0 did not run the code at {}{}, which the patch changes", reach.unrun.front(),
+                                reach.unrun.size() > 1 ? " and " + counted(reach.unrun.size() - 1, "more place") : ""));
+  if (reach.cleared_hazards > 0)
+    lines.push_back(fmt::format("the patch narrows {}, since it held as far as the inputs go or were stretched",
+                                counted(reach.cleared_hazards, "possible hazard")));
   if (const std::optional<ErrorGrowth> &growth = reach.growth) {
     const std::string span =
         fmt::format("as {} goes from {:.6g} to {:.6g}", growth->measure, growth->smallest, growth->largest);

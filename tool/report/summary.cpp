@@ -165,11 +165,11 @@ std::string changes(const Rows &changed, std::size_t all_variables, const std::s
   return text + rest(scopes.size(), max_scopes, "scope");
 }
 
-std::string wide_ones(Rows wide, const Model &model) {
+std::string wide_ones(Rows wide, const Model &model, const std::string &title) {
   if (wide.empty()) return {};
   std::ranges::stable_partition(wide, [](const VariableRow *row) { return row->findings.for_accuracy; });
   const std::vector<Rows> reasons = gather(wide, [](const VariableRow &row) { return row.why(); });
-  std::string text = fmt::format("\nStayed {}: {}\n", to_string(wide[0]->format), counted(wide.size(), "variable"));
+  std::string text = fmt::format("\n{}: {}\n", title, counted(wide.size(), "variable"));
   for (const Rows &rows : std::span(reasons).first(std::min(reasons.size(), max_reasons))) {
     const VariableRow &first = *rows[0];
     const Pin *pin = first.pin;
@@ -188,12 +188,15 @@ std::string variables(const Outcome &outcome) {
   std::ranges::stable_sort(rows, std::greater(), [](const VariableRow &row) { return row.findings.time_share; });
   std::map<Format, Rows> changed;
   std::map<Format, Rows, std::greater<>> stayed;
+  Rows computed_narrow;
   std::size_t declared = 0;
   for (const VariableRow &row : rows) {
     const bool is_statement = row.original == Format::follow;
     if (!is_statement) ++declared;
     if (row.changed())
       changed[is_statement && !outcome.widened ? Format::fp32 : row.format].push_back(&row);
+    else if (row.findings.computed_narrow)
+      computed_narrow.push_back(&row);
     else if (!outcome.widened && (row.format == Format::fp64 || row.findings.for_accuracy))
       stayed[row.format].push_back(&row);
   }
@@ -201,7 +204,9 @@ std::string variables(const Outcome &outcome) {
   for (const auto &[format, each] : changed)
     text +=
         changes(each, declared, fmt::format("{} to {}", outcome.widened ? "Widened" : "Narrowed", to_string(format)));
-  for (const auto &[format, each] : stayed) text += wide_ones(each, outcome.model);
+  text += wide_ones(computed_narrow, outcome.model, "Stored as fp64, but computed in fp32");
+  for (const auto &[format, each] : stayed)
+    text += wide_ones(each, outcome.model, fmt::format("Stayed {}", to_string(format)));
   return text;
 }
 

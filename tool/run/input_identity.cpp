@@ -29,7 +29,7 @@ InputWatcher::InputWatcher(Runner &runner)
   for (const auto &[copy, origin] : origins_) {
     const int watch = inotify_add_watch(notifier_, copy.c_str(), IN_ACCESS | IN_CLOSE_NOWRITE | IN_ONESHOT);
     if (watch < 0)
-      unwatched_.insert(origin);
+      opened_.insert(origin);
     else
       watched_[watch] = origin;
   }
@@ -37,26 +37,25 @@ InputWatcher::InputWatcher(Runner &runner)
 
 InputWatcher::~InputWatcher() { close(notifier_); }
 
-std::set<fs::path> InputWatcher::opened_origins() const {
-  std::set<fs::path> opened = unwatched_;
+const std::set<fs::path> &InputWatcher::opened() {
   // An event on a watched file carries no name, so all have one size.
   inotify_event event{};
   while (read(notifier_, &event, sizeof event) == sizeof event) {
     if ((event.mask & IN_Q_OVERFLOW) != 0)
-      for (const auto &[watch, origin] : watched_) opened.insert(origin);
-    if ((event.mask & (IN_ACCESS | IN_CLOSE_NOWRITE)) != 0) opened.insert(watched_.at(event.wd));
+      for (const auto &[watch, origin] : watched_) opened_.insert(origin);
+    if ((event.mask & (IN_ACCESS | IN_CLOSE_NOWRITE)) != 0) opened_.insert(watched_.at(event.wd));
   }
-  return opened;
+  return opened_;
 }
 
-std::string InputWatcher::identity() const {
+std::string InputWatcher::identity() {
   std::string facts = fmt::format("{}\n{}\n{}\n{}\n", quote_words(input_.launcher), quote_words(input_.args),
                                   input_.standard_input, input_.exit_status);
   if (const std::optional<BuildConfig> &build = input_.build)
     facts += fmt::format("{}\n{}\n{}\n", quote_words(build->flags), build->command, build->program);
   if (input_.runs > 0) facts += fmt::format("{} runs, {}\n", input_.runs, input_.perturbation);
   for (const auto &[name, value] : input_.env) facts += fmt::format("{}={}\n", name, value);
-  std::set<fs::path> files = opened_origins();
+  std::set<fs::path> files = opened();
   for (const std::string &word : input_.args) {
     const fs::path named = word.substr(word.find('=') + 1);
     std::error_code no_path;

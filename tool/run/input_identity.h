@@ -14,17 +14,18 @@ public:
   InputWatcher &operator=(const InputWatcher &) = delete;
   ~InputWatcher();
 
+  /// The user's files whose copies have been opened.
+  const std::set<std::filesystem::path> &opened();
+
   /// A hash of the input's words, its environment and the files that were opened.
-  [[nodiscard]] std::string identity() const;
+  [[nodiscard]] std::string identity();
 
 private:
-  [[nodiscard]] std::set<std::filesystem::path> opened_origins() const;
-
   const Input &input_;
   std::map<std::filesystem::path, std::filesystem::path> origins_;
   int notifier_;
   std::map<int, std::filesystem::path> watched_;
-  std::set<std::filesystem::path> unwatched_;
+  std::set<std::filesystem::path> opened_; ///< One that cannot be watched counts as opened.
 };
 
 /// The variables of mixtune's own environment that commonly change a program's speed or results.

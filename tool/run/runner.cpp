@@ -4,6 +4,7 @@
 #include "support/paths.h"
 #include "support/process/confinement.h"
 #include "support/process/refused_writes.h"
+#include "support/process/writable_places.h"
 #include "support/words.h"
 
 #include <fmt/format.h>
@@ -94,6 +95,8 @@ Run Runner::run_once(const fs::path &program, const Limits &limits,
     command.environment.emplace(cuda_program_variable, program);
     command.environment.emplace("MIXTUNE_CUDA_CLOCK", clock);
   }
+  std::optional<WritablePlaces::ScratchOnly> closed;
+  if (scratch_only_) closed.emplace();
   Run run{run_process(command), files};
   if (double nanoseconds = 0; std::ifstream(clock) >> nanoseconds) run.after_cuda_start = nanoseconds * 1e-9;
   folder_.collect_writable_results();

@@ -40,6 +40,9 @@ public:
   /// Whether later runs open the CUDA context before `main`, and so measure `after_cuda_start`.
   void start_cuda_early(bool early) { starts_cuda_ = early; }
 
+  /// From now on, runs may not even change what `writable` lists.
+  void keep_to_scratch() { scratch_only_ = true; }
+
   void set_arguments(std::vector<std::string> args);
 
   [[nodiscard]] const Input &input() const { return input_; }
@@ -57,6 +60,7 @@ private:
   Confined confined_ = Confined::watched;
   int kept_ = 0;
   bool starts_cuda_ = false;
+  bool scratch_only_ = false;
 };
 
 /// The end of its standard error, or else of its standard output.

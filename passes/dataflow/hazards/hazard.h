@@ -54,9 +54,11 @@ struct Hazard {
   /// How many times this run's values may grow before fp32 fails. Infinite if that cannot be computed.
   double room = std::numeric_limits<double>::infinity();
 
-  bool unpinned = false; ///< The user has asked for it to narrow.
-  bool kept = false;     ///< No candidate narrows its part.
-  double unpin_gain = 1; ///< If kept: the predicted speedup from narrowing its part after all.
+  bool unpinned = false;      ///< The user has asked for it to narrow.
+  bool kept = false;          ///< No candidate narrows its part.
+  double unpin_gain = 1;      ///< If kept: the predicted speedup from narrowing its part after all.
+  bool gain_measured = false; ///< `unpin_gain` is no prediction.
+  bool cleared = false;       ///< The patch held on inputs that push it, so it may narrow.
 };
 
 /// False for estimates, and for the trace of a CUDA program.

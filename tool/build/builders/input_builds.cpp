@@ -19,6 +19,13 @@ InputBuilds::InputBuilds(const Config &config, const std::filesystem::path &scra
   }
 }
 
+void InputBuilds::add_input(int input, Config config, const std::filesystem::path &folder,
+                            const std::vector<std::string> &link_flags) {
+  OwnBuild &own = own_[input] = {std::move(config)};
+  own.builder = make_builder(own.config, folder);
+  if (!link_flags.empty()) own.builder->link_also(link_flags);
+}
+
 Outside InputBuilds::outside() { return main_->outside(); }
 
 void InputBuilds::link_also(const std::vector<std::string> &flags) {
@@ -45,7 +52,7 @@ Built InputBuilds::build_clean(const std::function<void(const std::filesystem::p
 
 Built InputBuilds::remember(Built built, std::function<Built(Builder &)> build) {
   const std::scoped_lock lock(mutex_);
-  if (built.succeeded() && !own_.empty()) versions_[built.program] = {std::move(build)};
+  if (built.succeeded()) versions_[built.program] = {std::move(build)};
   return built;
 }
 

@@ -26,6 +26,10 @@ public:
   /// The version that `program` is, built for this input on first use. It lasts as long as `program` does.
   Built for_input(int input, const std::filesystem::path &program);
 
+  /// Gives a build of its own to an input that the configuration does not have. `folder` is for that build alone.
+  void add_input(int input, Config config, const std::filesystem::path &folder,
+                 const std::vector<std::string> &link_flags);
+
   /// Whether for_input() can turn this program into that of an input with a build of its own.
   [[nodiscard]] bool knows(const std::filesystem::path &program);
 

@@ -51,6 +51,7 @@ void add_inputs(InputSet &inputs, Outcome &outcome) {
   for (int input = 0; input < inputs.size(); ++input) {
     if (!inputs.has_baseline(input)) continue;
     const Baseline &baseline = inputs.baseline(input);
+    if (inputs.stretched(input) != nullptr) continue;
     append(outcome.left_out, baseline.reference().left_out());
     append(outcome.warnings, baseline.warnings());
     outcome.unchecked.merge(baseline.reference().unchecked());
@@ -74,6 +75,7 @@ void add_units(const Problem &problem, const SearchOptions &options, const Searc
                                                                  .time_share = evidence[u].time_share,
                                                                  .evidence = evidence[u].reason,
                                                                  .for_accuracy = evidence[u].for_accuracy,
+                                                                 .computed_narrow = evidence[u].computed_narrow,
                                                                  .lost_in_fp16 = evidence[u].lost_in_fp16});
     if (evidence[u].scale_exponent) unit.fp16_scale = std::ldexp(1, *evidence[u].scale_exponent);
     if (ranges[u].samples > 0) unit.largest = ranges[u].largest;
@@ -182,6 +184,9 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
                   .conditions = conclusion.conditions,
                   .neighbours = conclusion.neighbours,
                   .warnings = conclusion.warnings,
+                  .holds_for = conclusion.holds_for,
+                  .not_stretched = conclusion.not_stretched,
+                  .larger_input = conclusion.larger_input,
                   .search = {.strategy = options.strategy,
                              .hardware = problem.hardware.name,
                              .seed = options.seed,

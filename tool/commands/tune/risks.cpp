@@ -63,10 +63,23 @@ std::vector<Hazard> weigh_hazards(const Project &project, const Problem &problem
 
 void add_risks(const Config &config, InputSet &inputs, const Problem &problem, Outcome &outcome) {
   if (!outcome.is_tuned()) return;
-  for (const ExposedCause &cause : find_exposed_causes(problem.model, problem.hazards, outcome.vector))
+  Reach &reach = outcome.reach.emplace();
+  const Formats formats = resolve(problem.model, outcome.vector);
+  std::vector<Hazard> accepted;
+  std::set<Place> unrun;
+  for (const Hazard &hazard : problem.hazards) {
+    if (!is_exposed(problem.model, hazard, formats)) continue;
+    if (hazard.kind == HazardKind::untested)
+      unrun.insert(problem.model.nodes[hazard.node].place);
+    else if (hazard.cleared)
+      ++reach.cleared_hazards;
+    else
+      accepted.push_back(hazard);
+  }
+  for (const Place &place : unrun) reach.unrun.push_back(describe(problem.model, place));
+  for (const ExposedCause &cause : find_exposed_causes(problem.model, accepted, outcome.vector))
     outcome.risks.push_back(word_risk(problem, outcome.vector, !config.search.widen, cause));
 
-  Reach &reach = outcome.reach.emplace();
   reach.profiled = has_values(problem.weights);
   if (reach.profiled)
     count_changed_statements(config.search.widen ? outcome.model : problem.model, problem.weights, outcome.vector,

@@ -2,6 +2,8 @@
 
 #include "ga/contributions.h"
 #include "ga/explain/wide_reasons.h"
+#include "support/error.h"
+#include "tool/commands/tune/stretching.h"
 #include "tool/measure/confirm/undone_work.h"
 #include "tool/measure/confirm/wide_instruments.h"
 #include "tool/measure/profile/weigh.h"
@@ -23,16 +25,32 @@ constexpr int most_neighbour_rounds = 3;
 /// Finalists are about equally fast, and so much alike. When they are unsafe, the next best takes another search.
 constexpr int most_unsafe_rounds = 3;
 
+constexpr int most_repair_candidates = 12;
+
+/// Profiled and emulated runs are slow, so they are made on a stretched input only if it takes at most this many times
+/// as long as the first input, or these seconds.
+constexpr double cheap_input_factor = 3;
+constexpr double cheap_input_seconds = 0.1;
+
 class Rounds {
 public:
   Rounds(Project &project, InputSet &inputs, SearchEvaluator &evaluator, const Problem &original, Progress &progress)
       : project_(project), inputs_(inputs), evaluator_(evaluator), original_(original), progress_(progress),
         random_(project.config().search.seed) {}
 
-  Conclusion run(const Problem &problem, const SearchOptions &options) {
+  Conclusion run(Problem &problem, const SearchOptions &options, const Effort &effort) {
+    Stretching stretching(project_, inputs_, progress_, effort, conclusion_);
+    const auto stretch = [&] {
+      return stretching.examine(problem, conclusion_.search.trials[winning_trial_].trial.cost.value_or(1),
+                                confirmation_seconds_,
+                                std::bind_front(&Rounds::repair_winner, this, std::cref(problem), std::cref(options)));
+    };
     do {
       search_once(problem, options);
-    } while (confirm_finalists(problem) || (conclusion_.winner && project_.config().confidence && try_neighbours()));
+    } while (confirm_finalists(problem) || (conclusion_.winner && stretch()) ||
+             (conclusion_.winner && project_.config().confidence && try_neighbours()));
+    std::ranges::move(vain_repairs_, std::back_inserter(conclusion_.search.trials));
+    stretching.conclude(problem);
     if (conclusion_.winner && !widens(project_) && evaluator_.emulation_width() > 0) {
       progress_.phase("measuring the error budget");
       conclusion_.error_budget = measure_error_budget(problem, evaluator_, conclusion_.winner->vector);
@@ -111,8 +129,10 @@ private:
       if (time_of(finalist) * project_.config().search.min_gain > too_slow) continue;
       if (!failed_inputs.empty() && time_of(finalist) > substitute_slowdown * time_of(result.finalists.front())) break;
       progress_.phase("confirming a finalist on a clean copy");
+      const Stopwatch clock;
       Confirmation confirmation = evaluator_.confirm(result.trials[finalist].vector, timed_finalists_);
       if (confirmation.refusal.empty()) look_behind_checks(problem, confirmation);
+      confirmation_seconds_ = clock.seconds();
       if (confirmation.speedup) {
         ++timed_finalists_;
         if (confirmation.refusal.empty() || finalist == result.finalists.front())
@@ -145,6 +165,68 @@ private:
     if (failed_inputs.empty()) return any_unsafe && ++unsafe_rounds_ < most_unsafe_rounds;
     setback_ = {result.trials[result.finalists.front()].vector, weights_on(problem, *failed_inputs.begin())};
     return true;
+  }
+
+  /// Searches on with a stretched input, on a budget of its own, and leaves the finalists that meet the terms.
+  void search_for_repair(const Problem &problem, SearchOptions options, const StretchFailure &failure,
+                         const RepairTerms &terms) {
+    StretchedInput input = failure.input;
+    if (failure.fragile ||
+        input.baseline->seconds() > std::max(cheap_input_seconds, cheap_input_factor * inputs_.baseline(0).seconds()))
+      input.make_runner = nullptr;
+    const bool is_cheap = input.make_runner && !terms.only_repair;
+    inputs_.join(std::move(input));
+    mark_failed(winning_trial_, failure.judgement, failure.input.description);
+    setback_ = {conclusion_.winner->vector, is_cheap ? weights_on(problem, inputs_.size() - 1) : problem.weights,
+                terms.slowdown, terms.only_repair};
+    conclusion_.winner.reset();
+
+    const double left = evaluator_.budget() - evaluator_.seconds();
+    options.max_candidates = static_cast<int>(conclusion_.search.trials.size()) + most_repair_candidates;
+    evaluator_.set_budget(evaluator_.seconds() + terms.seconds);
+    evaluator_.pause_emulation(!is_cheap);
+    search_once(problem, options);
+    evaluator_.pause_emulation(false);
+    evaluator_.set_budget(evaluator_.seconds() + left);
+    std::erase_if(conclusion_.search.finalists, [&](int finalist) {
+      const Trial &trial = conclusion_.search.trials[finalist].trial;
+      return terms.slowest && trial.cost.value_or(1) > *terms.slowest * (1 + trial.cost_noise);
+    });
+  }
+
+  /// See Stretching::Repair.
+  bool repair_winner(const Problem &problem, const SearchOptions &options, const StretchFailure &failure,
+                     const RepairTerms &terms) {
+    progress_.say(fmt::format("the patch differs with {}, which joins the search", failure.input.description));
+    Conclusion before = conclusion_;
+    const TrialNotes notes = evaluator_.notes()[before.winner->vector];
+    const std::string prefix = fmt::format("on input {}", inputs_.size());
+    search_for_repair(problem, options, failure, terms);
+    confirm_finalists(problem);
+    SearchResult &result = conclusion_.search;
+    if (conclusion_.winner) {
+      result.converged = before.search.converged;
+      if (result.contributions.empty()) result.contributions = before.search.contributions;
+      return true;
+    }
+
+    progress_.say("no repair is fast enough, so that input leaves the search again");
+    setback_.reset();
+    evaluator_.drop_stretched();
+    for (const TrialRecord &record : std::span(result.trials).subspan(before.search.trials.size())) {
+      if (std::string &text = evaluator_.notes()[record.vector].failure; text.starts_with(prefix))
+        text.replace(0, prefix.size(), "on " + failure.input.description);
+      vain_repairs_.push_back(record);
+    }
+    evaluator_.notes()[before.winner->vector] = notes;
+    before.search.proposed = result.proposed;
+    before.search.filtered = result.filtered;
+    // A confirmation has taken the place of the winner's program.
+    if (!result.finalists.empty() && !build_finalist(project_, *before.winner))
+      throw Error(Status::original_failed, "a patch builds once, but not a second time: " + before.winner->refusal);
+    conclusion_ = std::move(before);
+    if (!widens(project_)) project_.set_wide_reasons(find_wide_reasons(problem, conclusion_.search));
+    return false;
   }
 
   /// Returns whether neighbours joined the search.
@@ -186,6 +268,9 @@ private:
   std::mt19937_64 random_;
   Conclusion conclusion_;
   std::optional<Setback> setback_;
+  std::vector<TrialRecord>
+      vain_repairs_; ///< They ran with an input that has left, so no later search learns from them.
+  double confirmation_seconds_ = 0;
   bool profiled_again_ = false;
   int winning_trial_ = none;
   int timed_finalists_ = 0;
@@ -195,9 +280,10 @@ private:
 
 } // namespace
 
-Conclusion search_and_confirm(Project &project, InputSet &inputs, SearchEvaluator &evaluator, const Problem &problem,
-                              const Problem &original, const SearchOptions &options, Progress &progress) {
-  return Rounds(project, inputs, evaluator, original, progress).run(problem, options);
+Conclusion search_and_confirm(Project &project, InputSet &inputs, SearchEvaluator &evaluator, Problem &problem,
+                              const Problem &original, const SearchOptions &options, const Effort &effort,
+                              Progress &progress) {
+  return Rounds(project, inputs, evaluator, original, progress).run(problem, options, effort);
 }
 
 } // namespace mixtune

@@ -75,7 +75,8 @@ void warn_of_gaps(const Weighing &weighing, std::vector<Advice> &warnings) {
 } // namespace
 
 Way::Way(Project &project, std::unique_ptr<Objective> objective, const TuningSetting &setting, double build_seconds)
-    : project_(project), objective_(std::move(objective)), setting_(setting), inputs_(project) {
+    : project_(project), objective_(std::move(objective)), setting_(setting),
+      effort_{.build_seconds = build_seconds, .on_cluster = setting.cluster != nullptr}, inputs_(project) {
   const Config &config = project.config();
   Progress &progress = setting.progress;
   const bool on_cluster = setting.cluster != nullptr;
@@ -95,6 +96,7 @@ Way::Way(Project &project, std::unique_ptr<Objective> objective, const TuningSet
   warn_of_gaps(weighing_, warnings_);
   emulator_->consider_libraries(weighing_.weights);
   problem_.emplace(objective_->pose(project, weighing_.weights, setting.hardware));
+  effort_.earlier_seconds = effort_.clock.seconds();
 }
 
 Finding Way::search(const SearchLimits &limits, const Problem &original,
@@ -102,6 +104,8 @@ Finding Way::search(const SearchLimits &limits, const Problem &original,
   const Config &config = project_.config();
   Progress &progress = setting_.progress;
   Problem &problem = *problem_;
+  // Another way may have been searched since.
+  effort_.clock = {};
   for (const Advice &warning : warnings_) progress.say("warning: " + warning.text);
   problem.hazards = weigh_hazards(project_, problem);
   if (project_.is_float_build()) require_wide_instruments(config, inputs_, problem);
@@ -110,7 +114,7 @@ Finding Way::search(const SearchLimits &limits, const Problem &original,
   if (limits.seconds) evaluator_->set_budget(*limits.seconds);
   const SearchOptions options = search_options(config, limits, setting_.cluster != nullptr);
   const Conclusion conclusion =
-      search_and_confirm(project_, inputs_, *evaluator_, problem, original, options, progress);
+      search_and_confirm(project_, inputs_, *evaluator_, problem, original, options, effort_, progress);
   Outcome outcome = gather_findings(project_, inputs_, *evaluator_, problem, options, conclusion, float_build);
   objective_->report(problem, conclusion.winner, outcome);
   outcome.warnings.insert(outcome.warnings.end(), warnings_.begin(), warnings_.end());

@@ -1,6 +1,7 @@
 // One way to tune a project: narrowing its default build, or widening its own float build.
 #pragma once
 
+#include "tool/commands/tune/rounds.h"
 #include "tool/measure/objectives.h"
 
 namespace mixtune {
@@ -44,6 +45,7 @@ private:
   Project &project_;
   std::unique_ptr<Objective> objective_;
   const TuningSetting &setting_;
+  Effort effort_;
   InputSet inputs_;
   std::vector<Advice> too_few_runs_;
   std::vector<Advice> warnings_;

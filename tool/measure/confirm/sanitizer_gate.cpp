@@ -91,6 +91,16 @@ std::string list_reports(const SanitizerReports &reports) {
 
 } // namespace
 
+bool original_errs_only_on(Workspace &workspace, Baseline &input, Baseline &usual) {
+  Builder &today = workspace.default_build().builder();
+  if (input.input().build || !obstacle_to_sanitizers(today.recipe(), today.original().program).empty()) return false;
+  const auto reports_on = [&](Baseline &each) {
+    return run_sanitized(workspace, today.recipe(), today.original().program, each, sanitizer_slack).reports;
+  };
+  const SanitizerReports reports = reports_on(input);
+  return !reports.empty() && !new_reports(reports, reports_on(usual)).empty();
+}
+
 void check_under_sanitizers(Workspace &workspace, Baseline &input, Confirmation &confirmation) {
   const auto warn = [&](const std::string &text) { confirmation.warnings.push_back(text); };
   const std::string not_run = "the patch was not run under the address and undefined-behaviour sanitizers, because ";

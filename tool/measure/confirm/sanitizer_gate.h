@@ -9,4 +9,7 @@ namespace mixtune {
 /// early. The finalist must be the workspace's latest clean build.
 void check_under_sanitizers(Workspace &workspace, Baseline &input, Confirmation &confirmation);
 
+/// Whether the sanitizers find an error in the original on `input` that they do not find on `usual`.
+bool original_errs_only_on(Workspace &workspace, Baseline &input, Baseline &usual);
+
 } // namespace mixtune

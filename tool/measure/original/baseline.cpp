@@ -34,6 +34,7 @@ std::string hint_for(const Exit &exit) {
   case Ending::not_started: return "check 'launcher' and 'program'";
   case Ending::time_limit:
     return "tune on an input that takes seconds; if it does need this long, raise 'timeout' under [[input]]";
+  case Ending::task_limit:
   case Ending::memory_limit: return "tune on a smaller input";
   case Ending::output_limit: return "a run may write 4 GiB to a file; tune on a smaller input";
   case Ending::refused_write: return how_to_allow(exit.writes.refused);
@@ -60,36 +61,76 @@ void add_comparisons(std::span<const Comparison> more, Judgement &judgement) {
 
 Baseline::Baseline(const Config &config, Runner runner, fs::path original, int runs, OwnBuild own_build,
                    const std::vector<MarkedProgram> &marked)
-    : runner_(std::move(runner)), original_(std::move(original)), own_build_(std::move(own_build)),
-      limits_(original_limits(config, input())) {
+    : runner_(std::move(runner)), original_(std::move(original)), standard_(original_),
+      own_build_(std::move(own_build)), limits_(original_limits(config, input())) {
+  run_first();
+  run_again(config, runs, marked);
+}
+
+Baseline::Baseline(const Config &config, Runner runner, const Baseline &like, const Limits &limits, OwnBuild own_build,
+                   const std::vector<MarkedProgram> *marked)
+    : runner_(std::move(runner)), original_(like.standard_), standard_(original_), own_build_(std::move(own_build)),
+      limits_(limits) {
+  if (marked != nullptr) {
+    run_first();
+    run_again(config, 2, *marked);
+    return;
+  }
+  Viewpoint viewpoint{like.hidden_.digits ? like.hidden_.digits->digits : "", like.reference().leaves_numbers_out(),
+                      like.reference()};
+  run_first(viewpoint.environment(runner_, built_for_input(original_).program));
+  tighten_limits();
+  viewpoint.reference = reference_.emplace(config.checks, std::span(&runs_[0].files, 1), command_runner(config));
+  own_comparisons_ = reference_->compare_original();
+  hidden_.digits = std::move(viewpoint);
+}
+
+void Baseline::run_first(const Variables &environment) {
   if (const Built built = built_for_input(original_); !built.succeeded())
     throw Error(Status::original_failed, "the program does not build for this input:" + excerpt(built.log),
                 input().place);
-  {
-    const InputWatcher watcher(runner_);
-    run_original();
-    identity_ = watcher.identity();
-  }
+  InputWatcher watcher(runner_);
+  run_original(environment);
+  identity_ = watcher.identity();
+  opened_ = watcher.opened();
+}
+
+void Baseline::run_again(const Config &config, int runs, const std::vector<MarkedProgram> &marked) {
   // A third run finds more of the numbers that vary, and is made where it is cheap.
   while (std::ssize(runs_) < (runs == 0 ? (seconds() < 1 ? 3 : 2) : runs)) run_original();
 
   std::vector<RunFiles> files;
-  std::uint64_t memory = 0;
-  double slowest = 0;
-  for (const Run &run : runs_) {
-    files.push_back(run.files);
-    memory = std::max(memory, run.exit.peak_memory);
-    slowest = std::max(slowest, run.exit.seconds);
-  }
+  files.reserve(runs_.size());
+  for (const Run &run : runs_) files.push_back(run.files);
   if (input().runs > 0) ensemble_.emplace(config, input(), built_for_input(original_).program, files[0], limits_);
-  // MPI sizes its shared memory as files, so it needs a higher floor.
-  const std::uint64_t output_floor = (input().launcher.empty() ? 64 : 1024) * mebibyte;
-  limits_ = {.seconds = 2 + (5 * slowest),
-             .memory = std::min(limits_.memory, (512 * mebibyte) + (3 * memory)),
-             .output = output_floor + (4 * largest_output_)};
+  tighten_limits();
   trace(marked);
   reference_.emplace(config.checks, files, command_runner(config), falsified_runs_);
   look_for_hidden_results();
+}
+
+void Baseline::tighten_limits() {
+  std::uint64_t memory = 0;
+  double slowest = 0;
+  for (const Run &run : runs_) {
+    memory = std::max(memory, run.exit.peak_memory);
+    slowest = std::max(slowest, run.exit.seconds);
+  }
+  // MPI sizes its shared memory as files, so it needs a higher floor.
+  const std::uint64_t output_floor = (input().launcher.empty() ? 64 : 1024) * mebibyte;
+  limits_.seconds = 2 + (5 * slowest);
+  // The peak is that of one process, and with a limit on tasks they all count.
+  if (limits_.tasks == 0) limits_.memory = std::min(limits_.memory, (512 * mebibyte) + (3 * memory));
+  limits_.output = output_floor + (4 * largest_output_);
+}
+
+bool Baseline::agrees_with_itself() {
+  const fs::path program = built_for_input(standard_).program;
+  return judge_with(runner_, program, 1,
+                    {{"LD_PRELOAD", runner_.preloading("upward-rounding")},
+                     {"MIXTUNE_ROUNDED_PROGRAM", program},
+                     {"MALLOC_PERTURB_", "65"}})
+      .passed();
 }
 
 void Baseline::look_for_hidden_results() {
@@ -122,8 +163,8 @@ Built Baseline::built_for_input(const fs::path &program) const {
   return own_build_ ? own_build_(program) : Built{program};
 }
 
-void Baseline::run_original() {
-  const Run run = runner_.run(built_for_input(original_).program, limits_);
+void Baseline::run_original(const Variables &environment) {
+  const Run run = runner_.run(built_for_input(original_).program, limits_, environment);
   if (!ended_alike(run.exit)) {
     throw Error(Status::original_failed,
                 fmt::format("the original program {}{} (input: {}){}", describe(run.exit),

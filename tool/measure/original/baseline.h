@@ -28,6 +28,14 @@ public:
   Baseline(const Config &config, Runner runner, std::filesystem::path original, int runs = 0, OwnBuild own_build = {},
            const std::vector<MarkedProgram> &marked = {});
 
+  /// For an input that is much like that of `like`, and on which the original must keep within `limits`. Without
+  /// `marked` it runs just once, and a scripted clock makes up for not knowing which of its numbers are times.
+  Baseline(const Config &config, Runner runner, const Baseline &like, const Limits &limits, OwnBuild own_build,
+           const std::vector<MarkedProgram> *marked);
+
+  /// Whether the original passes the checks when it rounds upwards, and finds other bytes in fresh memory.
+  bool agrees_with_itself();
+
   /// Runs `program` under limits that follow from the original's runs, and compares its results. If the input has
   /// `runs`, it also runs on each of `seeds`.
   Judgement judge(const std::filesystem::path &program, const SeedSet &seeds = {});
@@ -71,6 +79,7 @@ public:
   [[nodiscard]] bool ended_alike(const Exit &exit) const;
 
   [[nodiscard]] const std::filesystem::path &original() const { return original_; }
+  [[nodiscard]] const std::filesystem::path &scratch() const { return runner_.scratch(); }
   [[nodiscard]] const Input &input() const { return runner_.input(); }
   [[nodiscard]] const Reference &reference() const { return *reference_; }
 
@@ -88,15 +97,25 @@ public:
   /// A hash of the input: arguments, environment and the bytes of each file that the original opened.
   [[nodiscard]] const std::string &identity() const { return identity_; }
 
+  /// The files that the original opened.
+  [[nodiscard]] const std::set<std::filesystem::path> &opened() const { return opened_; }
+
+  /// The size of the largest file that it wrote.
+  [[nodiscard]] std::uintmax_t largest_output() const { return largest_output_; }
+
 private:
+  void run_first(const Variables &environment = {});
+  void run_again(const Config &config, int runs, const std::vector<MarkedProgram> &marked);
+  void tighten_limits();
   [[nodiscard]] Built built_for_input(const std::filesystem::path &program) const;
   [[nodiscard]] Judgement judge_run(const Reference &reference, Runner &runner, Run run) const;
-  void run_original();
+  void run_original(const Variables &environment = {});
   void look_for_hidden_results();
   void trace(const std::vector<MarkedProgram> &marked);
 
   Runner runner_;
   std::filesystem::path original_;
+  std::filesystem::path standard_; ///< What results are judged against. start_from() leaves it as it is.
   OwnBuild own_build_;
   std::vector<Run> runs_;
   std::vector<FalsifiedRun> falsified_runs_;
@@ -108,6 +127,7 @@ private:
   Limits limits_;
   std::uintmax_t largest_output_ = 0;
   std::string identity_;
+  std::set<std::filesystem::path> opened_;
 };
 
 /// Runs the checks' commands in the configuration's folder.

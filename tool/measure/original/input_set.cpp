@@ -40,7 +40,7 @@ void InputSet::run_originals() {
 Baseline &InputSet::baseline(int input) {
   const Config &config = workspace_.config();
   if (has_baseline(input)) return *baselines_[input];
-  baselines_[input] = std::make_unique<Baseline>(
+  baselines_[input] = std::make_shared<Baseline>(
       config, Runner(config, config.inputs[input], workspace_.new_folder("input")), workspace_.reference().program, 0,
       workspace_.builds_for(input), workspace_.marked_programs());
   if (!workspace_.wide_edits().empty())
@@ -77,6 +77,22 @@ void InputSet::join(Neighbour neighbour) {
   summaries_.push_back({.description = describe(neighbour), .holdout = true, .joined = true});
   baselines_.push_back(std::move(neighbour.baseline));
   joined_.neighbours.push_back(neighbour.seed);
+}
+
+void InputSet::join(StretchedInput input) {
+  summaries_.push_back({.description = input.description, .holdout = true, .joined = true});
+  baselines_.push_back(input.baseline);
+  stretched_[size() - 1] = std::move(input);
+}
+
+void InputSet::drop_stretched() {
+  stretched_.erase(size() - 1);
+  summaries_.pop_back();
+  baselines_.pop_back();
+}
+
+const StretchedInput *InputSet::stretched(int input) const {
+  return stretched_.contains(input) ? &stretched_.at(input) : nullptr;
 }
 
 } // namespace mixtune

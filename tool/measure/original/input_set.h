@@ -16,6 +16,14 @@ struct Neighbour {
 
 std::string describe(const Neighbour &neighbour);
 
+/// A given input with one of its numbers moved.
+struct StretchedInput {
+  std::string description;
+  std::shared_ptr<Baseline> baseline;
+  /// Makes another runner for it, in a scratch folder. Empty if it is not to be emulated.
+  std::function<Runner(const std::filesystem::path &)> make_runner;
+};
+
 /// The inputs that have joined a search.
 struct JoinedInputs {
   std::vector<int> held_out;
@@ -49,6 +57,14 @@ public:
 
   void join(int input);
   void join(Neighbour neighbour);
+  void join(StretchedInput input);
+
+  /// Takes back the stretched input that joined last.
+  void drop_stretched();
+
+  /// Null for any other input.
+  [[nodiscard]] const StretchedInput *stretched(int input) const;
+
   [[nodiscard]] const JoinedInputs &joined() const { return joined_; }
 
   [[nodiscard]] const std::vector<InputSummary> &summaries() const { return summaries_; }
@@ -57,7 +73,8 @@ private:
   Workspace &workspace_;
   JoinedInputs joined_;
   std::vector<InputSummary> summaries_;
-  std::vector<std::unique_ptr<Baseline>> baselines_;
+  std::vector<std::shared_ptr<Baseline>> baselines_;
+  std::map<int, StretchedInput> stretched_;
 };
 
 } // namespace mixtune

@@ -31,7 +31,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(PeakMemory, original, tuned)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CheckResult, input, holdout, comparison)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(InputSummary, description, holdout, joined)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(UnitFindings, group, time_share, smallest, largest, evidence,
-                                                for_accuracy, lost_in_fp16, fp16_scale)
+                                                for_accuracy, computed_narrow, lost_in_fp16, fp16_scale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(UnitFlow, from, to, weight)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(TrialSummary, vector, phase, at_seconds, passed, failure, excess,
                                                 speedup, predicted, memory_ratio)
@@ -46,13 +46,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Risk, kind, variables, file, lin
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CostlyPin, variable, file, line, reason, predicted, remedy, time_share,
                                                 paste)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ErrorGrowth, measure, smallest, largest, exponent, limit)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reach, inputs, profiled, changed_statements, statements_run, growth)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reach, inputs, profiled, changed_statements, statements_run, growth,
+                                                unrun, cleared_hazards)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HeldRange, input, number, value, from, to, fails_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Outcome, remarks, risks, reach, sources, vector, patch, reason, speedup,
                                                 confidence, timed_pairs, original_seconds, tuned_seconds, timer, inputs,
                                                 checks, neighbours, left_out, unchecked, warnings, search, units, flows,
                                                 trials, build, project_arguments, objective, widened, predicted_speedup,
                                                 memory, error_budget, costly_pins, conditions, program, check_arguments,
-                                                switch_macro, merged, ensemble_runs, float_build, other_way)
+                                                switch_macro, merged, ensemble_runs, float_build, other_way, holds_for,
+                                                not_stretched, larger_input)
 // NOLINTEND
 
 namespace {
