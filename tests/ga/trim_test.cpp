@@ -79,8 +79,8 @@ TEST(WideReasons, AreOnlyThoseThatAreKnown) {
   problem.hazards = {{.kind = HazardKind::sum, .part = {.units = {u[2]}}, .kept = true}, {.part = {.units = {u[3]}}}};
   const Trial failure{.status = TrialStatus::inaccurate, .error = 9};
   EXPECT_THAT(find_wide_reasons(problem, {.contributions = {{{u[4]}, failure}, {{u[5], u[6]}, failure}}}),
-              testing::ElementsAre("a clock's value reaches it", "", "part of a long sum", "",
-                                   "it fails a check when emulated in float", "", ""));
+              testing::ElementsAre("a clock's value reaches it", "", "", "", "it fails a check when emulated in float",
+                                   "", ""));
 }
 
 } // namespace

@@ -27,6 +27,9 @@ constexpr int most_unsafe_rounds = 3;
 
 constexpr int most_repair_candidates = 12;
 
+/// A trial has few runs. A repair that seems too slow by no more than this and its noise is left to its confirmation.
+constexpr double trial_doubt = 0.1;
+
 /// Profiled and emulated runs are slow, so they are made on a stretched input only if it takes at most this many times
 /// as long as the first input, or these seconds.
 constexpr double cheap_input_factor = 3;
@@ -190,7 +193,8 @@ private:
     evaluator_.set_budget(evaluator_.seconds() + left);
     std::erase_if(conclusion_.search.finalists, [&](int finalist) {
       const Trial &trial = conclusion_.search.trials[finalist].trial;
-      return terms.slowest && trial.cost.value_or(1) > *terms.slowest * (1 + trial.cost_noise);
+      const double doubt = terms.least_speedup > 0 ? trial_doubt + (2 * trial.cost_noise) : 0;
+      return terms.slowest && trial.cost.value_or(1) > *terms.slowest * (1 + doubt);
     });
   }
 
@@ -204,7 +208,8 @@ private:
     search_for_repair(problem, options, failure, terms);
     confirm_finalists(problem);
     SearchResult &result = conclusion_.search;
-    if (conclusion_.winner) {
+    if (const std::optional<Confirmation> &winner = conclusion_.winner;
+        winner && (!winner->speedup || winner->speedup->interval.high >= terms.least_speedup)) {
       result.converged = before.search.converged;
       if (result.contributions.empty()) result.contributions = before.search.contributions;
       return true;

@@ -98,6 +98,8 @@ bool Stretching::examine(Problem &problem, double cost, double confirmation_seco
 
 void Stretching::stretch(double cost, double confirmation_seconds, const Repair &repair) {
   first_cost_ = cost;
+  const Confirmation &first = *conclusion_.winner;
+  first_speedup_ = first.speedup && !first.memory ? first.speedup->interval.low : 0;
   for (bool repaired = true; std::exchange(repaired, false);) {
     progress_.phase("stretching the inputs");
     stretcher_.emplace(*moved_, inputs_, progress_, conclusion_.winner->checks, seconds_for_a_pass());
@@ -106,13 +108,6 @@ void Stretching::stretch(double cost, double confirmation_seconds, const Repair 
       if (!failure) break;
       Baseline &failing = *failure->input.baseline;
       const bool fatal = failure->gross && failure->factor <= near_factor && !range_is_declared();
-      // A size that the program was not written for leads it past the ends of its arrays.
-      if (fatal &&
-          original_errs_only_on(project_, failing, inputs_.baseline(moved_->numbers()[failure->number].input))) {
-        progress_.log(failure->input.description + " is dropped: the original has a fault of its own there");
-        stretcher_->withdraw(*failure);
-        continue;
-      }
       if (const std::optional<RepairTerms> terms =
               terms_for(*failure, fatal, confirmation_seconds + (3 * failing.seconds()))) {
         const Stopwatch clock;
@@ -120,6 +115,12 @@ void Stretching::stretch(double cost, double confirmation_seconds, const Repair 
         repairing_seconds_ += clock.seconds();
       }
       if (repaired || !fatal) continue;
+      // A size that the program was not written for leads it past the ends of its arrays.
+      if (original_errs_only_on(project_, failing, inputs_.baseline(moved_->numbers()[failure->number].input))) {
+        progress_.log(failure->input.description + " is dropped: the original has a fault of its own there");
+        stretcher_->withdraw(*failure);
+        continue;
+      }
       conclusion_.winner.reset();
       conclusion_.conditions.reset();
       conclusion_.reason =
@@ -145,7 +146,8 @@ std::optional<RepairTerms> Stretching::terms_for(const StretchFailure &failure, 
   ++repairs_;
   const bool far_off = failure.fragile || failure.factor > far_factor;
   const double kept = far_off ? speed_kept_far_off : speed_kept;
-  return RepairTerms{.slowest = *first_cost_ / kept,
+  return RepairTerms{.slowest = first_cost_ / kept,
+                     .least_speedup = first_speedup_ * kept,
                      .slowdown = 1 / kept,
                      .only_repair = far_off || (!failure.gross && failure.factor > near_factor),
                      .seconds = left / 2};

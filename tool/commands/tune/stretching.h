@@ -9,6 +9,7 @@ namespace mixtune {
 /// What a search for a repair may do.
 struct RepairTerms {
   std::optional<double> slowest; ///< The highest cost that is taken. Empty for any that is confirmed.
+  double least_speedup = 0;      ///< What the high end of its confirmed speedup must reach.
   double slowdown = 1;           ///< See Setback, as for the next.
   bool only_repair = false;
   double seconds = 0;
@@ -52,7 +53,8 @@ private:
   double repairing_seconds_ = 0;
   int repairs_ = 0;
   bool tried_fragile_ = false;
-  std::optional<double> first_cost_;   ///< Of the winner before any repair.
+  double first_cost_ = 1; ///< Of the winner before any repair, as is the low end of its speedup.
+  double first_speedup_ = 0;
   std::optional<double> exposed_cost_; ///< Of the winner that narrowed `withheld_`.
   std::vector<std::size_t> withheld_;  ///< Indices of hazards that stay wide because they were not cleared.
 };

@@ -91,10 +91,13 @@ function riskNote({variables: ids, file, line, text, remedy}) {
 }
 
 const lookedForRisks = Boolean(report.reach?.profiled);
+const failingRanges = report.holds_for.filter(range => range.fails_at !== null);
 
 function showRisks() {
   byId('risks').hidden = !tuned;
-  const notes = report.risks.map(riskNote);
+  const notes = [
+    ...failingRanges.map(({number, fails_at}) => html('div', {class: 'warning'}, `The patch fails with ${number} at ${fails_at}.`)),
+    ...report.risks.map(riskNote)];
   const limits = [...data.reach, data.neighbours, !report.inputs.some(input => input.holdout) && 'no input was held out'];
   fill('risk-list',
     notes.length > 0 ? shortened(notes, notes.slice(2), 'risk')
@@ -120,7 +123,8 @@ function showBudget() {
 /** On a narrow screen the panels lie under one another, so a line for each comes first. */
 function showGlance() {
   const [largest] = data.budget.filter(part => part.in_patch).sort((a, b) => budgetRatio(b) - budgetRatio(a) || 0);
-  const risks = report.risks.length > 0 ? counted(report.risks.length, 'risk') : lookedForRisks ? 'none found' : 'none listed';
+  const none = failingRanges.length > 0 ? 'it fails on a stretched input' : lookedForRisks ? 'none found' : 'none listed';
+  const risks = report.risks.length > 0 ? counted(report.risks.length, 'risk') : none;
   fill('glance', tuned && facts([
     ['Largest error', hasErrors && link('checks', {}, `${shareText(Math.max(...report.checks.map(ratioOf)))} of its threshold`)],
     ['Risks', link('risks', {}, risks)],
