@@ -61,9 +61,11 @@ TEST_F(HazardCommands, AHazardStaysWideUntilUnpinMakesItARisk) {
   configure_cubes("[[input]]\nargs = ['1e10']\n");
   EXPECT_EQ(tune("--objective model")["risks"].size(), 0);
   EXPECT_THAT(patch, AllOf(HasSubstr("+static float x"), Not(HasSubstr("float cube"))));
-  EXPECT_THAT(summary, AllOf(HasSubstr("a hazard at cubes.c:15"), HasSubstr("'unpin'"), HasSubstr("only one input")));
+  EXPECT_THAT(summary,
+              AllOf(HasSubstr("a hazard at cubes.c:15"), HasSubstr("'unpin'"), HasSubstr("it holds with argument 1")));
 
-  configure_cubes("[[input]]\nargs = ['1e10']\n[search]\nunpin = ['*']\nonly = ['*::x', '*::y', '*::s*', '*::cube']");
+  configure_cubes(
+      "[[input]]\nargs = ['1e10']\n[search]\nstretch = 0\nunpin = ['*']\nonly = ['*::x', '*::y', '*::s*', '*::cube']");
   shell("sed -i 's/i += 100/i++/' cubes.c");
   const nlohmann::json risk = tune("--objective model")["risks"].at(0);
   EXPECT_EQ(risk["kind"], "overflow");
@@ -76,7 +78,7 @@ TEST_F(HazardCommands, AHazardStaysWideUntilUnpinMakesItARisk) {
 }
 
 TEST_F(HazardCommands, AFailedHeldOutInputCostsOnlyItsRepair) {
-  configure_cubes("[[input]]\nargs = ['1']\n[[input]]\nargs = ['1e14']\nholdout = true\n");
+  configure_cubes("[[input]]\nargs = ['1']\n[[input]]\nargs = ['1e14']\nholdout = true\n[search]\nstretch = 0\n");
   shell("sed -i 's/i += 100/i += 20/' cubes.c");
   const nlohmann::json report = tune("--objective model");
   EXPECT_EQ(report["inputs"].at(1)["joined"], true);

@@ -8,9 +8,6 @@ namespace mixtune {
 /// Counters, clocks and totals, and state that absorbs small increments.
 void find_growing_sums(const Dataflow &flow, std::vector<Hazard> &hazards);
 
-/// Recursive filters whose coefficients come from the input.
-void find_filters(const Dataflow &flow, std::vector<Hazard> &hazards);
-
 /// Values that become an index, a loop's bound or an id.
 void find_integers(const Dataflow &flow, std::vector<Hazard> &hazards);
 

@@ -78,9 +78,9 @@ template <class Resolve> void keep_part_wide(const Model &model, const Part &par
 } // namespace
 
 std::string_view to_string(HazardKind kind) {
-  constexpr std::array<std::string_view, 13> names{"instrument",   "counter",   "sum",     "phase",    "filter",
-                                                   "integer",      "random",    "domain",  "overflow", "underflow",
-                                                   "cancellation", "tolerance", "untested"};
+  constexpr std::array<std::string_view, 12> names{"instrument", "counter",      "sum",       "phase",
+                                                   "integer",    "random",       "domain",    "overflow",
+                                                   "underflow",  "cancellation", "tolerance", "untested"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -97,8 +97,8 @@ std::vector<Hazard> find_hazards(const Model &model, const Weights &weights) {
   if (!has_values(weights)) return {};
   const Dataflow flow(model, weights);
   std::vector<Hazard> hazards;
-  for (const auto family : {find_growing_sums, find_filters, find_integers, find_random_edges, find_domain_edges,
-                            find_extremes, find_cancellations, find_tolerances, find_untested_code})
+  for (const auto family : {find_growing_sums, find_integers, find_random_edges, find_domain_edges, find_extremes,
+                            find_cancellations, find_tolerances, find_untested_code})
     family(flow, hazards);
   std::ranges::stable_sort(hazards, [](const Hazard &one, const Hazard &other) {
     return one.concern != other.concern ? one.concern > other.concern : one.room < other.room;

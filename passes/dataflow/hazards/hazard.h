@@ -15,7 +15,6 @@ enum class HazardKind : std::uint8_t {
   counter,
   sum,
   phase,
-  filter,
   integer,
   random,
   domain,

@@ -79,7 +79,7 @@ TEST_P(Families, FindWhatIsMarkedAndNothingElse) {
 
 INSTANTIATE_TEST_SUITE_P(Hazards, Families,
                          testing::Values("sums", "integers", "random", "domains", "extremes", "guards", "cancellation",
-                                         "tolerances", "filters", "products"),
+                                         "tolerances", "products"),
                          [](const auto &each) { return std::string(each.param); });
 
 const std::string ledger = R"(#include <stdio.h>

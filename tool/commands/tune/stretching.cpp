@@ -142,7 +142,9 @@ std::optional<RepairTerms> Stretching::terms_for(const StretchFailure &failure, 
                        .seconds = std::max({left, most_for_quick_repairs, 2 * round_seconds})};
   }
   if (repairs_ >= most_repairs || round_seconds > left) return std::nullopt;
-  if (failure.fragile && (project_.is_float_build() || std::exchange(tried_fragile_, true))) return std::nullopt;
+  if (failure.fragile &&
+      (project_.is_float_build() || failure.factor > near_factor || std::exchange(tried_fragile_, true)))
+    return std::nullopt;
   ++repairs_;
   const bool far_off = failure.fragile || failure.factor > far_factor;
   const double kept = far_off ? speed_kept_far_off : speed_kept;

@@ -63,7 +63,7 @@ std::vector<Ladder> whole_ladders(double value) {
 
 std::vector<Ladder> real_ladders(double value) {
   if (value == 0) return {{.ahead = {1, 1e3, 1e6}}};
-  std::vector<Ladder> ladders{by_factors(value, {0.1, 0.01, 1e-3, 1e-6, 0}, 1), by_factors(value, {0.5}, 2)};
+  std::vector<Ladder> ladders{by_factors(value, {0.1, 0.01, 1e-3, 1e-6, 1e-12, 0}, 1), by_factors(value, {0.5}, 2)};
   const double size = std::abs(value);
   if (size >= 0.1 && size < 2 && size != 1) {
     const double one = std::copysign(1, value);
@@ -71,7 +71,7 @@ std::vector<Ladder> real_ladders(double value) {
   }
   // A number just under 1 is as a rule a share, and means nothing past that.
   if (size >= 0.5 && size < 1) return ladders;
-  ladders.push_back(by_factors(value, {10, 100, 1e3, 1e6}, 0));
+  ladders.push_back(by_factors(value, {10, 100, 1e3, 1e6, 1e12}, 0));
   ladders.push_back(by_factors(value, {3}, 2));
   ladders.push_back(by_factors(value, {1.37}, 2));
   return ladders;

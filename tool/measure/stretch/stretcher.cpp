@@ -99,6 +99,10 @@ std::optional<StretchFailure> Stretcher::climb(Climb current, double value, cons
   const GivenNumber &number = moved_.numbers()[current.number];
   Findings &findings = findings_[current.number];
   if (findings.failed.contains(value)) return std::nullopt;
+  if (findings.held.contains(value)) {
+    go_on(std::move(current), findings.held.at(value));
+    return std::nullopt;
+  }
   const MovedInputs::Made made = moved_.make(number, value, seconds_for_a_run(current));
   const std::string &description = made.input.description;
   if (!made.input.baseline) {
@@ -114,17 +118,20 @@ std::optional<StretchFailure> Stretcher::climb(Climb current, double value, cons
 
   const double error = excess(judgement.comparisons);
   progress_.log(fmt::format("{} holds, with {:.2g} of the allowed error", description, error));
-  findings.held.insert(value);
-  Ladder &ladder = current.ladder;
-  longest_run_ = std::max(longest_run_, baseline.seconds() / ladder.held.front().seconds);
+  longest_run_ = std::max(longest_run_, baseline.seconds() / current.ladder.held.front().seconds);
   if (current.probes_fraction) add_ladders(current.number, real_ladders(number.value), false, 1);
-  ladder.held.push_back({value, baseline.seconds(), error});
-  ++ladder.rank;
+  go_on(std::move(current), findings.held[value] = {value, baseline.seconds(), error});
+  return std::nullopt;
+}
+
+void Stretcher::go_on(Climb current, const Rung &rung) {
+  Ladder &ladder = current.ladder;
   // A value that was drawn back is the last that there is time for.
-  if (value != ladder.ahead.front()) return std::nullopt;
+  if (rung.value != ladder.ahead.front()) return;
+  ladder.held.push_back(rung);
+  ++ladder.rank;
   ladder.ahead.erase(ladder.ahead.begin());
   if (!ladder.ahead.empty()) climbs_.push_back(std::move(current));
-  return std::nullopt;
 }
 
 std::optional<StretchFailure> Stretcher::weigh(StretchFailure failure) {
@@ -160,7 +167,7 @@ std::vector<HeldRange> Stretcher::ranges() const {
     const auto &[held, failed, refused, fixed] = findings_[n];
     if (held.empty() && failed.empty()) continue;
     HeldRange range{number.input, number.name, number.value, number.value, number.value};
-    for (const double value : held) {
+    for (const auto &[value, rung] : held) {
       const auto [low, high] = std::minmax(value, number.value);
       if (failed.lower_bound(low) != failed.upper_bound(high)) continue;
       range.from = std::min(range.from, value);

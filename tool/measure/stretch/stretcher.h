@@ -54,7 +54,7 @@ private:
   };
 
   struct Findings {
-    std::set<double> held;
+    std::map<double, Rung> held;
     std::set<double> failed;
     bool refused = false; ///< The original gave no result that counts, at some value.
     bool fixed = false;   ///< There is nowhere to move it.
@@ -63,6 +63,7 @@ private:
   void add_ladders(int number, std::vector<Ladder> ladders, bool whole, int later = 0);
   [[nodiscard]] double seconds_for_a_run(const Climb &climb) const;
   std::optional<StretchFailure> climb(Climb current, double value, const std::filesystem::path &program);
+  void go_on(Climb current, const Rung &rung);
   std::optional<StretchFailure> weigh(StretchFailure failure);
   [[nodiscard]] bool is_as_given(int input, const Judgement &judgement) const;
 
