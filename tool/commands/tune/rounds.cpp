@@ -184,13 +184,16 @@ private:
                 terms.slowdown, terms.only_repair};
     conclusion_.winner.reset();
 
+    // Limits that the user has set hold for repairs too.
+    const bool own_budget = !project_.config().search.budget;
     const double left = evaluator_.budget() - evaluator_.seconds();
-    options.max_candidates = static_cast<int>(conclusion_.search.trials.size()) + most_repair_candidates;
-    evaluator_.set_budget(evaluator_.seconds() + terms.seconds);
+    const int most = static_cast<int>(conclusion_.search.trials.size()) + most_repair_candidates;
+    options.max_candidates = options.max_candidates == 0 ? most : std::min(most, options.max_candidates);
+    if (own_budget) evaluator_.set_budget(evaluator_.seconds() + terms.seconds);
     evaluator_.pause_emulation(!is_cheap);
     search_once(problem, options);
     evaluator_.pause_emulation(false);
-    evaluator_.set_budget(evaluator_.seconds() + left);
+    if (own_budget) evaluator_.set_budget(evaluator_.seconds() + left);
     std::erase_if(conclusion_.search.finalists, [&](int finalist) {
       const Trial &trial = conclusion_.search.trials[finalist].trial;
       const double doubt = terms.least_speedup > 0 ? trial_doubt + (2 * trial.cost_noise) : 0;

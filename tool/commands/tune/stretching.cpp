@@ -124,7 +124,7 @@ void Stretching::stretch(double cost, double confirmation_seconds, const Repair 
       conclusion_.winner.reset();
       conclusion_.conditions.reset();
       conclusion_.reason =
-          fmt::format("the best candidate fails grossly with {}, and no repair of it gains: {}; if no real "
+          fmt::format("the best candidate fails grossly with {}, and no repair was found: {}; if no real "
                       "input goes that far, declare the range with a 'production' input or [confidence]",
                       failure->input.description, failure->judgement.failure);
     }

@@ -17,6 +17,9 @@ constexpr double trifling_seconds = 0.05;
 /// A smaller step shows nothing new.
 constexpr double least_step = 1.5;
 
+/// The start of a process alone may vary by this much.
+constexpr double start_seconds = 0.01;
+
 /// A flatter growth is within what noise gives.
 constexpr double least_power = 0.2;
 
@@ -41,7 +44,8 @@ double growth_since(const Ladder &ladder, const Rung &earlier, double Rung::*fig
 }
 
 double time_growth(const Ladder &ladder) {
-  return ladder.held.size() < 2 ? 0 : growth_since(ladder, ladder.held[ladder.held.size() - 2], &Rung::seconds);
+  if (ladder.held.back().seconds < (least_step * ladder.held.front().seconds) + start_seconds) return 0;
+  return growth_since(ladder, ladder.held[ladder.held.size() - 2], &Rung::seconds);
 }
 
 } // namespace

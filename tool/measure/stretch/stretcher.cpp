@@ -70,7 +70,7 @@ void Stretcher::add_ladders(int number, std::vector<Ladder> ladders, bool whole,
 double Stretcher::seconds_for_a_run(const Climb &climb) const {
   const double share = (allowance_ - spent_) / (2 * (1 + moved_.runs_to_make()));
   // Until a ladder has shown its cost, a run that may never end gets only what a factor of ten could take.
-  return climb.ladder.held.size() > 1 ? share : std::min(share, 0.3 + (15 * climb.ladder.held[0].seconds));
+  return climb.ladder.held.size() > 1 ? share : std::min(share, 1 + (15 * climb.ladder.held[0].seconds));
 }
 
 std::optional<StretchFailure> Stretcher::next_failure(const std::filesystem::path &program) {
