@@ -26,8 +26,6 @@ std::vector<std::string> describe_basis(const Outcome &outcome, std::size_t most
   if (shown < ranges.size())
     lines.push_back(fmt::format("it holds wherever {} went; see holds_for in report.json",
                                 counted(ranges.size() - shown, "more number")));
-  for (const std::string &line : {outcome.not_stretched, outcome.larger_input})
-    if (!line.empty()) lines.push_back(line);
   if (outcome.float_build)
     lines.emplace_back(outcome.patch.empty()
                            ? "the project's own float build passes as it is, so the patch is empty"
@@ -38,6 +36,8 @@ std::vector<std::string> describe_basis(const Outcome &outcome, std::size_t most
     lines.push_back(fmt::format("errors include those of the merged patch in {}; the new precision.toml has its "
                                 "variables too",
                                 fmt::join(outcome.merged.files, " and ")));
+  for (const std::string &line : {outcome.not_stretched, outcome.larger_input})
+    if (!line.empty()) lines.push_back(line);
   return lines;
 }
 

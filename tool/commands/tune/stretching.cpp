@@ -52,13 +52,16 @@ Stretching::Stretching(Project &project, InputSet &inputs, Progress &progress, c
 /// Why nothing is stretched, as a clause.
 std::string Stretching::obstacle() {
   const Config &config = project_.config();
+  // On a cluster, the production input has not run on this machine.
+  if (!moved_ && inputs_.has_baseline(inputs_.confirming()))
+    moved_.emplace(project_, inputs_, effort_.build_seconds < cheap_build_seconds);
   if (config.search.stretch == 0.0) return "'stretch' is 0";
   if (effort_.on_cluster) return "stretched inputs do not run on a cluster's nodes";
   if (config.inputs[0].runs > 0 || config.inputs[inputs_.confirming()].runs > 0) return "each would take an ensemble";
   if (std::ranges::count(config.build.writable, "/") > 0) return "'writable' turns the confinement of runs off";
   if (!before_) before_ = effort_.build_seconds + effort_.earlier_seconds + effort_.clock.seconds();
-  if (!moved_) moved_.emplace(project_, inputs_, effort_.build_seconds < cheap_build_seconds);
-  return moved_->numbers().empty() ? "no number was found in the arguments, in small text files or in flags" : "";
+  return !moved_ || moved_->numbers().empty() ? "no number was found in the arguments, in small text files or in flags"
+                                              : "";
 }
 
 double Stretching::share_of_time() const {
