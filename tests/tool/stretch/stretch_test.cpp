@@ -35,15 +35,15 @@ constexpr std::string_view softmax = R"(
   printf("score %.9g\n", total);
 })";
 
-/// All the time goes into a difference that fp32 loses as `depth` grows.
+/// All the time goes into values that fp32 cannot hold once `depth` grows.
 constexpr std::string_view vanishing = R"(#include <stdio.h>
 #include <stdlib.h>
-static double x[1024], y[1024];
+static double y[1024];
 int main(int argc, char **argv) {
   int depth = atoi(argv[1]);
-  for (int i = 0; i < 1024; i++) x[i] = 1.1 + i % 7, y[i] = 1;
+  for (int i = 0; i < 1024; i++) y[i] = 1.1 + i % 7;
   for (int pass = 0; pass < depth; pass++)
-    for (int i = 0; i < 1024; i++) y[i] = y[i] / (x[i] + 3.0) / (x[i] + 4.0);
+    for (int i = 0; i < 1024; i++) y[i] = y[i] / 47.0;
   printf("left %.9g\n", y[3]);
 })";
 
@@ -104,7 +104,8 @@ TEST_F(Stretches, AGrossFailureNearbyLeavesNoPatchUnlessTheRangeIsDeclared) {
   const std::string inputs = "[search]\nstretch = '30s'\nunpin = ['*']\n[[input]]\nargs = ['6']\n";
   configure_program(vanishing, inputs);
   nlohmann::json report = tune("--objective model");
-  EXPECT_THAT(patch, testing::Not(testing::ContainsRegex("float .*y\\[1024")));
+  EXPECT_EQ(patch, "");
+  EXPECT_THAT(report["reason"].dump(), testing::HasSubstr("fails grossly with argument 1 stretched to 60"));
 
   configure_program(vanishing, inputs + "[[input]]\nargs = ['7']\nproduction = true\n");
   report = tune("--objective model");

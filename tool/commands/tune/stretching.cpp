@@ -222,8 +222,9 @@ void Stretching::time_larger_input() {
   const std::optional<Confirmation> &winner = conclusion_.winner;
   const double gain = winner && winner->speedup ? winner->speedup->interval.median : 1;
   // With a stretcher and no winner, the candidate has been seen to fail.
-  if (search.objective != ObjectiveKind::time || search.widen || gain > small_gain || (stretcher_ && !winner) ||
-      inputs_.baseline(0).seconds() < shortest_timed_run || !inputs_.has_baseline(inputs_.confirming()))
+  if (search.objective != ObjectiveKind::time || search.widen || std::max(gain, search.min_gain) > small_gain ||
+      (stretcher_ && !winner) || inputs_.baseline(0).seconds() < shortest_timed_run ||
+      !inputs_.has_baseline(inputs_.confirming()))
     return;
   const TrialRecord *best = nullptr;
   for (const TrialRecord &record : conclusion_.search.trials)
@@ -235,7 +236,9 @@ void Stretching::time_larger_input() {
   const std::filesystem::path program =
       winner ? winner->program : project_.builder().build(0, project_.edits(best->vector)).program;
   if (!program.empty() && moved_->prepare(program).empty())
-    conclusion_.larger_input = find_larger_gain(*moved_, inputs_, program, gain, seconds_for_a_pass());
+    conclusion_.larger_input =
+        find_larger_gain(*moved_, inputs_, program, winner ? gain : std::max(1.0, 1 / best->trial.cost.value_or(1)),
+                         seconds_for_a_pass());
 }
 
 } // namespace mixtune
