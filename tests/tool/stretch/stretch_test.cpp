@@ -23,7 +23,7 @@ static void fill(void) {
 }
 )";
 
-/// A softmax without a shift, which overflows fp32 once `gain` is past 40.
+/// A softmax without a shift, which overflows fp32 once `gain` is past about 50.
 constexpr std::string_view softmax = R"(
   double total = 0;
   fill();
@@ -72,16 +72,16 @@ TEST_F(Stretches, AFailureIsRepairedAndEveryReportHasTheRange) {
   configure_program(softmax_after("double gain = atof(argv[1]);"),
                     "[[input]]\nargs = ['5.0']\n[search]\nstretch = '30s'\nunpin = ['*']");
   const nlohmann::json report = tune("--objective model");
-  EXPECT_THAT(patch, testing::HasSubstr("+static float in"));
-  EXPECT_EQ(report["inputs"].at(1)["description"], "argument 1 stretched to 50");
+  EXPECT_THAT(patch, testing::HasSubstr("+static float in")) << log;
+  EXPECT_EQ(report["inputs"].at(1)["description"], "argument 1 stretched to 500") << log;
   const nlohmann::json range = report["holds_for"].at(0);
   EXPECT_EQ(range["value"], 5);
-  EXPECT_GE(range["to"], 50);
+  EXPECT_GE(range["to"], 500);
   for (const std::string &text :
        {summary.substr(0, summary.find("candidate")), read_file(top / "mixtune-out/report.md"),
         read_file(top / "mixtune-out/report.html"), read_file(top / "mixtune-out/precision.toml")})
     EXPECT_THAT(text, testing::HasSubstr("argument 1 from "));
-  EXPECT_THAT(run_patched("90"), testing::Not(testing::HasSubstr("nan")));
+  EXPECT_THAT(run_patched("300"), testing::Not(testing::HasSubstr("nan")));
 }
 
 TEST_F(Stretches, AFileAndAFlagAreMovedOnlyInCopies) {
@@ -95,9 +95,9 @@ TEST_F(Stretches, AFileAndAFlagAreMovedOnlyInCopies) {
   const nlohmann::json ranges = tune("--objective model")["holds_for"];
   EXPECT_EQ(snapshot(), before);
   EXPECT_EQ(ranges.at(0)["number"], "deck.in:1 (gain)");
-  EXPECT_GE(ranges.at(0)["to"], 50);
+  EXPECT_GE(ranges.at(0)["to"], 500);
   EXPECT_EQ(ranges.at(1)["number"], "-DPERCENT");
-  EXPECT_GE(ranges.at(1)["to"], 1000);
+  EXPECT_GE(ranges.at(1)["to"], 10000);
 }
 
 TEST_F(Stretches, AGrossFailureNearbyLeavesNoPatchUnlessTheRangeIsDeclared) {
@@ -164,8 +164,8 @@ TEST_F(Stretches, AFloatBuildIsRepairedToo) {
   shell(R"(sed -i '6,$s/double/real/g; s/math.h/tgmath.h/; s/1\.2 \*/1.2f */; s/1\.0 + 0\.3/1.0f + 0.3f/' main.c)");
   const nlohmann::json report = tune("--objective model");
   EXPECT_EQ(report["build_with"], nlohmann::json::array({"-DSINGLE"}));
-  EXPECT_GE(report["holds_for"].at(0)["to"], 50);
-  EXPECT_THAT(run_patched("90", "-DSINGLE"), testing::Not(testing::HasSubstr("nan")));
+  EXPECT_GE(report["holds_for"].at(0)["to"], 500);
+  EXPECT_THAT(run_patched("300", "-DSINGLE"), testing::Not(testing::HasSubstr("nan")));
 }
 
 } // namespace

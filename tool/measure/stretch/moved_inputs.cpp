@@ -153,13 +153,13 @@ MovedInputs::Made MovedInputs::run_original(const GivenNumber &number, double va
   const fs::path scratch = workspace_.new_folder("stretched");
   const Stopwatch clock;
   try {
-    made.input.baseline.reset(new Baseline(config, made.input.make_runner(scratch), given,
-                                           limits_beside(given, scratch, seconds), builds,
-                                           traces_ ? &workspace_.marked_programs() : nullptr),
-                              [scratch](const Baseline *baseline) {
-                                delete baseline;
-                                remove_tree(scratch);
-                              });
+    auto baseline = std::make_unique<Baseline>(config, made.input.make_runner(scratch), given,
+                                               limits_beside(given, scratch, seconds), builds,
+                                               traces_ ? &workspace_.marked_programs() : nullptr);
+    made.input.baseline = {baseline.release(), [scratch](const Baseline *done) {
+                             delete done;
+                             remove_tree(scratch);
+                           }};
   } catch (const Error &error) {
     remove_tree(scratch);
     made.failure = error.what();
