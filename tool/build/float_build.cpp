@@ -45,6 +45,7 @@ Config float_config(Project &default_build, const BuildVariant &variant) {
                   input.place, "give the float build 'flags'");
     if (input.build) apply_variant(variant, recipe, *input.build);
   }
+  for (Check &check : config.checks) check.of_float_build = true;
   // A 16-bit format would change the default build too.
   config.search.formats = SearchConfig().formats;
   return config;

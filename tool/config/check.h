@@ -46,6 +46,7 @@ struct Check {
   std::string place;                     ///< "mixtune.toml:12", or empty for a check made from the command line.
   std::vector<std::string> ignore_files; ///< Globs for files that the program writes, and that do not matter.
   bool implied = false;                  ///< mixtune made it, for a file that no check names.
+  bool of_float_build = false; ///< A raw array of float64 may come as float32, since the project's own switch says so.
 };
 
 /// Throws Error (usage) for a check that has no threshold, or keys that contradict each other. Call it once the command

@@ -63,6 +63,13 @@ TEST_F(OwnFloatBuild, ThatPassesAsItIsNeedsNoPatch) {
   EXPECT_EQ(read_file(top / "mixtune-out/precision.toml"), vector);
 }
 
+TEST_F(OwnFloatBuild, MayWriteItsArraysAsFloats) {
+  shell(R"(sed -i 's/10000 /0 /; s/^  free(now)/  fwrite(now, sizeof *now, n, fopen("u.bin", "w"));\n&/' duct.c)");
+  configure_duct("1e-4\nsource = 'u.bin'\nencoding = 'float64'");
+  EXPECT_EQ(tune()["build_with"], nlohmann::json({"-DPRECISION=1"})) << summary;
+  EXPECT_EQ(mixtune("check --vector mixtune-out/precision.toml").exit.code, 0);
+}
+
 TEST_F(OwnFloatBuild, ThatCannotBeUsedLeavesTheOrdinaryWay) {
   shell(R"(sed -i 's/^  free(now)/#ifdef CRASH\n  abort();\n#endif\n&/' duct.c)");
   for (const auto &[flags, cause] : {std::pair("'-DPRECISION=1', '-Dreal=3'", "error"),

@@ -70,8 +70,8 @@ public:
     const auto [wide, narrow] = variant_ ? build_default_and_float() : build_both();
     findings_.subject = describe_subject();
     for (int input = 0; input < std::ssize(config_.inputs); ++input) {
-      InputGuard &guard = inputs_.emplace_back(config_, input, demands_[input], project_.new_folder("input"), wide,
-                                               project_.builds_for(input), project_.marked_programs());
+      InputGuard &guard = inputs_.emplace_back(project_.config(), input, demands_[input], project_.new_folder("input"),
+                                               wide, project_.builds_for(input), project_.marked_programs());
       std::ranges::move(guard.judge(narrow), std::back_inserter(findings_.cases));
     }
     refuse_blind_checks();

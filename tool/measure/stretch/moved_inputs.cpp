@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/machine.h"
 #include "support/paths.h"
 #include "support/stopwatch.h"
 
@@ -9,7 +10,6 @@
 #include <fmt/format.h>
 #include <fstream>
 #include <thread>
-#include <unistd.h>
 
 namespace mixtune {
 namespace {
@@ -27,7 +27,7 @@ constexpr std::uintmax_t most_kept_bytes = 256 * mebibyte;
 
 /// What the machine has free, or what a container or a batch job allows if that is less.
 std::uint64_t available_memory() {
-  std::uint64_t bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  std::uint64_t bytes = machine_memory();
   std::ifstream info("/proc/meminfo");
   for (std::string word; info >> word;)
     if (std::uint64_t kibibytes = 0; word == "MemAvailable:" && info >> kibibytes) bytes = kibibytes << 10U;

@@ -144,6 +144,9 @@ std::unique_ptr<Stream> CheckSource::open_file(const ResultFile &file, std::size
   case Form::fortran: return open_fortran_records(file, check);
   case Form::binary: break;
   }
+  if (check.of_float_build && check.encoding == Encoding::float64 && is_readable(file) &&
+      2 * std::filesystem::file_size(file.path) == std::filesystem::file_size(original))
+    return open_raw(file, Encoding::float32);
   if (check.source != "recorded") return open_raw(file, check.encoding);
   if (!std::filesystem::exists(file.path))
     throw Error(Status::original_failed, "the program recorded nothing", file.name,
