@@ -99,10 +99,10 @@ void chain_of_hazards(Program &p, int links) {
 }
 
 using Family = void (*)(const Dataflow &, std::vector<Hazard> &);
-const std::map<std::string, Family> families{{"sums", find_growing_sums},          {"filters", find_filters},
-                                             {"integers", find_integers},          {"random", find_random_edges},
-                                             {"domains", find_domain_edges},       {"extremes", find_extremes},
-                                             {"cancellation", find_cancellations}, {"tolerances", find_tolerances}};
+const std::map<std::string, Family> families{{"sums", find_growing_sums},    {"integers", find_integers},
+                                             {"random", find_random_edges},  {"domains", find_domain_edges},
+                                             {"extremes", find_extremes},    {"cancellation", find_cancellations},
+                                             {"tolerances", find_tolerances}};
 
 /// Adds a cell to each row.
 void measure(const Program &program, std::map<std::string, std::string> &rows) {

@@ -150,11 +150,11 @@ private:
       if (confirmation.unsafe) mark_unsafe(finalist, confirmation.refusal);
       any_unsafe |= confirmation.unsafe;
       if (finalist == result.finalists.front()) conclusion_.reason = confirmation.refusal;
-      // Only one that ran clearly faster in the search can do better.
+      // Only one that ran clearly faster in the search can do better. This one's trial may have been lucky, though.
       if (confirmation.speedup && !confirmation.unsafe && !confirmation.memory &&
           confirmation.speedup->interval.median <
               project_.config().search.min_gain * confirmation.speedup->conditions.widened_for_load)
-        too_slow = time_of(finalist);
+        too_slow = std::max(time_of(finalist), 1 / confirmation.speedup->interval.median);
       for (const auto &[input, judgement] : confirmation.failures) {
         mark_failed(finalist, judgement, fmt::format("input {}", input));
         if (inputs_.is_held_out(input)) failed_inputs.insert(input);
