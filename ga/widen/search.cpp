@@ -68,9 +68,10 @@ private:
     return history_.run({vector}, phase).front().status == TrialStatus::passed;
   }
 
-  /// Neither by its run nor by the cost model.
+  /// Neither by its runs nor by the cost model. A trial that fails has only one run, which may have been disturbed.
   [[nodiscard]] bool gains_nothing(const TrialRecord &record) const {
-    return record.trial.cost.value_or(0) >= 1 && record.predicted_cost * context_.options.min_gain >= 1;
+    return record.trial.status == TrialStatus::passed && record.trial.cost.value_or(0) >= 1 &&
+           record.predicted_cost * context_.options.min_gain >= 1;
   }
 
   bool can_pass() {
