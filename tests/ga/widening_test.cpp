@@ -91,6 +91,27 @@ TEST_F(FloatProgram, IsWidenedOnlyWhereTheErrorIs) {
   }
 }
 
+/// The first run is disturbed.
+class SlowAtFirst : public NeedsSomeWide {
+public:
+  using NeedsSomeWide::NeedsSomeWide;
+
+  std::vector<Trial> evaluate(const Batch &batch) override {
+    const bool is_first = builds == 0;
+    std::vector<Trial> trials = NeedsSomeWide::evaluate(batch);
+    if (is_first) trials.front().cost = 1.3;
+    return trials;
+  }
+};
+
+TEST_F(FloatProgram, IsNotDismissedForOneSlowRunThatFailsItsChecks) {
+  const Problem wide = problem();
+  SlowAtFirst evaluator(wide, {numbers[3]}, true);
+  // No prediction reaches this gain, so only the runs speak for the program.
+  search(wide, evaluator, {.min_gain = 10});
+  EXPECT_GT(evaluator.builds, 1);
+}
+
 TEST_F(FloatProgram, IsRepairedByItsWidenedCopyWhenThereIsNoRoomToSearch) {
   const Problem wide = problem();
   NeedsSomeWide evaluator(wide, {arrays[1]}, false);
