@@ -89,7 +89,8 @@ private:
       for (const Origins *each : {&side, &other})
         for (auto [copy, end] = each->copies.equal_range(holder); copy != end; ++copy)
           if (copy->second != holder) next.insert(copy->second);
-      if (next.size() != 1 || !passed.insert(holder = *next.begin()).second) return next;
+      if (next.size() != 1 || !passed.insert(*next.begin()).second) return next;
+      holder = *next.begin();
     }
   }
 
