@@ -1,5 +1,7 @@
 #include "passes/model/opt_in.h"
 
+#include "passes/model/weights.h"
+
 #include <algorithm>
 #include <filesystem>
 #include <utility>
@@ -17,14 +19,14 @@ void lift_unread_pins(Model &model) {
 bool needs_opt_in(const Model &model, const Vector &vector) {
   return std::ranges::any_of(model.units.ids(), [&](UnitId id) {
     const Unit &unit = model.units[id];
-    return unit.opt_in && vector[unit.follows == none ? id : unit.follows] != unit.original;
+    return unit.opt_in && vector[leader(model, id)] != unit.original;
   });
 }
 
+bool is_opt_in_header(const std::string &path) { return std::filesystem::path(path).filename() == opt_in_header_name; }
+
 bool has_merged_opt_in(const Model &model) {
-  return std::ranges::any_of(model.files, [](const SourceFile &file) {
-    return std::filesystem::path(file.path).filename() == opt_in_header_name;
-  });
+  return std::ranges::any_of(model.files, is_opt_in_header, &SourceFile::path);
 }
 
 } // namespace mixtune

@@ -15,6 +15,8 @@ void lift_unread_pins(Model &model);
 /// Whether the vector changes a unit that is so marked.
 bool needs_opt_in(const Model &model, const Vector &vector);
 
+bool is_opt_in_header(const std::string &path);
+
 /// Whether such a patch is in the source already. It is then a precision switch of the project's own.
 bool has_merged_opt_in(const Model &model);
 

@@ -232,7 +232,7 @@ PatchStyle Project::style_for(const Vector &vector) const {
 std::vector<ChangedFile> Project::tuned_changes(const Vector &vector) const {
   std::vector<ChangedFile> changes = rewrite(model_, sources_, vector, style_for(vector));
   for (ChangedFile &change : changes)
-    if (change.file == none && fs::path(change.path).filename() == opt_in_header_name)
+    if (change.file == none && is_opt_in_header(change.path))
       change.text = with_macro_defined(change.text, opt_in_macro);
   return changes;
 }

@@ -2,7 +2,7 @@
 
 #include "passes/analyze/configurations/merge.h"
 #include "passes/analyze/configurations/needs.h"
-#include "support/files.h"
+#include "passes/analyze/configurations/unread_pins.h"
 
 #include <deque>
 #include <fmt/format.h>
@@ -18,7 +18,8 @@ std::size_t most_readings(std::size_t sources) { return 200 + (2 * sources); }
 class Explorer {
 public:
   Explorer(const AnalysisRequest &request, HostCompilers &compilers, Index &index, Branches &branches)
-      : request_(request), index_(index), branches_(branches), reader_(request, compilers, index, branches) {
+      : request_(request), index_(index), branches_(branches), reader_(request, compilers, index, branches),
+        pins_(index) {
     for (const CompileCommand &command : request.commands) sources_.push_back({command});
   }
 
@@ -148,35 +149,7 @@ private:
     Trial &trial = trial_of(unmet);
     if (found.empty() || trial.ignored || trial.changes_precision()) return;
     if (trial.configuration.failure.empty()) trial.configuration.failure = unmet.cause;
-    const auto is_harmless = [](const Mention &each) {
-      return each.slots.empty() && each.passed.empty() && each.alias == none;
-    };
-    if (llvm::all_of(found, is_harmless)) return;
-    const FileId file = need.passage.file != none ? need.passage.file
-                                                  : index_.add_file(need.path, [&] { return read_file(need.path); });
-    for (const Mention &mention : found) {
-      Pin pin = in_configuration({"code that cannot be parsed here uses it", {file, mention.line, 1}, PinKind::unread},
-                                 trial.configuration.name);
-      pin.reason += fmt::format(" ({})", unmet.cause);
-      if (mention.alias != none) index_.facts.aliases[mention.alias].changeable = false;
-      for (const SlotId slot : mention.slots)
-        if (pinned_.insert(slot).second) index_.facts.unread_pins.push_back({slot, pin});
-      if (!mention.passed.empty() && called_.insert(mention.passed.front()).second)
-        add_pinned_call(mention.passed, pin);
-    }
-  }
-
-  /// The function must go on taking these buffers as they are. The build's calls may still get a copy of it.
-  void add_pinned_call(const std::vector<SlotId> &buffers, const Pin &pin) {
-    Facts &facts = index_.facts;
-    CallFact call{.callee = facts.slots[buffers.front()].owner, .place = pin.place};
-    for (const SlotId buffer : buffers) {
-      const SlotId proxy = facts.slots.add({.format = facts.slots[buffer].format, .proxied = buffer});
-      call.links.push_back({proxy, TieReason::argument, true});
-      facts.outside.pins.push_back({proxy, pin});
-    }
-    if (call.callee != none) return facts.outside.calls.push_back(std::move(call));
-    for (const SlotId buffer : buffers) facts.unread_pins.push_back({buffer, pin});
+    pins_.add(need, found, trial.configuration.name, unmet.cause);
   }
 
   /// No source was walked in it, so all must be validated in it.
@@ -243,8 +216,7 @@ private:
   std::map<std::pair<std::string, Switches>, Trial *> by_name_;
   std::vector<Need> needs_;
   std::vector<Unmet> unmet_;
-  std::set<SlotId> called_;
-  std::set<SlotId> pinned_;
+  UnreadPins pins_;
   std::set<std::string> used_globs_;
 };
 

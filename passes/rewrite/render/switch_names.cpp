@@ -87,7 +87,8 @@ std::map<std::string, std::pair<std::string, std::string>> read_definitions(std:
 } // namespace
 
 SwitchNames::SwitchNames(const PatchStyle &style, const Model &model, std::span<const std::string> sources)
-    : macro_(style.switch_macro), opt_in_(style.opt_in), unchecked_(list_unreadable(model)), sources_(sources) {
+    : macro_(style.switch_macro), opt_in_(style.opt_in), unchecked_(opt_in_ ? list_unreadable(model) : ""),
+      sources_(sources) {
   const std::optional<MergedSwitch> merged = find_merged_switch(model, sources);
   if (!merged) return;
   merged_header_ = merged->header;

@@ -56,7 +56,9 @@ public:
         folder_(options.record.empty() ? fs::proximate(config.folder / "mixtune-record") : fs::path(options.record)),
         record_(options.update ? std::nullopt : read_record(folder_)), demands_(find_all_demands()),
         default_build_(config, options.model, Patches::only_built),
-        variant_(is_merged_opt_in()       ? BuildVariant{.flags = {std::string(opt_in_flag)}}
+        is_merged_opt_in_(!options.vector.empty() && has_merged_opt_in(default_build_.model()) &&
+                          read_opt_in(options.vector)),
+        variant_(is_merged_opt_in_        ? BuildVariant{.flags = {std::string(opt_in_flag)}}
                  : options.vector.empty() ? std::nullopt
                                           : read_float_build(options.vector)),
         project_(variant_ ? float_build_.emplace(default_build_, *variant_, Patches::only_built).project()
@@ -64,7 +66,7 @@ public:
         model_(project_.model()),
         versions_(options.vector.empty()
                       ? find_versions(model_)
-                      : versions_of_vector(project_, is_merged_opt_in() ? std::span<const ChosenFormat>() : choices)) {}
+                      : versions_of_vector(project_, is_merged_opt_in_ ? std::span<const ChosenFormat>() : choices)) {}
 
   GuardFindings run() && {
     const auto [wide, narrow] = variant_ ? build_default_and_float() : build_both();
@@ -88,11 +90,6 @@ public:
   }
 
 private:
-  /// The source then has a float build, which holds all that the vector lists.
-  [[nodiscard]] bool is_merged_opt_in() const {
-    return !options_.vector.empty() && has_merged_opt_in(default_build_.model()) && read_opt_in(options_.vector);
-  }
-
   [[nodiscard]] std::vector<Demands> find_all_demands() const {
     std::vector<Demands> demands(config_.inputs.size());
     for (int input = 0; input < std::ssize(demands); ++input)
@@ -287,7 +284,7 @@ private:
         findings_.culprits.push_back(
             {locate(variable.place), fmt::format("{} to {}", id, to_string(versions_.wide[unit]))});
       }
-    if (is_merged_opt_in()) {
+    if (is_merged_opt_in_) {
       findings_.remedy = "declare each of them double, or revert the patch and tune again";
       return;
     }
@@ -312,6 +309,7 @@ private:
   std::optional<Record> record_;
   std::vector<Demands> demands_;
   Project default_build_;
+  bool is_merged_opt_in_; ///< The source then has a float build, which holds all that the vector lists.
   std::optional<BuildVariant> variant_;
   std::optional<FloatBuild> float_build_;
   Project &project_;

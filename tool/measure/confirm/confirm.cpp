@@ -105,9 +105,9 @@ Confirmation prepare_finalist(Project &project, const Vector &vector) {
   const Edits edits = project.final_edits(vector);
   Confirmation confirmation{
       .vector = vector, .patch = project.patch(edits), .patch_folder = project.patch_folder(edits)};
-  for (const auto &[path, text] : edits)
-    if (needs_opt_in(project.model(), vector) && fs::path(path).filename() == opt_in_header_name)
-      confirmation.opt_in_header = path;
+  if (needs_opt_in(project.model(), vector))
+    for (const auto &[path, text] : edits)
+      if (is_opt_in_header(path)) confirmation.opt_in_header = path;
   // Refuses sources that have changed during the search.
   read_sources(project.model(), project.config().root);
   if (edits.empty() && !project.is_float_build())

@@ -48,10 +48,13 @@ Run run_through_script(const fs::path &script, const fs::path &wrapped, const fs
   return fs::is_empty(logs) ? input.run(sanitized, slack, environment) : run;
 }
 
-SanitizedRun run_sanitized(Workspace &workspace, const Recipe &recipe, const fs::path &plain, Baseline &input,
-                           double slack) {
-  const Built built = build_sanitized(recipe, recipe.wrapped.empty() ? plain : recipe.wrapped,
-                                      workspace.new_folder("sanitized"), workspace.config().jobs);
+Built build_with_sanitizers(Workspace &workspace, const Recipe &recipe, const fs::path &plain) {
+  return build_sanitized(recipe, recipe.wrapped.empty() ? plain : recipe.wrapped, workspace.new_folder("sanitized"),
+                         workspace.config().jobs);
+}
+
+SanitizedRun run_sanitized(Workspace &workspace, const Recipe &recipe, const fs::path &plain, const Built &built,
+                           Baseline &input, double slack) {
   if (!built.succeeded()) {
     require_scratch_space(built.log);
     return {.build_failure = excerpt(built.log, 2)};
@@ -94,8 +97,9 @@ std::string list_reports(const SanitizerReports &reports) {
 bool original_errs_only_on(Workspace &workspace, Baseline &input, Baseline &usual) {
   Builder &today = workspace.default_build().builder();
   if (input.input().build || !obstacle_to_sanitizers(today.recipe(), today.original().program).empty()) return false;
+  const Built built = build_with_sanitizers(workspace, today.recipe(), today.original().program);
   const auto reports_on = [&](Baseline &each) {
-    return run_sanitized(workspace, today.recipe(), today.original().program, each, sanitizer_slack).reports;
+    return run_sanitized(workspace, today.recipe(), today.original().program, built, each, sanitizer_slack).reports;
   };
   const SanitizerReports reports = reports_on(input);
   return !reports.empty() && !new_reports(reports, reports_on(usual)).empty();
@@ -108,14 +112,17 @@ void check_under_sanitizers(Workspace &workspace, Baseline &input, Confirmation 
   const Recipe recipe = builder.clean_recipe();
   if (const std::string why = obstacle_to_sanitizers(recipe, confirmation.program); !why.empty())
     return warn(not_run + why);
-  const SanitizedRun patched = run_sanitized(workspace, recipe, confirmation.program, input, sanitizer_slack);
+  const SanitizedRun patched =
+      run_sanitized(workspace, recipe, confirmation.program,
+                    build_with_sanitizers(workspace, recipe, confirmation.program), input, sanitizer_slack);
   if (patched.build_failure) return warn(not_run + "it does not build with them:" + *patched.build_failure);
 
   if (!patched.reports.empty()) {
     // The original is the slower of the two, and has to get as far.
     Builder &today = workspace.default_build().builder();
+    const Built built = build_with_sanitizers(workspace, today.recipe(), today.original().program);
     const SanitizedRun original =
-        run_sanitized(workspace, today.recipe(), today.original().program, input, 2 * sanitizer_slack);
+        run_sanitized(workspace, today.recipe(), today.original().program, built, input, 2 * sanitizer_slack);
     if (const SanitizerReports added = new_reports(patched.reports, original.reports); !added.empty()) {
       confirmation.unsafe = true;
       confirmation.refusal =

@@ -122,7 +122,9 @@ void Baseline::tighten_limits() {
   limits_.seconds = 2 + (5 * slowest);
   // The peak is that of one process, and with a limit on tasks they all count.
   if (limits_.tasks == 0) limits_.memory = std::min(limits_.memory, (512 * mebibyte) + (3 * memory));
-  limits_.output = output_floor + (4 * largest_output_);
+  const std::uint64_t output = output_floor + (4 * largest_output_);
+  // A stretched input comes with a limit that suits the free disk.
+  limits_.output = limits_.tasks == 0 ? output : std::min(limits_.output, output);
 }
 
 bool Baseline::agrees_with_itself() {

@@ -21,6 +21,10 @@ StoredFormat<toml::table> vector_format() { return {.name = "a precision vector"
 constexpr std::string_view line_example =
     R"(a line reads "heat.c::main::now" = { original = "fp64", format = "fp32" })";
 
+toml::table read_document(const std::filesystem::path &path) {
+  return parse_toml(read_file(path), path.string(), std::string(line_example));
+}
+
 Format read_format(const Table &line, std::string_view key) {
   const std::optional<std::string> name = line.text(key);
   if (!name) throw line.error(key, "be given", std::string(line_example));
@@ -94,7 +98,7 @@ std::string to_precision_file(const Model &model, const Vector &vector,
 }
 
 std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path) {
-  const toml::table document = parse_toml(read_file(path), path.string(), std::string(line_example));
+  const toml::table document = read_document(path);
   const toml::table *values = Table(document, path.string()).table("reasons");
   if (values == nullptr) return {};
   const Table listed(*values, path.string());
@@ -105,19 +109,19 @@ std::vector<std::string> read_wide_reasons(const Model &model, const std::filesy
 }
 
 std::optional<BuildVariant> read_float_build(const std::filesystem::path &path) {
-  const toml::table document = parse_toml(read_file(path), path.string(), std::string(line_example));
+  const toml::table document = read_document(path);
   const toml::table *values = Table(document, path.string()).table("float_build");
   return values == nullptr ? std::nullopt : std::optional(parse_build_variant(*values, path.string()));
 }
 
 bool read_opt_in(const std::filesystem::path &path) {
-  const toml::table document = parse_toml(read_file(path), path.string(), std::string(line_example));
+  const toml::table document = read_document(path);
   return Table(document, path.string()).flag("opt_in").value_or(false);
 }
 
 std::vector<ChosenFormat> read_choices(const std::filesystem::path &path) {
   const std::string file = path.string();
-  toml::table document = parse_toml(read_file(path), file, std::string(line_example));
+  toml::table document = read_document(path);
   if (!document.contains("format"))
     throw Error(Status::usage, "is not a precision vector: it has no 'format = 1'", file,
                 "'mixtune tune' writes one, as mixtune-out/precision.toml");

@@ -41,6 +41,18 @@ StringRef mpi_macro(Scope &scope, const Expr *expr) {
   return isa<CastExpr, IntegerLiteral, GNUNullExpr>(expr) ? scope.unit.text.library_macro(expr->getSourceRange()) : "";
 }
 
+/// Null if the datatype holds no floating-point numbers.
+const Spelling *numbers_named(const Scope &scope, StringRef name) {
+  const std::vector<Spelling> &all = messaging(scope).numbers;
+  const auto found = llvm::find_if(all, [&](const Spelling &each) { return name == each.fp64 || name == each.fp32; });
+  return found == all.end() ? nullptr : &*found;
+}
+
+RecordId record_sent(Scope &scope, const Expr *buffer) {
+  const QualType type = element_type(without_byte_casts(buffer)->getType());
+  return scope.shape(type).has_slot() ? none : record_id(scope, type);
+}
+
 Reduction reduction_of(Scope &scope, const Expr *operation) {
   const StringRef name = mpi_macro(scope, operation);
   return llvm::is_contained(messaging(scope).reductions, name) ? name.str() : unknown_reduction;
@@ -149,10 +161,8 @@ private:
 
   void describe(const Expr *datatype) {
     const bool as_bytes = llvm::is_contained(messaging(scope_).bytes, mpi_macro(scope_, datatype));
-    const auto is_datatype = [name = mpi_macro(scope_, datatype)](const Spelling &each) {
-      return name == each.fp32 || name == each.fp64;
-    };
-    const bool is_pair = llvm::any_of(llvm::drop_begin(messaging(scope_).numbers), is_datatype);
+    const Spelling *numbers = numbers_named(scope_, mpi_macro(scope_, datatype));
+    const bool is_pair = numbers != nullptr && numbers != &messaging(scope_).numbers.front();
     Counts size = counts(scope_, datatype);
     const bool one_count = counts_.size() == 1 && is_count(counts_.front()->getType());
     const std::vector<const Expr *> extent = one_count ? counts_ : std::vector{datatype};
@@ -206,8 +216,7 @@ private:
 
   /// A struct that holds only numbers of one format is an array of them, whatever the other side takes it for.
   bool send_numbers_of_struct(const Expr *buffer, llvm::ArrayRef<const Expr *> extent, const Counts &bytes) {
-    const QualType type = element_type(without_byte_casts(buffer)->getType());
-    const RecordId record = scope_.shape(type).has_slot() ? none : record_id(scope_, type);
+    const RecordId record = record_sent(scope_, buffer);
     if (record == none || !scope_.facts().records[record].homogeneous) return false;
     const std::vector<SlotId> fields = scope_.facts().records[record].fields;
     const auto format_of = [&](SlotId field) { return scope_.facts().slots[field].format; };
@@ -221,11 +230,12 @@ private:
 
   /// A number and its location, as MPI_MINLOC takes them.
   bool send_pair(const Expr *buffer, const Counts &datatype) {
-    const QualType type = element_type(without_byte_casts(buffer)->getType());
-    const RecordId id = scope_.shape(type).has_slot() ? none : record_id(scope_, type);
+    const RecordId id = record_sent(scope_, buffer);
     if (id == none) return false;
     const std::vector<Record::Part> parts = scope_.facts().records[id].parts;
-    if (parts.size() != 2 || parts[0].slot == none || parts[1].type != "32" || parts[0].count != 1 ||
+    // A layout names an integer by its bits.
+    const std::string location = std::to_string(scope_.unit.ast.getTypeSize(scope_.unit.ast.IntTy));
+    if (parts.size() != 2 || parts[0].slot == none || parts[1].type != location || parts[0].count != 1 ||
         parts[1].count != 1)
       return false;
     walk(scope_, without_byte_casts(buffer));
@@ -262,9 +272,8 @@ std::optional<Counts> mpi_datatype(Scope &scope, const Expr *expr) {
   if (!is_named(expr->getType(), messaging(scope).datatype)) return std::nullopt;
   const StringRef name = mpi_macro(scope, expr);
   if (name.empty()) return std::nullopt;
-  const std::vector<Spelling> &all = messaging(scope).numbers;
-  const auto found = llvm::find_if(all, [&](const Spelling &each) { return name == each.fp64 || name == each.fp32; });
-  if (found == all.end()) return count_of(none);
+  const Spelling *found = numbers_named(scope, name);
+  if (found == nullptr) return count_of(none);
   const Spelling &numbers = *found;
   const Format format = name == numbers.fp64 ? Format::fp64 : Format::fp32;
   const SlotId slot = scope.fresh(Shape{format}, expr->getExprLoc());
