@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/erase.hpp>
 #include <boost/core/demangle.hpp>
+#include <charconv>
 
 namespace mixtune {
 namespace {
@@ -28,6 +29,15 @@ std::string bare_name(std::string name) {
   return bare.substr(bare.rfind(' ') + 1);
 }
 
+/// With -rdc=true, a static kernel's symbol has "__nv_static_N_", N characters that name its module, and "_" before it.
+std::string without_module(const std::string &symbol) {
+  constexpr std::string_view prefix = "__nv_static_";
+  if (!symbol.starts_with(prefix)) return symbol;
+  std::size_t length = 0;
+  const char *end = std::from_chars(symbol.data() + prefix.size(), symbol.data() + symbol.size(), length).ptr;
+  return symbol.substr(std::min(symbol.size(), static_cast<std::size_t>(end - symbol.data()) + length + 2));
+}
+
 /// The kernels of one name, which overloads and the instances of a template share.
 struct Kernel {
   std::vector<FunctionId> functions;
@@ -47,7 +57,7 @@ Matched match(const Model &model, const GpuTrace &trace) {
     if (model.functions[f].kernel) by_name[bare_name(model.functions[f].name)].functions.push_back(f);
   Matched matched{.owners = std::vector<int>(model.instances.size(), none)};
   for (const KernelTrace &traced : trace.kernels) {
-    const auto found = by_name.find(bare_name(boost::core::demangle(traced.name.c_str())));
+    const auto found = by_name.find(bare_name(boost::core::demangle(without_module(traced.name).c_str())));
     if (found == by_name.end()) {
       matched.unmatched_seconds += traced.seconds;
       continue;

@@ -52,6 +52,11 @@ TEST_F(TracedProgram, CountsFollowTheThreadsThroughDeviceFunctions) {
   EXPECT_EQ(weights.nodes.at(2).count, 4e7);
 }
 
+TEST_F(TracedProgram, AStaticKernelIsFoundInRelocatableCode) {
+  const KernelTrace hidden{"__nv_static_28__8c215fee_7_main_cu__Z3runPd__Z4dampPd", {20, 4e7}, 1};
+  EXPECT_EQ(gpu_weights(model, {{step, hidden}}).value_or(Weights{}).nodes.at(2).count, 4e7);
+}
+
 TEST_F(TracedProgram, OnlyAKernelThatSurelyNeverRanIsCold) {
   const KernelTrace library{"_Z5dgemmPd", {1, 1}, 1};
   EXPECT_EQ(gpu_weights(model, {{step}}).value_or(Weights{}).nodes.at(2).count, 0);

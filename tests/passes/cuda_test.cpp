@@ -197,6 +197,38 @@ int main() {
               testing::AllOf(HasSubstr("CUFFT_C2C"), HasSubstr("cufftExecC2C("), HasSubstr("sizeof(cufftComplex)")));
 }
 
+TEST_F(Cuda, CallsThatAreNotDescribedPinWhatTheyGet) {
+  const TestProgram program({{"main.cu", R"(#include <cufftXt.h>
+// Older toolkits lack the call. Its name starts like that of a plain copy.
+extern "C" cudaError_t cudaMemcpyInBatches(void **to, void **from, size_t *sizes, size_t count);
+int main() {
+  double *host, *device, *plain;
+  cudaMallocHost(&host, 64 * sizeof(double));
+  cudaMalloc(&device, 64 * sizeof(double));
+  cudaMallocAsync(&plain, 64 * sizeof(double), 0);
+  void *to[] = {device}, *from[] = {host};
+  size_t sizes[] = {64 * sizeof(double)};
+#if CUDART_VERSION >= 13000
+  cudaMemcpyBatchAsync(to, from, sizes, 1, nullptr, nullptr, 0, 0);
+#elif CUDART_VERSION >= 12080
+  cudaMemcpyBatchAsync(to, from, sizes, 1, nullptr, nullptr, 0, nullptr, 0);
+#else
+  cudaMemcpyInBatches(to, from, sizes, 1);
+#endif
+  cufftDoubleComplex *wave;
+  cudaMalloc(&wave, 64 * sizeof(cufftDoubleComplex));
+  cufftHandle small, large;
+  cufftPlan1d(&small, 64, CUFFT_Z2Z, 1);
+  cufftExecZ2Z(small, wave, wave, CUFFT_FORWARD);
+  cudaLibXtDesc *field;
+  cufftPlan2d(&large, 64, 64, CUFFT_Z2Z);
+  cufftXtMalloc(large, &field, CUFFT_XT_FORMAT_INPLACE);
+  cufftXtExecDescriptorZ2Z(large, field, field, CUFFT_FORWARD);
+})"}},
+                            {}, "nvcc");
+  EXPECT_THAT(pinned(program.model), testing::UnorderedElementsAre("host", "device", "wave"));
+}
+
 TEST_F(Cuda, ThrustAndCublasNarrow) {
   const TestProgram program = analyse("tests/passes/programs/thrust/main.cu");
   EXPECT_THAT(pinned(program.model), testing::IsEmpty());

@@ -73,6 +73,8 @@ int main() {
   EXPECT_THAT(patch, testing::HasSubstr("float field[4096]"));
   EXPECT_THAT(report, testing::HasSubstr("counts to 1e+06"));
   EXPECT_THAT(read_results()["error_budget"].dump(), testing::HasSubstr("drift"));
+  // The probes that round are built after those that record, from the same edited source.
+  EXPECT_THAT(run.output, testing::ContainsRegex(R"(emulated run [0-9]+ has ([1-9]|0\.[0-9]))"));
 }
 
 TEST_F(StandInGpu, TheScriptForACardTunesWithoutClangAndChecksFromOutside) {

@@ -10,6 +10,7 @@
 #include "tool/build/compiler/compiler.h"
 #include "tool/build/compiler/fingerprint.h"
 
+#include <algorithm>
 #include <atomic>
 #include <fmt/format.h>
 #include <mutex>
@@ -152,6 +153,11 @@ private:
     std::string key;
     for (const auto &[path, text] : edits)
       if (dependencies_[source].editable.contains(path)) key += path + hash_text(text);
+    // An edited file may include one that the original does not read.
+    if (!key.empty())
+      for (const auto &[path, text] : edits)
+        if (std::ranges::none_of(dependencies_, [&](const Dependencies &each) { return each.editable.contains(path); }))
+          key += path + hash_text(text);
     return fmt::format("{}-{}.o", source, hash_text(key));
   }
 

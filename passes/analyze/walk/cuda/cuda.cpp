@@ -22,8 +22,18 @@ namespace {
 
 using namespace clang;
 
-bool starts_with_any(StringRef name, std::initializer_list<StringRef> prefixes) {
-  return llvm::any_of(prefixes, [&](StringRef prefix) { return name.starts_with(prefix); });
+/// The runtime's calls that take buffers by themselves, with their sizes in bytes if `sized`. Any other pins what it
+/// gets.
+bool is_described(StringRef name, bool sized) {
+  name.consume_back("Async");
+  if (!sized)
+    return llvm::is_contained(
+        {"cudaFree", "cudaFreeHost", "cudaHostUnregister", "cudaGetSymbolAddress", "cudaHostGetDevicePointer"}, name);
+  return llvm::is_contained({"cudaMalloc", "cudaMallocHost", "cudaMallocManaged", "cudaMallocFromPool", "cudaHostAlloc",
+                             "cudaHostRegister", "cudaMemcpy", "cudaMemcpyPeer", "cudaMemcpyToSymbol",
+                             "cudaMemcpyFromSymbol", "cudaMemset", "cudaMemPrefetch", "cudaMemPrefetchAsync_v2",
+                             "cudaMemAdvise", "cudaMemAdvise_v2"},
+                            name);
 }
 
 bool stays_on_one_side(const Expr *argument) {
@@ -154,12 +164,8 @@ SlotId shared_memory(Scope &scope, BodyId kernel) {
 std::optional<Result> cuda_call(Scope &scope, const CallSite &site) {
   const StringRef name = site.function_name();
   if (site.object != nullptr || site.name == nullptr || !top_namespace(site.callee).empty()) return std::nullopt;
-  if (starts_with_any(name, {"cudaFree", "cudaHostUnregister", "cudaGetSymbolAddress", "cudaHostGetDevicePointer"}))
-    return runtime_call(scope, site, false);
-  if (starts_with_any(name, {"cudaMalloc", "cudaHostAlloc", "cudaHostRegister", "cudaMemcpy", "cudaMemset",
-                             "cudaMemPrefetchAsync", "cudaMemAdvise"}) &&
-      !name.contains("Array") && !name.contains("2D") && !name.contains("3D") && !name.contains("Pitch"))
-    return runtime_call(scope, site, true);
+  for (const bool sized : {false, true})
+    if (is_described(name, sized)) return runtime_call(scope, site, sized);
   return scope.unit.ast.getLangOpts().CUDA || name.starts_with("make_") ? device_call(scope, site) : std::nullopt;
 }
 
