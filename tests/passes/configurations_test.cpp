@@ -270,6 +270,40 @@ TEST(Configurations, AreValidatedEvenIfTheyAreNotRewritten) {
   EXPECT_THAT(unpinned.invalid_units(), IsEmpty());
 }
 
+TEST(Configurations, AreRewrittenThoughAnotherGivesAFieldOtherNumbers) {
+  const Files files{
+      {"main.c",
+       program("struct plan {\n#ifdef FFT\n  double *work;\n#else\n  void *work;\n#endif\n} plan;",
+               std::string("#ifdef FFT\nplan.work = u;\n#endif\n#ifdef TWICE\n") + doubles_the_last + "#endif")}};
+  const Configured project(files);
+  EXPECT_THAT(project.model().configurations,
+              testing::Each(testing::Field(&Configuration::kind, ConfigurationKind::rewritten)));
+  EXPECT_EQ(project.output("gcc main.c -DTWICE"), "8 4");
+}
+
+/// With -DOTHER, `real` is another type, and the second source includes the header and takes `x` for an array of it.
+Files with_another_precision(const std::string &header) {
+  return {{"real.h", "#ifdef OTHER\ntypedef long double real;\n#else\ntypedef double real;\n#endif\nint work(void);\n"},
+          {"main.c", "#include \"real.h\"\nint main(void) { real y = 1; return work() > y; }\n"},
+          {"work.c", "#include \"real.h\"\n#ifdef OTHER\n#include <" + header +
+                         ">\nvoid show(real *);\n#endif\nint work(void) {\n  real x[2] = {1, 2}, z = 1;\n"
+                         "#ifdef OTHER\n  show(x);\n#endif\n  return x[0] > z;\n}\n"}};
+}
+
+TEST(Configurations, ThatAreOnlyValidatedPinWhereAHeaderIsMissing) {
+  const Configured project(with_another_precision("absent.h"), "sources = ['main.c', 'work.c']");
+  EXPECT_THAT(project.pin_of("x"), HasSubstr("'absent.h' file not found"));
+  EXPECT_EQ(project.pin_of("z"), "");
+}
+
+TEST(Configurations, ThatAreOnlyValidatedFindMpi) {
+  if (!capture({.arguments = {"mpicc", "--version"}}).exit.succeeded()) GTEST_SKIP() << "mpicc is not installed";
+  Configured project(with_another_precision("mpi.h"), "sources = ['main.c', 'work.c']");
+  const std::map<UnitId, Pin> pins = project.invalid_units();
+  ASSERT_EQ(pins.size(), 1);
+  EXPECT_THAT(pins.begin()->second.reason, HasSubstr("in the configuration '-DOTHER'"));
+}
+
 TEST(Configurations, AreNamedInThePinsThatTheyCause) {
   const Files files{{"main.c", program("", "#ifdef RAW\nmemset(u, 0, 32);\n#endif")}};
   EXPECT_THAT(Configured(files).pin_of("u"), HasSubstr("in the configuration '-DRAW'"));

@@ -94,9 +94,19 @@ private:
     return need.arm >= 0 && branches_.is_taken(need.passage.file, need.arm);
   }
 
+  /// The validator passes over a source that does not parse. That is right if it is broken there anyway, but not if it
+  /// lacks a header that another machine has. A float build is analysed by itself when it is tuned.
+  [[nodiscard]] std::optional<std::string> outcome_if_only_validated(const Need &need, const Trial &trial) const {
+    if (const auto tried = trial.failures.find(need.source); tried != trial.failures.end())
+      return tried->second.ends_with("' file not found") ? tried->second : "";
+    if (trial.retyped == 0 || need.arm < 0 || reader_.count() >= limit_) return "";
+    return std::nullopt;
+  }
+
   /// Why this way does not meet the need: empty if it does, and nothing if that takes a reading to tell.
   std::optional<std::string> outcome(const Need &need, const Trial &trial) {
-    if (trial.ignored || trial.changes_precision() || is_taken(need)) return "";
+    if (trial.ignored || is_taken(need)) return "";
+    if (trial.changes_precision()) return outcome_if_only_validated(need, trial);
     if (const auto tried = trial.failures.find(need.source); tried != trial.failures.end())
       return tried->second.empty() && need.arm >= 0 ? "these flags do not select the branch" : tried->second;
     const std::set<FileId> &files = branches_.traits(need.source).files;
@@ -147,8 +157,8 @@ private:
   void pin(const Unmet &unmet, const std::vector<Mention> &found) {
     const Need &need = unmet.need;
     Trial &trial = trial_of(unmet);
-    if (found.empty() || trial.ignored || trial.changes_precision()) return;
-    if (trial.configuration.failure.empty()) trial.configuration.failure = unmet.cause;
+    if (found.empty() || trial.ignored) return;
+    if (trial.configuration.failure.empty() && !trial.changes_precision()) trial.configuration.failure = unmet.cause;
     pins_.add(need, found, trial.configuration.name, unmet.cause);
   }
 
@@ -166,6 +176,7 @@ private:
                            plain->second->failures.contains(number) && plain->second->failures[number].empty();
       if (source.group != trial.group && (!trial.group.empty() || !is_read)) continue;
       commands.push_back(source.command);
+      if (trial.needs_mpi) use_mpi_wrapper(commands.back());
       std::set<FileId> files = branches_.traits(number).files;
       files.insert(own_files.begin(), own_files.end());
       // A named configuration's sources were not read in any other way.

@@ -12,10 +12,16 @@
 namespace mixtune::analyze {
 namespace {
 
-/// A build with MPI also changes its compiler, to the wrapper that knows where mpi.h is.
 constexpr const char *lacks_mpi = "'mpi.h' file not found";
 
 } // namespace
+
+bool use_mpi_wrapper(CompileCommand &command) {
+  const char *wrapper = is_c(command) ? "mpicc" : "mpicxx";
+  if (!llvm::sys::findProgramByName(wrapper)) return false;
+  command.arguments.front() = wrapper;
+  return true;
+}
 
 void OtherReader::read(const std::vector<ReadingJob> &jobs, const std::vector<OtherSource> &sources) {
   work_in_order(jobs.size(), request_.jobs, [&](std::size_t item, const AwaitTurn &await_turn) {
@@ -25,12 +31,10 @@ void OtherReader::read(const std::vector<ReadingJob> &jobs, const std::vector<Ot
                                 std::filesystem::path(command.file).filename().string(), job.trial->configuration.name,
                                 count_ + item));
     std::string failure = parse(job, command, await_turn);
-    if (const char *wrapper = is_c(command) ? "mpicc" : "mpicxx";
-        failure == lacks_mpi && llvm::sys::findProgramByName(wrapper)) {
-      command.arguments.front() = wrapper;
-      failure = parse(job, command, await_turn);
-    }
+    const bool needs_mpi = failure == lacks_mpi && use_mpi_wrapper(command);
+    if (needs_mpi) failure = parse(job, command, await_turn);
     await_turn();
+    job.trial->needs_mpi |= needs_mpi;
     if (failure.empty()) {
       job.trial->configuration.commands.push_back(std::move(command));
       job.trial->configuration.files.emplace_back(index_.entered.begin(), index_.entered.end());

@@ -18,6 +18,7 @@ struct Trial {
   std::string group;
   Switches switches;
   bool ignored = false;
+  bool needs_mpi = false; ///< Some source is only read with MPI's wrapper.
   int narrowed = 0;
   int retyped = 0;
   std::map<std::size_t, std::string> failures; ///< By each source that was tried: why it failed, or nothing.
@@ -25,6 +26,9 @@ struct Trial {
 
   [[nodiscard]] bool changes_precision() const { return narrowed + retyped > 0; }
 };
+
+/// A build with MPI also changes its compiler, to the wrapper that knows where mpi.h is. False if there is none.
+bool use_mpi_wrapper(CompileCommand &command);
 
 struct ReadingJob {
   Trial *trial;

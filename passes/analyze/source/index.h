@@ -78,6 +78,7 @@ struct ByteMessages {
 };
 /// The buffers that are reduced by an operation which a variable holds.
 struct VariableReductions {
+  Format format;
   auto operator<=>(const VariableReductions &) const = default;
 };
 
@@ -101,6 +102,7 @@ struct Named {
   int levels = 0;              ///< How many subscripts lead to one number.
   bool in_class = false;       ///< A field that methods can name without an object.
   bool by_reference = false;   ///< A function that takes a number by reference.
+  bool built = false;          ///< The build itself has it, and not only another configuration.
   SlotId slot;                 ///< Of a variable that has numbers.
   RecordId record;             ///< The struct that a variable leads to, or that a type is.
   std::vector<SlotId> buffers; ///< Of a function's signature.

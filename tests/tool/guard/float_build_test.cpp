@@ -93,6 +93,36 @@ TEST_F(OwnFloatBuild, LosesToANarrowingThatIsFaster) {
   EXPECT_THAT(summary, testing::HasSubstr("the project's own float build (-DPRECISION=1)"));
 }
 
+TEST_F(OwnFloatBuild, WidensASumTogetherWithItsMessages) {
+  if (!script("mpicc --version").exit.succeeded()) GTEST_SKIP() << "mpicc is not installed";
+  write("duct.c", R"(#include <stdio.h>
+#if PRECISION == 1
+typedef float real;
+#define MESSAGE MPI_FLOAT
+#else
+typedef double real;
+#define MESSAGE MPI_DOUBLE
+#endif
+#ifdef RANKS
+#include <mpi.h>
+#endif
+int main(int argc, char **argv) {
+  real totals[2] = {0, 0};
+  for (int i = 0; i < 1000; i++) totals[i % 2] += (real)i / 7;
+#ifdef RANKS
+  MPI_Op how = argc > 2 ? MPI_MAX : MPI_SUM;
+  real *second = totals + 1;
+  MPI_Allreduce(MPI_IN_PLACE, second, 1, MESSAGE, how, MPI_COMM_WORLD);
+#endif
+  printf("%.17g\n", totals[1]);
+})");
+  configure_duct("1e-5");
+  write("vector.toml", "format = 1\n[float_build]\nflags = ['-DPRECISION=1']\n[variables]\n"
+                       "'duct.c::main::totals' = { original = 'fp32', format = 'fp64' }\n");
+  EXPECT_THAT(mixtune("apply --vector vector.toml").output,
+              testing::AllOf(testing::HasSubstr("+  double *second"), testing::HasSubstr("1, MPI_DOUBLE, how")));
+}
+
 TEST_F(OwnFloatBuild, RefusesToWidenWhatIsAFloatInTheDefaultBuild) {
   configure_duct("1e-5");
   write("vector.toml", "format = 1\n[float_build]\nflags = ['-DPRECISION=1']\n[variables]\n"

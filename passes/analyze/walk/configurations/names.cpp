@@ -31,6 +31,7 @@ RecordId record_with_numbers(Scope &scope, QualType type) {
 
 void add_name(Scope &scope, const NamedDecl *decl, Named named) {
   named.place = scope.place(decl->getLocation());
+  named.built = scope.unit.index.configuration.empty();
   if (plain_name(decl).empty() || named.place.file == none) return;
   std::vector<Named> &known =
       scope.unit.index.names[{plain_name(decl).str(), named.kind == NameKind::local ? named.place.file : FileId()}];

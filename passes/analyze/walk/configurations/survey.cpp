@@ -42,9 +42,10 @@ private:
     if (found == unit_.index.names.end()) return;
     const std::string scope = is_local ? "" : scope_name(decl->getDeclContext());
     std::set<Format> built;
+    // What only another configuration declares elsewhere says nothing of the type that this text has in the build.
     for (const Named &named : found->second)
       if (named.slot != none && named.place.file == place.file &&
-          (is_local ? named.place == place : named.scope == scope))
+          (is_local || !named.built ? named.place == place : named.scope == scope))
         built.insert(unit_.index.facts.slots[named.slot].format);
     const Format format = unit_.shapes.of(decl->getType()).format;
     if (built.empty() || built.contains(format)) return;

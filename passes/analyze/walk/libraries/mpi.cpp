@@ -58,8 +58,8 @@ Reduction reduction_of(Scope &scope, const Expr *operation) {
   return llvm::is_contained(messaging(scope).reductions, name) ? name.str() : unknown_reduction;
 }
 
-SlotId variable_reductions(Scope &scope) {
-  return scope.shared_slot(shared::VariableReductions{}, SlotKind::opaque, Format::follow);
+SlotId variable_reductions(Scope &scope, Format format) {
+  return scope.shared_slot(shared::VariableReductions{format}, SlotKind::opaque, Format::follow);
 }
 
 /// In digits. Empty unless the call has one tag, which is a constant and no wildcard.
@@ -146,10 +146,7 @@ private:
     if (reduction_ != unknown_reduction) return with(reduction_);
     for (const Reduction &other : messaging(scope_).reductions)
       scope_.tie(with(reduction_), with(other), TieReason::message);
-    if (format == Format::fp64)
-      scope_.tie(with(reduction_), variable_reductions(scope_), TieReason::message);
-    else
-      scope_.pin(with(reduction_), "it is reduced by an MPI operation that a variable holds", site_.location());
+    scope_.tie(with(reduction_), variable_reductions(scope_, format), TieReason::message);
     return with(reduction_);
   }
 
@@ -311,8 +308,9 @@ std::optional<Result> mpi_call(Scope &scope, const CallSite &site) {
   const Messaging &library = messaging(scope);
   if (!site.function_name().starts_with(library.prefix)) return std::nullopt;
   if (site.function_name() == library.own_reduction)
-    scope.pin(variable_reductions(scope), "it may be reduced by an MPI operation of the program's own",
-              site.location());
+    for (const Format format : {Format::fp32, Format::fp64})
+      scope.pin(variable_reductions(scope, format), "it may be reduced by an MPI operation of the program's own",
+                site.location());
   const std::optional<Exchange> exchange = exchange_of(library, site.function_name());
   if (!exchange) return std::nullopt;
   MessageCall(scope, site, *exchange).run();
