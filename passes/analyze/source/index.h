@@ -121,7 +121,8 @@ struct Index {
   llvm::StringMap<RecordId> records;
   std::map<std::pair<Place, std::string>, AliasId> aliases;
   std::set<Range> alias_uses;
-  std::set<std::string> message_tags; ///< Those of MPI's messages so far, in digits. Empty for one that is no constant.
+  /// By kind of exchange: the tags of MPI's calls so far. An empty one may meet any other.
+  std::map<std::string, std::set<std::string>> message_tags;
   std::map<std::tuple<std::string, std::string, FileId>, Overloads> overloads; ///< By name, signature and file.
   std::set<std::tuple<Walked, Place, std::string>> walked;
   std::set<FileId> entered;  ///< The files of the translation unit being parsed.

@@ -75,6 +75,28 @@ std::string constant_tag(Scope &scope, const CallSite &site) {
   return tags.size() == 1 ? *tags.begin() : "";
 }
 
+bool has_statement(const Stmt *within, llvm::function_ref<bool(const Stmt *)> fits) {
+  return within != nullptr && (fits(within) || llvm::any_of(within->children(), [&](const Stmt *child) {
+                                 return has_statement(child, fits);
+                               }));
+}
+
+/// The name of the function around a collective, if both branches of an `if` there make the call. It then serves the
+/// root and the other ranks, and does not meet another function that does so too. Otherwise empty.
+std::string place_of_meeting(Scope &scope, const CallSite &site) {
+  const auto is_alike = [&](const Stmt *each) {
+    return isa<CallExpr>(each) && cast<CallExpr>(each)->getDirectCallee() == site.callee;
+  };
+  const auto serves_both = [&](const Stmt *each) {
+    const auto *choice = dyn_cast<IfStmt>(each);
+    return choice != nullptr && has_statement(choice->getThen(), is_alike) &&
+           has_statement(choice->getElse(), is_alike) &&
+           has_statement(choice, [&](const Stmt *inner) { return inner == site.expr; });
+  };
+  if (scope.current == nullptr || !has_statement(scope.current->getBody(), serves_both)) return "";
+  return " in " + scope.current->getQualifiedNameAsString();
+}
+
 /// Each datatype describes the buffers and counts before it, as in (buffer, count, datatype).
 class MessageCall {
 public:
@@ -82,7 +104,8 @@ public:
       : scope_(scope), site_(site), exchange_(std::move(exchange)) {}
 
   void run() && {
-    if (exchange_ == point_to_point) scope_.unit.index.message_tags.insert(tag_ = constant_tag(scope_, site_));
+    tag_ = exchange_ == point_to_point ? constant_tag(scope_, site_) : place_of_meeting(scope_, site_);
+    scope_.unit.index.message_tags[exchange_].insert(tag_);
     for (const auto [argument, parameter] : llvm::zip(site_.arguments, site_.callee->parameters()))
       if (is_named(parameter->getType(), messaging(scope_).operation)) reduction_ = reduction_of(scope_, argument);
     for (const auto [argument, parameter] : llvm::zip(site_.arguments, site_.callee->parameters())) {
@@ -130,9 +153,8 @@ private:
   /// The slot for this call's messages. Two with different tags never meet, and one with an unknown tag may meet any.
   SlotId on_channel(llvm::function_ref<SlotId(const Exchange &)> slot_for) const {
     const SlotId own = slot_for(exchange_ + tag_);
-    for (const std::string &other : scope_.unit.index.message_tags)
-      if (exchange_ == point_to_point && (tag_.empty() || other.empty()))
-        scope_.tie(own, slot_for(exchange_ + other), TieReason::message);
+    for (const std::string &other : scope_.unit.index.message_tags[exchange_])
+      if (tag_.empty() || other.empty()) scope_.tie(own, slot_for(exchange_ + other), TieReason::message);
     return own;
   }
 
