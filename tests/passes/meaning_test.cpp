@@ -349,6 +349,22 @@ TEST(Mpi, MessagesWithDifferentTagsNeverMeet) {
   }
 }
 
+TEST(Mpi, CollectivesThatServeAllRanksInOnePlaceMeetNoOtherSuch) {
+  const auto sum = [](const std::string &from, const std::string &to) {
+    return "MPI_Reduce(" + from + ", " + to + ", 1, REAL, MPI_SUM, 0, W);";
+  };
+  const auto for_all = [&](const std::string &buffer) {
+    return "if (rank == 0) " + sum("MPI_IN_PLACE", buffer) + " else " + sum(buffer, "0");
+  };
+  const auto with_other_function = [&](const std::string &body) {
+    return in_mpi("int rank = n; " + for_all("x") +
+                  " void g(double *, int); g(y, n); } void g(double *z, int rank) { " + body);
+  };
+  EXPECT_EQ(with_other_function(for_all("z")), "apart");
+  EXPECT_EQ(with_other_function("if (rank > 0) " + sum("z", "0")), "tied");
+  EXPECT_EQ(with_other_function(for_all("z") + " double idle = 0; " + sum("&idle", "0")), "tied");
+}
+
 TEST(Mpi, ANumberWithItsLocationFollowsItsDatatype) {
   const std::string reduce =
       "MPI_Allreduce(MPI_IN_PLACE, &least, 1, MPI_DOUBLE_INT, MPI_MINLOC, W); if (least.v == *x) n++;";
