@@ -10,7 +10,7 @@ file(CONFIGURE OUTPUT hardware_profiles.inc CONTENT "@profiles@" @ONLY)
 mixtune_library(mixtune_predict predict)
 target_link_libraries(mixtune_predict PUBLIC mixtune_dataflow PRIVATE tomlplusplus::tomlplusplus Boost::headers)
 # These run for every vector that is scored.
-set_source_files_properties(predict/check_model.cpp predict/cost.cpp predict/error_sum.cpp predict/refit.cpp
+set_source_files_properties(predict/cost.cpp predict/error_chain.cpp predict/error_model.cpp predict/refit.cpp
                             predict/scorer.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:>:-O3>)
 
 mixtune_library(mixtune_ga . baselines explain polish widen)

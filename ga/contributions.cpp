@@ -1,6 +1,7 @@
 #include "ga/contributions.h"
 
 #include "ga/packing.h"
+#include "ga/predict/parameters.h"
 #include "passes/dataflow/groups.h"
 #include "passes/dataflow/roles.h"
 
@@ -8,22 +9,6 @@
 
 namespace mixtune {
 namespace {
-
-constexpr std::size_t first_parts = 12;
-constexpr std::size_t most_runs = 28;
-constexpr std::size_t budget_parts = 8;
-
-// An entry of the budget that holds several parts is divided if it takes this much of a threshold.
-constexpr double notable_error = 0.1;
-constexpr int budget_divisions = 3;
-
-/// What takes less of the time than this can stay wide, whichever of its units is at fault.
-constexpr double worth_dividing = 0.02;
-
-constexpr double least_weight = 1e-9;
-
-/// Several parts that miss a threshold by less than this may well be innocent one by one.
-constexpr double gross_error = 3;
 
 using Units = std::vector<UnitId>;
 
@@ -93,7 +78,8 @@ public:
   void add_to_budget(const Bundle &bundle, const Contribution &whole, int divisions,
                      std::vector<Contribution> &budget) {
     const std::vector<double> &errors = whole.trial.errors;
-    if (divisions == 0 || bundle.size() == 1 || (!errors.empty() && std::ranges::max(errors) < notable_error))
+    if (divisions == 0 || bundle.size() == 1 ||
+        (!errors.empty() && std::ranges::max(errors) < parameters::notable_error))
       return budget.push_back(whole);
     const std::vector<Bundle> two = cut_in_two(bundle);
     const std::vector<std::optional<Contribution>> measured = measure(two, Phase::restore);
@@ -103,7 +89,7 @@ public:
 
   /// Neighbours in a function's text tend to belong together, so one part is cut in the middle.
   [[nodiscard]] std::vector<Bundle> halves(const Bundle &bundle) const {
-    if (share(units_of(bundle)) < worth_dividing) return {};
+    if (share(units_of(bundle)) < parameters::worth_dividing) return {};
     if (bundle.size() > 1) return cut_in_two(bundle);
     if (bundle.front().size() < 2) return {};
     const std::vector<Units> halves = cut_in_two(bundle.front());
@@ -119,7 +105,8 @@ public:
   }
 
 private:
-  [[nodiscard]] double weight(const Units &part) const { return share(part) + least_weight; }
+  /// Never zero, so that cold parts are shared out too.
+  [[nodiscard]] double weight(const Units &part) const { return share(part) + 1e-9; }
 
   /// Hottest first.
   [[nodiscard]] std::vector<Units> parts() const {
@@ -155,7 +142,7 @@ private:
 
 void measure_contributions(const Problem &problem, const CostModel &cost, History &history, const Vector &bold) {
   Attribution attribution(problem, cost, history, bold);
-  std::vector<Bundle> bundles = attribution.first_bundles(first_parts);
+  std::vector<Bundle> bundles = attribution.first_bundles(parameters::first_parts);
   for (std::size_t runs = 0; !bundles.empty() && history.emulation_width() > 0;) {
     const std::vector<std::optional<Contribution>> measured = attribution.measure(bundles, Phase::search);
     runs += bundles.size();
@@ -163,7 +150,8 @@ void measure_contributions(const Problem &problem, const CostModel &cost, Histor
     for (std::size_t b = 0; b < bundles.size(); ++b) {
       if (!measured[b]) continue;
       history.add_contribution(*measured[b]);
-      if (measured[b]->trial.error > (bundles[b].size() > 1 ? gross_error : 1) && runs + next.size() < most_runs)
+      if (measured[b]->trial.error > (bundles[b].size() > 1 ? parameters::gross_error : 1) &&
+          runs + next.size() < parameters::most_part_runs)
         std::ranges::move(attribution.halves(bundles[b]), std::back_inserter(next));
     }
     bundles = std::move(next);
@@ -175,11 +163,11 @@ std::vector<Contribution> measure_error_budget(const Problem &problem, Evaluator
   const CostModel cost(problem);
   History history(problem, cost, evaluator, {}, {});
   Attribution attribution(problem, cost, history, chosen);
-  const std::vector<Bundle> bundles = attribution.first_bundles(budget_parts);
+  const std::vector<Bundle> bundles = attribution.first_bundles(parameters::budget_parts);
   const std::vector<std::optional<Contribution>> measured = attribution.measure(bundles, Phase::restore);
   std::vector<Contribution> budget;
   for (std::size_t b = 0; b < bundles.size(); ++b)
-    if (measured[b]) attribution.add_to_budget(bundles[b], *measured[b], budget_divisions, budget);
+    if (measured[b]) attribution.add_to_budget(bundles[b], *measured[b], parameters::budget_divisions, budget);
   return budget;
 }
 

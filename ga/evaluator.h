@@ -10,7 +10,7 @@ namespace mixtune {
 /// Why a candidate is run.
 enum class Phase : std::uint8_t {
   search,
-  audit,   ///< The filter rejected it; it runs to show whether the filter was right.
+  audit,   ///< It is predicted to lose, and runs only because that prediction is unsure.
   restore, ///< A winner without the narrowing that earns no time.
 };
 

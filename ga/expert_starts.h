@@ -2,12 +2,11 @@
 #pragma once
 
 #include "ga/strategy.h"
-#include "passes/dataflow/sensitivity.h"
 
 namespace mixtune {
 
-/// Wide state with narrow temporaries, narrow storage with wide sums, narrow read-only tables, and a narrow inner
-/// solver. None narrows a unit that `boldest` leaves wide. Only those predicted to gain, the fastest first.
+/// Wide state with narrow temporaries, narrow storage with wide sums, and narrow read-only tables, each with and
+/// without casts. None narrows a unit that `boldest` leaves wide. Only those predicted to gain min_gain.
 std::vector<Vector> expert_starts(const SearchContext &context, const Vector &boldest);
 
 } // namespace mixtune

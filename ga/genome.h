@@ -28,31 +28,24 @@ public:
   /// Hottest first.
   [[nodiscard]] const std::vector<Move> &moves() const { return moves_; }
 
-  [[nodiscard]] bool can_pack() const { return !packable_.empty(); }
+  /// By source, as the error model gives them. Call it before mutate() and without().
+  void set_burdens(std::vector<double> burdens);
+
+  /// Widens the units that have more than this burden, and less than this share of the time.
+  [[nodiscard]] Vector without(Vector vector, double burden, double share) const;
 
   /// Narrows the move's units, or widens them if all are narrow. A compute format goes to its next value.
   void toggle(Vector &vector, const Move &move) const;
 
-  /// Toggles a move that is chosen by its share of time, or widens around a source that is chosen by its risk.
-  void mutate(Vector &vector, const std::vector<int> &active, const std::vector<double> &risks, Random &random);
-
-  /// Ever bolder steps from `start`, whose sources are `active`: outermost moves in order of time gained for risk
-  /// taken.
-  [[nodiscard]] std::vector<Vector> advances(Vector start, const std::vector<int> &active,
-                                             const std::vector<double> &risks) const;
-
-  /// `start` with the buffers in this 16-bit format that would gain from it, and whose risk is within the limit.
-  [[nodiscard]] Vector packed(Vector start, Format format, const std::vector<double> &risks, double limit) const;
+  /// Makes a move that is chosen for much time and little burden, or widens around a source with much burden.
+  void mutate(Vector &vector, const std::vector<int> &active, Random &random);
 
   /// Takes each outermost group, with the statements that it feeds, from one parent.
   [[nodiscard]] Vector cross(const Vector &first, const Vector &second, Random &random) const;
 
-  /// How many compute formats the vector sets among those that the search may.
-  [[nodiscard]] int refinements(const Vector &vector) const;
-
 private:
   void add_move(const std::vector<UnitId> &units, bool outermost);
-  void add_packing_moves(const SearchContext &context);
+  [[nodiscard]] bool is_narrow(const Vector &vector, const Move &move) const;
   void unpack(Vector &vector, UnitId unit) const;
   void widen_around(Vector &vector, const Source &source, Random &random) const;
 
@@ -61,8 +54,7 @@ private:
   const std::vector<double> &shares_;
   std::vector<Move> moves_;
   std::vector<std::vector<int>> moves_of_unit_;
-  std::map<Format, std::vector<UnitId>> packable_; ///< The units that are worth each 16-bit format.
-  std::vector<UnitId> refinable_;
+  std::vector<double> burdens_;
   std::vector<int> linkage_; ///< By unit: crossover keeps the units with one number together.
   int linkage_count_;
   std::discrete_distribution<std::size_t> pick_move_;

@@ -1,5 +1,6 @@
 #include "ga/packing.h"
 
+#include "ga/predict/parameters.h"
 #include "passes/dataflow/ranges.h"
 
 #include <algorithm>
@@ -8,9 +9,6 @@
 
 namespace mixtune {
 namespace {
-
-/// A buffer is worth packing if that alone is predicted to save this share of the time.
-constexpr double least_packing_gain = 0.003;
 
 Vector with_format(Vector vector, UnitId unit, Format format) {
   vector[unit] = format;
@@ -24,7 +22,7 @@ std::vector<UnitId> gainers(const Model &model, const CostModel &cost, const Vec
   for (const UnitId u : model.units.ids()) {
     if (!is_tunable(model.units[u]) || !model.units[u].packable || cost.unit_shares()[u] == 0) continue;
     const double time = cost.time(with_format(vector, u, format));
-    if (time < now * (1 - least_packing_gain)) ranked.emplace_back(time, u);
+    if (time < now * (1 - parameters::least_packing_gain)) ranked.emplace_back(time, u);
   }
   std::ranges::sort(ranked);
   std::vector<UnitId> units;

@@ -1,9 +1,8 @@
 #include "ga/search.h"
 
 #include "ga/packing.h"
-#include "ga/polish/light_safeguards.h"
+#include "ga/polish/climb.h"
 #include "ga/polish/repair.h"
-#include "ga/polish/restore.h"
 #include "ga/widen/search.h"
 #include "support/error.h"
 
@@ -87,7 +86,6 @@ SearchResult search(const Problem &problem, Evaluator &evaluator, const SearchOp
   } else {
     explore();
     result.finalists = choose_finalists(context, evaluator);
-    try_without_light_safeguards(context, evaluator, result.finalists);
   }
   static_cast<Measurements &>(result) = history.measured();
   result.earlier = static_cast<int>(earlier.size());

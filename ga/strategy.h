@@ -1,5 +1,5 @@
 // What a strategy works with. A strategy is a function that runs candidates through the history until it is done;
-// choosing the finalists and restoring is the same for all.
+// polishing and choosing the finalists is the same for all.
 #pragma once
 
 #include "ga/history.h"

@@ -215,7 +215,7 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
     if (sources[s].unit == none) continue;
     const UnitId unit = sources[s].units.front();
     weaknesses[unit] = std::max(weaknesses[unit], sources[s].weakness);
-    risks[unit] = std::max(risks[unit], errors.risks()[s]);
+    risks[unit] = std::max(risks[unit], errors.burdens()[s]);
   }
   const std::vector<Tally> tallies = tally_trials(model, measured);
   const std::vector<ValueRange> ranges = unit_ranges(model, problem.weights);

@@ -1,5 +1,6 @@
 #include "ga/polish/repair.h"
 
+#include "ga/predict/parameters.h"
 #include "passes/dataflow/sensitivity.h"
 
 #include <algorithm>
@@ -7,13 +8,6 @@
 
 namespace mixtune {
 namespace {
-
-constexpr double gain_kept = 0.4;
-constexpr std::size_t most_suspects = 200;
-
-/// Factors on the winner's time: what is too little to measure, and what is too little to search for.
-constexpr double free_slowdown = 1.015;
-constexpr double slight_slowdown = 1.05;
 
 /// The hazards that the winner exposes on the failing input.
 std::vector<Part> exposed_hazards(const Model &model, const Setback &setback, const Formats &formats) {
@@ -71,7 +65,7 @@ public:
 
 private:
   void take(std::span<const Part> parts, double slowest) {
-    if (parts.empty() || ++steps_ > most_suspects) return;
+    if (parts.empty() || ++steps_ > parameters::most_suspects) return;
     Part more = wide_;
     for (const Part &part : parts) more.merge(part);
     for (const bool casts : {false, true}) {
@@ -116,13 +110,14 @@ bool repair(SearchContext &context, const Setback &setback) {
   const Model &model = context.problem.model;
   const Formats formats = resolve(model, setback.winner);
   const double time = context.cost.time(setback.winner);
-  const double slowest = setback.slowdown ? time * *setback.slowdown : 1 / std::lerp(1.0, 1 / time, gain_kept);
+  const double slowest =
+      setback.slowdown ? time * *setback.slowdown : 1 / std::lerp(1.0, 1 / time, parameters::gain_kept);
   const auto passes = [&](const Mender &mender) {
     return mender.vector() != setback.winner &&
            context.history.run({mender.vector()}).front().status == TrialStatus::passed;
   };
   const auto is_slight = [&](const Mender &mender) {
-    return setback.slowdown && context.cost.time(mender.vector()) <= time * slight_slowdown;
+    return setback.slowdown && context.cost.time(mender.vector()) <= time * parameters::slight_slowdown;
   };
 
   // One input has shown that the winner's roundings matter, so those that earn nothing go first. In a patch that
@@ -130,7 +125,7 @@ bool repair(SearchContext &context, const Setback &setback) {
   Mender start(context, setback.winner);
   const bool takes_cold = setback.slowdown && context.problem.origin == nullptr;
   const std::vector<Part> coldest = takes_cold ? coldest_sources(context, formats) : std::vector<Part>();
-  start.widen(coldest, time * free_slowdown);
+  start.widen(coldest, time * parameters::free_slowdown);
   if (passes(start)) return true;
 
   const std::vector<Part> sources = worst_sources(model, setback, formats);

@@ -154,23 +154,6 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
   }
 }
 
-std::vector<Safeguard> list_safeguards(const Problem &problem, const Vector &winner) {
-  const Formats formats = resolve(problem.model, winner);
-  std::vector<const Hazard *> exposed;
-  for (const Hazard &hazard : problem.hazards)
-    if (hazard.concern == Concern::likely && !hazard.unpinned && is_exposed(problem.model, hazard, formats))
-      exposed.push_back(&hazard);
-  if (exposed.empty()) return {};
-  Safeguard all{winner, exposed.front()};
-  Safeguard worst_kind = all;
-  for (const Hazard *hazard : exposed) {
-    keep_wide(problem.model, hazard->part, all.vector);
-    if (hazard->kind == all.worst->kind) keep_wide(problem.model, hazard->part, worst_kind.vector);
-  }
-  if (all.vector == worst_kind.vector) return {all};
-  return {all, worst_kind};
-}
-
 bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, double min_gain) {
   return safe_time <= longest_time(hazard, {exposed_time, exposed_time, exposed_time}, min_gain);
 }

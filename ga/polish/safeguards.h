@@ -9,15 +9,6 @@ namespace mixtune {
 void choose_safeguards(const Problem &problem, double min_gain, const std::vector<bool> &unpinned,
                        std::vector<Hazard> &hazards);
 
-/// A winner with hazards wide that the cost model found too dear. Only a run shows whether they are.
-struct Safeguard {
-  Vector vector;
-  const Hazard *worst = nullptr;
-};
-
-/// Safest first: with all likely hazards wide, and with those of the worst kind.
-std::vector<Safeguard> list_safeguards(const Problem &problem, const Vector &winner);
-
 /// Times are relative to the original's.
 bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, double min_gain);
 

@@ -1,8 +1,12 @@
-// A model of the error for each check, since each may blame other variables, and one for programs that do not end well.
+// Predicts whether a candidate passes, from samples of the errors that would explain the trials so far.
+//
+// Each check has samples of its own, since it may blame other variables. Ending well counts as one more check.
 #pragma once
 
-#include "ga/predict/check_model.h"
+#include "ga/predict/error_chain.h"
 #include "ga/predict/trial.h"
+#include "passes/dataflow/groups.h"
+#include "passes/dataflow/sensitivity.h"
 
 namespace mixtune {
 
@@ -11,31 +15,33 @@ public:
   ErrorModel(const std::vector<Source> &sources, const Groups &groups, double tolerance);
   ErrorModel(const ErrorModel &) = delete;
 
-  /// Call update() before the next question.
   void observe(const std::vector<int> &active, const Trial &trial);
+
+  /// Call it before the first question, and after observing.
   void update();
 
-  /// The chance that a candidate with these active sources passes. `proven` are those of one that has passed.
-  [[nodiscard]] double pass_chance(const std::vector<int> &active, const std::vector<int> &proven) const;
+  /// The chance that a candidate with these active sources passes.
+  [[nodiscard]] double pass_chance(const std::vector<int> &active) const;
 
-  /// For each source, minus the logarithm of the chance that it passes its hardest check alone.
-  [[nodiscard]] const std::vector<double> &risks() const { return risks_; }
-
-  /// For each source, its risk plus its share of the threshold: what a candidate is rid of if it stays wide.
+  /// For each source, the share of its hardest check that it is expected to take alone, as a square of at most one.
   [[nodiscard]] const std::vector<double> &burdens() const { return burdens_; }
 
 private:
-  /// Those of the checks that a trial has come near to failing, or else of the nearest.
-  [[nodiscard]] std::vector<CheckModel *> models_that_matter();
+  struct Check : CheckErrors {
+    double worst = 0;
+    std::vector<ErrorChain> chains;
+    std::vector<float> squares; ///< For each cause, its samples. Empty while the check steers nothing.
+  };
 
-  CheckModel prior_;
-  std::vector<CheckModel> checks_;
-  std::vector<double> worst_errors_; ///< By check.
-  CheckModel ending_;
-  bool any_ended_badly_ = false;
-  std::vector<CheckModel *> in_use_;
-  std::vector<double> risks_;
+  [[nodiscard]] std::vector<int> causes_of(const std::vector<int> &active) const;
+  void sample(Check &check) const;
+
+  ErrorCauses causes_;
+  std::vector<int> group_causes_; ///< By source.
+  std::vector<Check> checks_;     ///< The first is for ending well.
   std::vector<double> burdens_;
+  int trials_ = 0;
+  int unheard_ = 1; ///< The trials since the last update. At first, the prior counts as one.
 };
 
 } // namespace mixtune

@@ -1,5 +1,7 @@
 #include "ga/predict/scorer.h"
 
+#include "ga/predict/parameters.h"
+
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 
@@ -56,8 +58,19 @@ void Scorer::move_to(const Vector &vector) {
   for (const auto &[unit, before] : change.units) {
     key_ += unit_key_part(model_, unit, formats.units[unit]) - unit_key_part(model_, unit, before);
     look_at(sources_of_unit_[unit]);
+    if (const Format original = model_.units[unit].original; !is_compute(model_.units[unit]))
+      narrowed_ +=
+          cost_.unit_shares()[unit] * ((before == original ? 1 : 0) - (formats.units[unit] == original ? 1 : 0));
   }
   cost_.update(costs_, formats, change);
+}
+
+double Scorer::mixed_share() const {
+  double share = 0;
+  for (std::size_t r = 0; r < costs_.by_region.size(); ++r)
+    if (const double casts = costs_.by_region[r].by_work[static_cast<std::size_t>(Work::cast)]; casts > 0)
+      share += cost_.regions()[r].time_share * casts / (casts + (parameters::mixing_casts * costs_.by_region[r].total));
+  return share;
 }
 
 std::vector<int> Scorer::active() const {

@@ -1,7 +1,7 @@
 // What the models need to know of one vector after another. A step costs in proportion to the statements it changes.
 #pragma once
 
-#include "ga/predict/cost.h"
+#include "ga/predict/refit.h"
 #include "passes/dataflow/sensitivity.h"
 
 namespace mixtune {
@@ -21,13 +21,20 @@ public:
   [[nodiscard]] const Savings &savings() const { return costs_.savings; }
   [[nodiscard]] std::vector<int> active() const;
 
+  [[nodiscard]] const Formats &formats() const { return resolver_.formats(); }
+  [[nodiscard]] Effects effects() const { return {costs_.savings, narrowed_, mixed_share() - mixed_at_first_}; }
+
 private:
+  [[nodiscard]] double mixed_share() const;
+
   const Model &model_;
   const CostModel &cost_;
   const std::vector<Source> &sources_;
   Resolver resolver_;
   std::size_t key_;
   CostModel::Costs costs_;
+  double narrowed_ = 0;
+  double mixed_at_first_ = mixed_share();
   std::vector<char> is_active_;
   std::vector<std::vector<int>> sources_of_node_;
   std::vector<std::vector<int>> sources_of_unit_;

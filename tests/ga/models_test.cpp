@@ -1,6 +1,7 @@
 // The parts that the search reasons with: weights, groups, hardware, costs and errors.
-#include "ga/predict/error_model.h"
 #include "ga/predict/refit.h"
+#include "passes/dataflow/groups.h"
+#include "passes/dataflow/sensitivity.h"
 #include "support/error.h"
 #include "tests/ga/synthetic.h"
 
@@ -205,14 +206,37 @@ TEST(CostModel, TheAmptGaTableHalvesOperationsAndChargesFourForACast) {
   EXPECT_NEAR(CostModel(sketch.problem()).time(vector), (3 + 4) / 3.0, 1e-6);
 }
 
+/// Savings in two regions, of which the first has this share of the time in narrowed variables.
+Effects saving(double first, double second, double narrowed = 0) {
+  return {{.total = first + second, .by_region = {first, second}, .unpriced_by_region = {0, 0}}, narrowed};
+}
+
+Trial timed(double cost, double noise) { return {.status = TrialStatus::passed, .cost = cost, .cost_noise = noise}; }
+
 TEST(TimeModel, LearnsWhichRegionDoesNotGain) {
-  const Savings first{.total = 0.25, .by_region = {0.25, 0}};
-  const Savings second{.total = 0.25, .by_region = {0, 0.25}};
   TimeModel times;
-  times.observe(first, {.status = TrialStatus::passed, .cost = 1.0, .cost_noise = 0.01});
-  times.observe(second, {.status = TrialStatus::passed, .cost = 0.7, .cost_noise = 0.01});
-  EXPECT_NEAR(times.predict({.total = 0.5, .by_region = {0.25, 0.25}}), 0.7, 0.03);
-  EXPECT_NEAR(times.predict(first), 1, 0.03);
+  const double doubt = times.spread(saving(0.25, 0), saving(0, 0));
+  times.observe(saving(0.25, 0), timed(1, 0.01));
+  times.observe(saving(0, 0.25), timed(0.7, 0.01));
+  EXPECT_NEAR(times.predict(saving(0.25, 0.25)), 0.7, 0.03);
+  EXPECT_NEAR(times.predict(saving(0.25, 0)), 1, 0.03);
+  EXPECT_LT(times.spread(saving(0.25, 0), saving(0, 0)), doubt / 5);
+}
+
+TEST(TimeModel, BelievesAGainThatTheCostModelMissed) {
+  TimeModel times;
+  times.observe(saving(0.05, 0, 1), timed(0.77, 0.05));
+  EXPECT_NEAR(times.predict(saving(0.05, 0, 1)), 0.77, 0.02);
+}
+
+TEST(TimeModel, TellsTwinsApartOnlyByAClearDifference) {
+  for (const double noise : {0.2, 0.01}) {
+    TimeModel times;
+    times.observe(saving(0.3, 0), timed(0.6, noise));
+    times.observe(saving(0.3, 0), timed(0.8, noise));
+    EXPECT_NEAR(times.estimate(saving(0.3, 0), timed(0.8, noise)) - times.estimate(saving(0.3, 0), timed(0.6, noise)),
+                noise > 0.1 ? 0 : 0.2, 0.01);
+  }
 }
 
 TEST(Sensitivity, SuspectsCancellationUnlessItIsAbsorbedAgain) {
@@ -245,34 +269,6 @@ TEST(Sensitivity, TellsAGeneratorsMultiplierFromALargeConstant) {
   const std::vector<Source> sources = find_sources(sketch.model, sketch.weights);
   EXPECT_EQ(sources[multiplier].weakness, Weakness::large_integers);
   EXPECT_EQ(sources[speed].weakness, Weakness::nothing);
-}
-
-TEST(ErrorModel, OnePassClearsManySuspects) {
-  const Groups groups{.outermost = 1, .of_unit = std::vector<int>(200)};
-  std::vector<Source> sources(200);
-  std::vector<int> all(200);
-  for (int s = 0; s < 200; ++s)
-    sources[all[s] = s] = {.unit = UnitId(s), .units = {UnitId(s)}, .amplification = s < 40 ? 1e8 : 1};
-  ErrorModel errors(sources, groups, 1e-5);
-  EXPECT_GT(errors.risks()[0], 0.5);
-  errors.observe(all, {.status = TrialStatus::passed, .error = 0.001});
-  errors.update();
-  EXPECT_LT(errors.risks()[0], 0.01);
-}
-
-TEST(ErrorModel, BlamesTheSourceThatFailuresShare) {
-  const Groups groups{.outermost = 8, .of_unit = {0, 1, 2, 3, 4, 5, 6, 7}};
-  std::vector<Source> sources(8);
-  for (int s = 0; s < 8; ++s) sources[s] = {.unit = UnitId(s), .units = {UnitId(s)}};
-  ErrorModel errors(sources, groups, 1e-5);
-  const Trial failure{.status = TrialStatus::inaccurate, .error = 300};
-  errors.observe({0, 1, 2, 3}, failure);
-  errors.observe({2, 3, 4, 5}, failure);
-  errors.observe({1, 3, 5, 7}, failure);
-  errors.update();
-  EXPECT_GT(errors.pass_chance({0, 1, 2, 4, 5, 6, 7}, {}), 0.4);
-  EXPECT_LT(errors.pass_chance({3}, {}), 0.1);
-  EXPECT_LT(errors.pass_chance({0, 1, 2, 3}, {}), 0.001);
 }
 
 } // namespace

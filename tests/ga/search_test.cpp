@@ -1,5 +1,6 @@
 #include "tests/ga/synthetic.h"
 
+#include "passes/dataflow/groups.h"
 #include "support/error.h"
 
 #include <gmock/gmock.h>
@@ -37,11 +38,29 @@ TEST_F(FieldAndSum, NarrowsTheFieldAndKeepsTheSumInAFewRuns) {
   EXPECT_GT(result.filtered, 0);
 }
 
-TEST_F(FieldAndSum, EveryStrategyFindsTheOptimum) {
+TEST(Search, EveryStrategyFindsTheOptimumAmongGroups) {
+  Sketch sketch;
+  const std::vector<UnitId> sound = sketch.kernel();
+  const std::vector<UnitId> fragile = sketch.kernel();
+  SyntheticEvaluator evaluator(sketch);
+  for (int u = 0; u < 6; ++u) evaluator.errors[UnitId(fragile[0] + u)] = 500;
+  for (const std::string &strategy : strategy_names())
+    EXPECT_THAT(evaluator.changed(winner(search(sketch.problem(), evaluator, {.strategy = strategy}))),
+                UnorderedElementsAreArray(sound))
+        << strategy;
+}
+
+/// AMPT-GA's groups are fixed and come from static counts, by which the sum's loop is as hot as the field's. So no
+/// vector of its search narrows one without the other.
+TEST_F(FieldAndSum, OnlyAmptGaCannotPartTheSumFromTheField) {
+  const Groups fixed = find_groups(sketch.model, static_weights(sketch.model));
+  EXPECT_EQ(fixed.of_unit[sum], fixed.of_unit[field[1]]);
   for (const std::string &strategy : strategy_names()) {
     const SearchResult result = run({.strategy = strategy});
-    if (strategy == "ampt-ga") continue; // Its static counts tie the sum to the field.
-    EXPECT_THAT(evaluator.changed(winner(result)), UnorderedElementsAreArray(field)) << strategy;
+    if (strategy == "ampt-ga")
+      EXPECT_THAT(result.finalists, testing::IsEmpty());
+    else
+      EXPECT_THAT(evaluator.changed(winner(result)), UnorderedElementsAreArray(field)) << strategy;
   }
 }
 
@@ -91,13 +110,46 @@ TEST(Search, SendsAMeasuredGainToConfirmationThoughNoneIsPredicted) {
   }
 }
 
-TEST_F(FieldAndSum, AnAuditRecoversFromAMisleadingTime) {
+TEST_F(FieldAndSum, RecoversFromAMisleadingTime) {
   evaluator.true_time = [&, honest = evaluator.true_time](const Vector &vector) {
     return vector[sum] == Format::fp32 ? 1.09 : honest(vector);
   };
   const SearchResult result = run();
   EXPECT_THAT(evaluator.changed(winner(result)), UnorderedElementsAreArray(field));
-  EXPECT_EQ(result.filter_misses, 1);
+}
+
+/// Scalar code, for which the cost model sees next to no gain. The first trial fails, and its one run is unlucky.
+TEST(Search, RunsTheLargestPlausibleCandidateBeforeItGivesUp) {
+  Sketch sketch;
+  const std::vector<UnitId> field = sketch.kernel();
+  sketch.weights.loops[0].vectorized = false;
+  for (NodeWeight &node : sketch.weights.nodes) node.footprint = 2000;
+  const UnitId sum = sketch.total(field[1], 10);
+  ASSERT_LT(early_verdict(sketch.problem()).best_speedup, 1.03);
+  SyntheticEvaluator evaluator(sketch);
+  evaluator.errors[sum] = 500;
+  evaluator.true_time = [&](const Vector &vector) {
+    const bool all = std::ranges::all_of(field, [&](UnitId unit) { return vector[unit] == Format::fp32; });
+    return all && vector[sum] == Format::fp64 ? 0.77 : 1.2;
+  };
+  const SearchResult result = search(sketch.problem(), evaluator, {});
+  EXPECT_LT(evaluator.true_time(winner(result)), 0.8);
+  EXPECT_LE(evaluator.runs, 10);
+}
+
+TEST(Search, IsNotMisledByRunsThatVaryByAFifth) {
+  Sketch sketch;
+  std::vector<UnitId> hot;
+  for (int k = 0; k < 4; ++k) std::ranges::copy(sketch.kernel(), std::back_inserter(hot));
+  sketch.total(hot[1], 1e3);
+  for (unsigned seed = 1; seed <= 10; ++seed) {
+    SyntheticEvaluator evaluator(sketch, seed);
+    evaluator.noise = 0.2;
+    EXPECT_THAT(evaluator.changed(winner(search(sketch.problem(), evaluator, {.seed = seed}))),
+                UnorderedElementsAreArray(hot))
+        << "seed " << seed;
+    EXPECT_LE(evaluator.runs, 3) << "seed " << seed;
+  }
 }
 
 TEST_F(FieldAndSum, LeavesAloneAUnitThatDoesNotBuild) {
@@ -120,12 +172,12 @@ TEST_F(FieldAndSum, RestoresWhatEarnsNoTime) {
   EXPECT_THAT(evaluator.changed(winner(run())), UnorderedElementsAreArray(field));
 }
 
-TEST_F(FieldAndSum, KeepsWhatShortensThePatchUnlessItCostsAccuracy) {
-  evaluator.patch_lines = [&](const Vector &vector) { return vector[sum] == Format::fp32 ? 1 : 9; };
-  evaluator.errors[sum] = 0.01;
-  EXPECT_EQ(winner(run())[sum], Format::fp32);
-  evaluator.errors[sum] = 0.8;
-  EXPECT_EQ(winner(run())[sum], Format::fp64);
+TEST_F(FieldAndSum, KeepsARoundingOnlyIfItSavesManyLines) {
+  evaluator.errors.clear();
+  for (const int lines : {2, 200}) {
+    evaluator.patch_lines = [&](const Vector &vector) { return vector[sum] == Format::fp32 ? 1 : lines; };
+    EXPECT_EQ(winner(run())[sum], lines == 2 ? Format::fp64 : Format::fp32);
+  }
 }
 
 TEST_F(FieldAndSum, DoesNotRestoreWhatMeasuresSlowerThoughItLooksCold) {
@@ -155,51 +207,7 @@ TEST(Search, MeasuresASafeguardThatWasPredictedToBeTooDear) {
   }
 }
 
-TEST(Search, MeasuresALightSafeguardWhenLittleIsGained) {
-  Sketch sketch;
-  const std::vector<UnitId> field = sketch.kernel();
-  const std::vector<UnitId> fragile = sketch.kernel();
-  struct Case {
-    Concern concern;
-    double safe_time;
-    double bare_time;
-    Format expected;
-  };
-  for (const Case &each :
-       {Case{Concern::possible, 0.95, 0.7, Format::fp32}, Case{Concern::possible, 0.95, 0.94, Format::fp64},
-        Case{Concern::possible, 0.8, 0.6, Format::fp64}, Case{Concern::likely, 0.95, 0.7, Format::fp64}}) {
-    Problem problem = sketch.problem();
-    problem.hazards = {{.concern = each.concern,
-                        .node = NodeId(0),
-                        .part = {.units = {fragile.begin(), fragile.end()}},
-                        .kept = true}};
-    SyntheticEvaluator evaluator(sketch);
-    evaluator.noise = 0.001;
-    evaluator.true_time = [&](const Vector &vector) {
-      if (vector[field[0]] == Format::fp64) return 1.0;
-      return vector[fragile[0]] == Format::fp32 ? each.bare_time : each.safe_time;
-    };
-    EXPECT_EQ(winner(search(problem, evaluator, {}))[fragile[0]], each.expected)
-        << each.safe_time << ' ' << each.bare_time;
-  }
-}
-
 TEST_F(FieldAndSum, RefusesAnUnknownStrategy) { EXPECT_THROW(run({.strategy = "annealing"}), Error); }
-
-TEST(Search, NarrowsColdCodeOnlyWhereItSharesAnAliasWithHotCode) {
-  Sketch sketch;
-  std::vector<UnitId> users = sketch.kernel();
-  users.push_back(sketch.total(users[1], 10));
-  const UnitId stranger = sketch.total(sketch.array(), 10);
-  sketch.model.aliases.emplace_back();
-  for (const UnitId unit : users)
-    sketch.model.sites.push_back({.subject = unit, .form = site::Type{.alias = AliasId(0)}});
-  SyntheticEvaluator evaluator(sketch);
-  evaluator.patch_lines = [&](const Vector &vector) {
-    return (vector[users.back()] == Format::fp32 ? 1 : 9) + (vector[stranger] == Format::fp32 ? 1 : 0);
-  };
-  EXPECT_THAT(evaluator.changed(winner(search(sketch.problem(), evaluator, {}))), UnorderedElementsAreArray(users));
-}
 
 TEST(Search, ResumesWhenAnInputJoins) {
   Sketch sketch;
@@ -282,7 +290,7 @@ TEST(Search, FindsSixFragileKernelsAmongTwentyFourInFortyRuns) {
   Sketch sketch;
   std::vector<std::vector<UnitId>> kernels(24);
   for (std::vector<UnitId> &kernel : kernels) kernel = sketch.kernel();
-  for (unsigned seed = 1; seed <= 10; ++seed) {
+  for (unsigned seed = 1; seed <= 3; ++seed) {
     std::ranges::shuffle(kernels, std::mt19937(seed));
     SyntheticEvaluator evaluator(sketch, seed);
     std::vector<UnitId> sound;

@@ -5,9 +5,11 @@
 #include "ga/search.h"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <random>
+#include <set>
 
 namespace mixtune {
 
@@ -111,7 +113,9 @@ public:
   explicit SyntheticEvaluator(const Sketch &sketch, unsigned seed = 1)
       : model_(sketch.model), cost_(sketch.problem()), random_(seed) {}
 
-  std::map<UnitId, double> errors; ///< By unit; any other has a small one.
+  std::map<UnitId, double> errors;  ///< By unit; any other has a small one.
+  std::set<UnitId> in_second_check; ///< Only that one sees their errors.
+  bool gives_sizes = true;          ///< If not, a check only passes or fails.
   std::function<double(const Vector &)> true_time = [this](const Vector &vector) { return cost_.time(vector); };
   std::function<int(const Vector &)> patch_lines = [this](const Vector &vector) {
     return static_cast<int>(changed(vector).size());
@@ -119,7 +123,9 @@ public:
   double noise = 0.02;
   UnitId unbuildable;
   int budget = 1 << 30;
+  int most_emulated = 0;
   int runs = 0;
+  int emulated = 0;
 
   [[nodiscard]] std::vector<UnitId> changed(const Vector &vector) const {
     std::vector<UnitId> units;
@@ -128,11 +134,17 @@ public:
     return units;
   }
 
-  [[nodiscard]] double error(const Vector &vector) const {
-    double largest = 0;
-    for (const UnitId unit : changed(vector))
+  [[nodiscard]] Trial judge(const Vector &vector) const {
+    Trial trial{.errors = {0, 0}};
+    for (const UnitId unit : changed(vector)) {
+      double &largest = trial.errors[in_second_check.count(unit)];
       largest = std::max(largest, errors.contains(unit) ? errors.at(unit) : 0.002 * (1 + (unit * 7 % 23)));
-    return largest;
+    }
+    for (double &error : trial.errors)
+      if (!gives_sizes) error = error <= 1 ? 0 : INFINITY;
+    trial.error = std::ranges::max(trial.errors);
+    trial.status = trial.error <= 1 ? TrialStatus::passed : TrialStatus::inaccurate;
+    return trial;
   }
 
   std::vector<Trial> evaluate(const Batch &batch) override {
@@ -144,11 +156,22 @@ public:
         trials.push_back({.status = TrialStatus::unbuildable, .pinned = {unbuildable}});
         continue;
       }
-      trials.push_back({.status = error(vector) <= 1 ? TrialStatus::passed : TrialStatus::inaccurate,
-                        .error = error(vector),
-                        .cost = true_time(vector) * (1 + (noise * std::normal_distribution<double>()(random_))),
-                        .cost_noise = noise});
+      trials.push_back(judge(vector));
+      trials.back().cost = true_time(vector) * (1 + (noise * std::normal_distribution<double>()(random_)));
+      trials.back().cost_noise = noise;
     }
+    return trials;
+  }
+
+  [[nodiscard]] int emulation_width() const override { return most_emulated > 0 ? 2 : 0; }
+
+  std::vector<Trial> emulate(std::span<const Vector> candidates, Phase phase) override {
+    std::vector<Trial> trials;
+    for (const Vector &vector : candidates)
+      if (emulated < most_emulated || phase == Phase::restore) {
+        ++emulated;
+        trials.push_back(judge(vector));
+      }
     return trials;
   }
 

@@ -1,6 +1,6 @@
 #include "tool/commands/tune/better_way.h"
 
-#include "ga/polish/trim.h"
+#include "ga/utility.h"
 #include "support/error.h"
 #include "support/text.h"
 #include "tool/report/rows.h"
@@ -69,7 +69,7 @@ std::string describe_gain(const Outcome &outcome) {
 /// A patch that changes the default build must gain clearly more than one that does not, and pay for its lines.
 bool is_clearly_better(const Outcome &narrowed, const Outcome &widened, double min_gain) {
   const double to_beat = gain_of(widened).median;
-  const double price = worth_of_lines(added_lines(narrowed.patch) - added_lines(widened.patch));
+  const double price = price_of_lines(added_lines(narrowed.patch) - added_lines(widened.patch));
   return narrowed.is_tuned() && gain_of(narrowed).low > to_beat &&
          gain_of(narrowed).median > to_beat * (min_gain + price);
 }

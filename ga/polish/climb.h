@@ -1,4 +1,5 @@
-// The last pass of every strategy: gives back their precision to the units that earn no time, and ranks the finalists.
+// The end of every strategy: one climb takes out of the winner what does not pay its price, and the finalists are
+// ranked.
 #pragma once
 
 #include "ga/strategy.h"
