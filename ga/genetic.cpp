@@ -30,7 +30,7 @@ public:
   GeneticSearch(SearchContext &context, bool breeds)
       : context_(context), history_(context.history), appraiser_(context), sources_(appraiser_.sources()),
         genome_(context, sources_), errors_(sources_, context.groups, context.options.tolerance),
-        boldest_(boldest_vector(context.problem.model, sources_)), expert_starts_(expert_starts(context, boldest_)),
+        expert_starts_(expert_starts(context, boldest_vector(context.problem.model, sources_))),
         population_(context, genome_, breeds) {}
 
   void run() {
@@ -38,7 +38,7 @@ public:
     learn();
     // Whether it passes or not, a bold candidate sets the scale of both models.
     if (history_.records().empty())
-      history_.run({genome_.without(boldest_, parameters::hopeless_burden, parameters::cold_share)});
+      history_.run({genome_.boldest(parameters::hopeless_burden, parameters::cold_share)});
     learn();
     while (history_.is_open() && (emulates() ? explore() : build(evolve(best_.vector, std::nullopt)))) continue;
   }
@@ -54,22 +54,23 @@ private:
     // Where next to nothing is expected, the mean still shows the way.
     result.fitness = (expected < parameters::worth_an_emulation ? mean : expected) - secured.value_or(0);
     const Trial *emulated = history_.find_emulated(result.key);
-    if (history_.knows(result.key) || (secured && emulated != nullptr)) {
+    if (history_.knows(result.key) || (emulated != nullptr && (secured || emulated->status != TrialStatus::passed))) {
       result.fitness = std::min(0.0, result.fitness); // It can still be a parent.
       return result;
     }
     history_.propose(result.key);
     if (result.fitness > 0)
-      result.fitness *= emulated == nullptr ? errors_.pass_chance(result.active)
-                                            : 1 / (1 + std::pow(emulated->error, parameters::emulation_sharpness));
+      result.fitness *= emulated == nullptr
+                            ? std::pow(errors_.pass_chance(result.active), secured ? parameters::wariness : 1)
+                            : 1 / (1 + std::pow(emulated->error, parameters::emulation_sharpness));
     return result;
   }
 
   /// Starts from `best`, from the experts' vectors, and from the boldest with ever more of its burden taken off.
   std::vector<Individual> evolve(const Vector &best, std::optional<double> secured) {
-    std::vector<Vector> starts{best, boldest_};
+    std::vector<Vector> starts{best};
     starts.insert(starts.end(), expert_starts_.begin(), expert_starts_.end());
-    for (const double limit : parameters::burden_limits) starts.push_back(genome_.without(boldest_, limit, HUGE_VAL));
+    for (const double limit : parameters::burden_limits) starts.push_back(genome_.boldest(limit));
     if (!secured)
       for (const TrialRecord &record : history_.measured().emulations) starts.push_back(record.vector);
     return population_.evolve(starts, [this, secured](Vector vector) { return rate(std::move(vector), secured); });
@@ -96,6 +97,7 @@ private:
 
   /// Runs the fittest candidates. Returns false when none is worth a run.
   bool build(const std::vector<Individual> &fittest) {
+    build_bar_.least = history_.passing().empty() ? parameters::worth_a_first_pass : parameters::worth_a_build;
     std::vector<Vector> chosen = choose(fittest, build_bar_, std::max(1, context_.options.batch));
     if (chosen.empty()) return false;
     const std::size_t before = best_.key;
@@ -108,7 +110,7 @@ private:
   /// Emulates what promises more than all that has passed in emulation, or else builds the best of that.
   bool explore() {
     if (!std::exchange(explored_, true)) {
-      Vector bold = boldest_;
+      Vector bold = genome_.boldest(1);
       history_.apply_pins(bold);
       measure_contributions(context_.problem, context_.cost, history_, bold);
       history_.emulate(expert_starts_);
@@ -119,9 +121,7 @@ private:
     Individual secured{best_};
     for (const TrialRecord &record : history_.measured().emulations) {
       const Individual &each = emulated.emplace_back(rate(record.vector, std::nullopt));
-      if (record.trial.status == TrialStatus::passed && each.fitness > 0 &&
-          each.improvement.expected > secured.improvement.expected)
-        secured = each;
+      if (each.fitness > 0 && each.improvement.expected > secured.improvement.expected) secured = each;
     }
     const std::vector<Individual> fittest = evolve(secured.vector, secured.improvement.expected);
     const std::vector<Vector> chosen = choose(fittest, emulation_bar_, history_.emulation_width());
@@ -166,11 +166,10 @@ private:
   const std::vector<Source> &sources_;
   Genome genome_;
   ErrorModel errors_;
-  Vector boldest_;
   std::vector<Vector> expert_starts_;
   Population population_;
   Appraisal best_; ///< The best that has passed a real run, or the original.
-  Bar build_bar_{parameters::worth_a_build};
+  Bar build_bar_;
   Bar emulation_bar_{parameters::worth_an_emulation};
   int learnt_trials_ = 0;
   std::size_t learnt_emulations_ = 0;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 #include <utility>
 
@@ -34,7 +35,8 @@ Vector boldest_vector(const Model &model, const std::vector<Source> &sources) {
 
 Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
     : model_(context.problem.model), sources_(sources), shares_(context.cost.unit_shares()),
-      moves_of_unit_(model_.units.size()), linkage_(context.groups.of_unit),
+      boldest_(boldest_vector(model_, sources)), moves_of_unit_(model_.units.size()),
+      computes_of_unit_(model_.units.size()), linkage_(context.groups.of_unit),
       linkage_count_(context.groups.outermost + 1) {
   for (int g = 0; g < std::ssize(context.groups.all); ++g)
     if (context.groups.all[g].heat > 0) add_move(context.groups.all[g].units, g < context.groups.outermost);
@@ -45,14 +47,20 @@ Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
   for (const Source &source : sources) {
     if (source.root == none || model_.nodes[source.root].compute == none) continue;
     const UnitId compute = leader(model_, model_.nodes[source.root].compute);
-    if (!source.units.empty()) linkage_[compute] = context.groups.of_unit[source.units.back()];
+    if (!source.units.empty()) {
+      linkage_[compute] = context.groups.of_unit[source.units.back()];
+      computes_of_unit_[source.units.back()].push_back(compute);
+    }
     if (is_tunable(model_.units[compute]) && shares_[compute] >= parameters::hot_share) refinable.insert(compute);
   }
   // A statement has all of its time, which its operands share, so it counts as one of a few.
   for (const UnitId compute : refinable) moves_.push_back({{compute}, shares_[compute] / 4});
+  // The cheaper format comes first, so a later one is of use only for more digits, or where the first does not fit.
+  std::map<UnitId, int> digits;
   for (const Format format : packed_formats(context.problem))
-    for (const UnitId unit : worth_packing(context.problem, context.cost, boldest_vector(model_, sources), format))
-      moves_.push_back({{unit}, shares_[unit], true, format});
+    for (const UnitId unit : worth_packing(context.problem, context.cost, boldest_, format))
+      if (std::exchange(digits[unit], traits(format).digits) < traits(format).digits)
+        moves_.push_back({{unit}, shares_[unit], true, format});
 
   std::ranges::stable_sort(moves_, std::greater{}, &Move::time_share);
   for (int m = 0; m < std::ssize(moves_); ++m)
@@ -90,12 +98,21 @@ void Genome::set_burdens(std::vector<double> burdens) {
   pick_move_ = {chances.begin(), chances.end()};
 }
 
-Vector Genome::without(Vector vector, double burden, double share) const {
+Vector Genome::boldest(double burden, double share) const {
+  Vector vector = boldest_;
   for (std::size_t s = 0; s < sources_.size(); ++s)
     if (const Source &source = sources_[s]; source.unit != none && !is_packed(source.format) && burdens_[s] > burden &&
                                             shares_[source.units.front()] < share)
-      set_format(model_, vector, source.units, Format::fp64);
+      set(vector, source.units, Format::fp64);
   return vector;
+}
+
+/// The statements that store to the units go along, or their old compute formats would leave casts behind.
+void Genome::set(Vector &vector, const std::vector<UnitId> &units, Format format) const {
+  set_format(model_, vector, units, format);
+  for (const UnitId unit : units)
+    for (const UnitId compute : computes_of_unit_[unit])
+      vector[compute] = format == Format::fp32 ? boldest_[compute] : Format::follow;
 }
 
 void Genome::unpack(Vector &vector, UnitId unit) const {
@@ -114,7 +131,7 @@ void Genome::toggle(Vector &vector, const Move &move) const {
   if (is_compute(model_.units[unit]))
     vector[unit] = vector[unit] == Format::follow ? Format::fp32 : Format::follow;
   else if (!is_packed(move.format))
-    set_format(model_, vector, move.units, is_narrow(vector, move) ? Format::fp64 : Format::fp32);
+    set(vector, move.units, is_narrow(vector, move) ? Format::fp64 : Format::fp32);
   else if (std::exchange(vector[unit], move.format) == move.format)
     unpack(vector, unit);
 }
@@ -133,7 +150,7 @@ void Genome::widen_around(Vector &vector, const Source &source, Random &random) 
   if (source.units.empty()) return;
   const std::vector<int> &around = moves_of_unit_[source.units[draw(random, source.units.size())]];
   const std::size_t chosen = draw(random, around.size() + 1);
-  set_format(model_, vector, chosen == around.size() ? source.units : moves_[around[chosen]].units, Format::fp64);
+  set(vector, chosen == around.size() ? source.units : moves_[around[chosen]].units, Format::fp64);
 }
 
 void Genome::mutate(Vector &vector, const std::vector<int> &active, Random &random) {

@@ -4,6 +4,8 @@
 #include "ga/strategy.h"
 #include "passes/dataflow/sensitivity.h"
 
+#include <cmath>
+
 namespace mixtune {
 
 /// Sets the units that can narrow, and skips the others. For fp32, it also skips those that are narrower still.
@@ -28,11 +30,11 @@ public:
   /// Hottest first.
   [[nodiscard]] const std::vector<Move> &moves() const { return moves_; }
 
-  /// By source, as the error model gives them. Call it before mutate() and without().
+  /// By source, as the error model gives them. Call it before mutate() and boldest().
   void set_burdens(std::vector<double> burdens);
 
-  /// Widens the units that have more than this burden, and less than this share of the time.
-  [[nodiscard]] Vector without(Vector vector, double burden, double share) const;
+  /// The boldest vector, without the units that have more than this burden and less than this share of the time.
+  [[nodiscard]] Vector boldest(double burden, double share = HUGE_VAL) const;
 
   /// Narrows the move's units, or widens them if all are narrow. A compute format goes to its next value.
   void toggle(Vector &vector, const Move &move) const;
@@ -46,14 +48,17 @@ public:
 private:
   void add_move(const std::vector<UnitId> &units, bool outermost);
   [[nodiscard]] bool is_narrow(const Vector &vector, const Move &move) const;
+  void set(Vector &vector, const std::vector<UnitId> &units, Format format) const;
   void unpack(Vector &vector, UnitId unit) const;
   void widen_around(Vector &vector, const Source &source, Random &random) const;
 
   const Model &model_;
   const std::vector<Source> &sources_;
   const std::vector<double> &shares_;
+  Vector boldest_;
   std::vector<Move> moves_;
   std::vector<std::vector<int>> moves_of_unit_;
+  std::vector<std::vector<UnitId>> computes_of_unit_; ///< Of the statements that store to it.
   std::vector<double> burdens_;
   std::vector<int> linkage_; ///< By unit: crossover keeps the units with one number together.
   int linkage_count_;

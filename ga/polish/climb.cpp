@@ -124,11 +124,10 @@ std::vector<int> rank_trials(const SearchContext &context, Appraiser &appraiser,
   for (const int r : context.history.passing()) {
     const Appraisal &appraisal = appraiser.of_trial(r);
     const Trial &trial = context.history.records()[r].trial;
-    const double time = times.estimate(appraisal.effects, trial);
-    const double hoped =
-        time - (parameters::benefit_of_doubt * times.spread(appraisal.effects, appraiser.original().effects));
+    const double hoped = times.predict(appraisal.effects) -
+                         (parameters::benefit_of_doubt * times.spread(appraisal.effects, appraiser.original().effects));
     if (std::min(hoped, trial.cost.value_or(1)) * context.options.min_gain < 1)
-      ranked.emplace_back(appraisal.utility(time), r);
+      ranked.emplace_back(appraisal.utility(times.estimate(appraisal.effects, trial)), r);
   }
   std::ranges::sort(ranked, std::greater{});
   ranked.resize(std::min(ranked.size(), parameters::most_contenders));

@@ -35,8 +35,8 @@ public:
   /// Takes steps by the rule of Metropolis and Hastings.
   void walk(int steps);
 
-  /// Writes the square of each cause's error, `stride` numbers apart.
-  void write(float *squares, std::size_t stride) const;
+  /// Writes the square of each cause's error as the next trial might show it, `stride` numbers apart.
+  void write(float *squares, std::size_t stride);
 
 private:
   struct Surprise {
@@ -53,9 +53,8 @@ private:
 
   double uniform() { return std::uniform_real_distribution<double>()(random_); }
   std::size_t draw_cause();
-  double draw_ordinary(std::size_t source);
   void add(std::size_t cause, double Fit::*part, double square);
-  bool accept(double prior_odds, double shift);
+  bool accept(double prior_odds, double shift, double scatter);
   void change_ordinary();
   void change_surprises();
 
@@ -64,6 +63,7 @@ private:
   std::mt19937_64 random_;
   std::normal_distribution<double> normal_;
   double shift_;                 ///< Of all ordinary errors, in decades.
+  double scatter_;               ///< Of a trial around its prediction, likewise.
   std::vector<double> ordinary_; ///< By source: squares, before the shift.
   std::vector<Surprise> surprises_;
   std::vector<Fit> fits_;     ///< By trial.

@@ -119,9 +119,12 @@ double ErrorModel::pass_chance(const std::vector<int> &active) const {
       const float *squares = &check.squares[cause * error_samples];
       for (int sample = 0; sample < error_samples; ++sample) sums[sample] += squares[sample];
     }
-    // This logistic curve is about as wide as the scatter of a trial.
+    // A step with soft edges, and with a tail that still shows breeding the way when no sample passes.
     double chance = 0;
-    for (const double sum : sums) chance += 1 / (1 + (sum * sum * sum));
+    for (const double sum : sums) {
+      const double cube = sum * sum * sum;
+      chance += 1 / (1 + (cube * cube));
+    }
     least = std::min(least, chance / error_samples);
   }
   return least;

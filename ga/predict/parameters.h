@@ -29,9 +29,9 @@ constexpr double hazard_share_of_gain = 0.5;
 
 /// Real codes have gained half of what was predicted.
 constexpr double overall_spread = 0.5;
-/// One loop, or one kind of work, can be off by nearly as much on its own.
+/// One loop can be off by nearly as much on its own. Kinds of work overlap, so an error in one shows only in part.
 constexpr double region_spread = 0.4;
-constexpr double work_spread = 0.3;
+constexpr double work_spread = 0.15;
 /// Of the time in narrowed variables. Real codes have gained 30% where 5% was predicted, in caches and on gathers.
 constexpr double narrowed_spread = 0.15;
 /// Of the time in scalar operations that cost the same in both formats, some of which a compiler packs.
@@ -39,7 +39,7 @@ constexpr double unpriced_gain = 0.1;
 constexpr double unpriced_spread = 0.15;
 /// Of the time in loops that mix formats, which are often slower than either pure version.
 constexpr double mixed_loss = 0.05;
-constexpr double mixed_spread = 0.1;
+constexpr double mixed_spread = 0.05;
 /// A loop counts as half mixed when casts are this part of it, since a single cast can cost it its vectors.
 constexpr double mixing_casts = 0.05;
 /// What code layout does to one candidate's time. It would not last into the user's build.
@@ -62,11 +62,11 @@ constexpr std::size_t most_timed_trials = 500;
 /// The profile's first-order analysis overstates amplification, which gets this exponent, give or take.
 constexpr double trust_in_amplification = 0.7;
 constexpr double amplification_spread = 0.3;
-/// Sources that look alike differ by a factor of four, and all guesses may be off together by one of ten.
-constexpr double source_spread = 0.6;
+/// Sources that look alike differ by a factor of six, and all guesses may be off together by one of ten.
+constexpr double source_spread = 0.8;
 constexpr double common_spread = 1;
 /// All guesses move down until the typical sources together come to this. A guess that gave up is never corrected.
-constexpr double hopeful_size = -1.3;
+constexpr double hopeful_size = -1.6;
 /// What overflows or holds large integers passes once in 15 times, where no result depends on it.
 constexpr double fatal_size = 3;
 constexpr double fatal_spread = 2;
@@ -77,19 +77,23 @@ constexpr double greatest_size = 5;
 constexpr double another_surprise = 0.7;
 /// Chaos makes any rounding in a group fail. That is this likely, next to a surprise in just one of its sources.
 constexpr double group_prominence = 0.5;
-/// Errors add with signs, so a trial scatters around the root of the squares: as Student's t, with this scale.
-constexpr double trial_spread = 0.15;
+/// Errors add with signs, so a trial scatters around the root of the squares, as Student's t. Its scale is learnt:
+/// from 7% for the norm of many results, to a factor of two for a single number.
+constexpr double least_scatter = 0.03;
+constexpr double most_scatter = 0.3;
 constexpr double trial_freedom = 6;
 /// Errors seldom cancel so well that the square of one is this many times that of a trial which had it.
 constexpr double most_cancellation = 30;
 /// A check that stays below this share of its threshold steers nothing, and is not worth its computing.
 constexpr double notable_error = 0.1;
 /// Several chains, since one is slow to change its mind. With fewer samples, breeding would fit their accidents.
-constexpr int error_chains = 8;
+constexpr int error_chains = 16;
 constexpr int error_samples = 128;
 /// Between two samples, a chain takes a step for each source, within these. That keeps an update to about 0.1 s.
 constexpr int fewest_chain_steps = 30;
-constexpr int most_chain_steps = 400;
+constexpr int most_chain_steps = 300;
+/// How far a chain's small steps go, in decades or in standard deviations: about as far as a trial can tell.
+constexpr double chain_stride = 0.2;
 /// Looking this often for another culprit costs about as much as weighing one.
 constexpr int most_blame_tries = 30;
 
@@ -97,18 +101,22 @@ constexpr int most_blame_tries = 30;
 
 /// The expected improvement that pays for a build, and for an emulated run, which needs none.
 constexpr double worth_a_build = 0.005;
-constexpr double worth_an_emulation = 0.002;
+constexpr double worth_an_emulation = 0.001;
+/// Until a candidate has passed, a failure is worth more than its improvement shows, since it narrows down the cause.
+constexpr double worth_a_first_pass = 0.002;
 /// Each run that brings nothing shows that the models hope for too much, and raises those by this factor.
 constexpr double rising_bar = 1.15;
 /// Another compiler rounds in other places, so an emulated error e passes a build with the odds 1 to e to this power.
 constexpr double emulation_sharpness = 10;
+/// Breeding finds the vectors whose chance the samples overstate. So where runs are many, it counts with this power.
+constexpr double wariness = 2;
 /// Two candidates that share this much of their chance to pass teach one lesson, so a batch has only one.
 constexpr double alike_chance = 0.8;
 /// The first candidate leaves out a unit with this burden and share: it would only waste the run.
 constexpr double hopeless_burden = 0.8;
 constexpr double cold_share = 0.002;
 /// The boldest vector without the sources above each of these burdens is a starting point, from daring to timid.
-constexpr std::array burden_limits{0.8, 0.4, 0.2, 0.1, 0.03, 0.01};
+constexpr std::array burden_limits{1.0, 0.8, 0.4, 0.2, 0.1, 0.03, 0.01};
 /// Only loops and statements with this share get moves of their own. Less could not pay for a build.
 constexpr double hot_share = 0.004;
 /// The same for a buffer's gain from 16 bits.

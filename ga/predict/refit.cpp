@@ -30,7 +30,10 @@ double time_error(const Trial &trial) {
 Effects::Effects(const Savings &savings, double narrowed, double mixed) : modelled(1 - savings.total) {
   using namespace parameters;
   expected = modelled - (unpriced_gain * savings.unpriced) + (mixed_loss * mixed);
-  scaled = {overall_spread * savings.total, unpriced_spread * savings.unpriced, narrowed_spread * narrowed,
+  // A gain that fails to appear says nothing of a loss, which would else be hoped to turn into a gain.
+  double gains = 0;
+  for (const double each : savings.by_region) gains += std::max(0.0, each);
+  scaled = {overall_spread * gains, unpriced_spread * savings.unpriced, narrowed_spread * narrowed,
             mixed_spread * mixed};
   for (const double each : savings.by_work) scaled.push_back(work_spread * each);
   for (std::size_t r = 0; r < savings.by_region.size(); ++r)

@@ -96,7 +96,7 @@ TEST_F(EightSources, ThatPassOneByOneFailTogether) {
   for (int s = 0; s < 8; ++s) errors.observe({s}, {.status = TrialStatus::passed, .error = 0.5});
   errors.update();
   EXPECT_GT(errors.pass_chance({0, 1}), 0.5);
-  EXPECT_LT(errors.pass_chance({0, 1, 2, 3, 4, 5, 6, 7}), 0.1);
+  EXPECT_LT(errors.pass_chance({0, 1, 2, 3, 4, 5, 6, 7}), 0.25);
 }
 
 TEST_F(EightSources, AreBlamedByEachCheckApart) {
@@ -120,8 +120,8 @@ TEST_F(EightSources, TheOneThatFailuresShareIsBlamed) {
   errors.observe({2, 3, 4, 5}, failure);
   errors.observe({1, 3, 5, 7}, failure);
   errors.update();
-  EXPECT_GT(errors.pass_chance({0, 1, 2, 4, 5, 6, 7}), 0.3);
-  EXPECT_LT(errors.pass_chance({3}), 0.1);
+  EXPECT_GT(errors.pass_chance({0, 1, 2, 4, 5, 6, 7}), 0.15);
+  EXPECT_LT(errors.pass_chance({3}), 0.25);
   EXPECT_LT(errors.pass_chance({0, 1, 2, 3}), 0.001);
 }
 

@@ -43,6 +43,7 @@ TEST(Polish, LeavesTheLiteralsOfAColdStatementIfThatSavesALine) {
     const NodeId literal = sketch.constant();
     const UnitId compute = sketch.store(factor, sketch.apply(Op::multiply, {literal, sketch.load(factor)}));
     sketch.model.sites.push_back({.subject = NodeId(literal)});
+    for (Node &node : std::span(sketch.model.nodes).subspan(literal)) node.loop = none;
     SyntheticEvaluator evaluator(sketch);
     evaluator.patch_lines = [&](const Vector &vector) { return vector[compute] == Format::fp64 ? 5 - saved : 5; };
     const SearchResult result = search(sketch.problem(), evaluator, {});

@@ -90,7 +90,9 @@ TEST_F(FieldAndSum, StopsSoonWhenThePredictedGainIsNotThere) {
 }
 
 TEST_F(FieldAndSum, SendsAPromisingCandidateToConfirmationIfItsTimeWasDisturbed) {
-  evaluator.true_time = [](const Vector &) { return 1.25; };
+  evaluator.true_time = [&, honest = evaluator.true_time](const Vector &vector) {
+    return evaluator.changed(vector) == field ? 1.25 : honest(vector);
+  };
   EXPECT_EQ(winner(run())[field[0]], Format::fp32);
 }
 
