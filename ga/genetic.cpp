@@ -60,9 +60,8 @@ private:
     }
     history_.propose(result.key);
     if (result.fitness > 0)
-      result.fitness *= emulated == nullptr
-                            ? std::pow(errors_.pass_chance(result.active), secured ? parameters::wariness : 1)
-                            : 1 / (1 + std::pow(emulated->error, parameters::emulation_sharpness));
+      result.fitness *= emulated == nullptr ? errors_.pass_chance(result.active)
+                                            : 1 / (1 + std::pow(emulated->error, parameters::emulation_sharpness));
     return result;
   }
 

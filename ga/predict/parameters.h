@@ -87,11 +87,11 @@ constexpr double most_cancellation = 30;
 /// A check that stays below this share of its threshold steers nothing, and is not worth its computing.
 constexpr double notable_error = 0.1;
 /// Several chains, since one is slow to change its mind. With fewer samples, breeding would fit their accidents.
-constexpr int error_chains = 16;
+constexpr int error_chains = 8;
 constexpr int error_samples = 128;
-/// Between two samples, a chain takes a step for each source, within these. That keeps an update to about 0.1 s.
+/// Between two samples, a chain takes a step for each source, within these. That keeps an update to about 0.2 s.
 constexpr int fewest_chain_steps = 30;
-constexpr int most_chain_steps = 300;
+constexpr int most_chain_steps = 600;
 /// How far a chain's small steps go, in decades or in standard deviations: about as far as a trial can tell.
 constexpr double chain_stride = 0.2;
 /// Looking this often for another culprit costs about as much as weighing one.
@@ -101,15 +101,13 @@ constexpr int most_blame_tries = 30;
 
 /// The expected improvement that pays for a build, and for an emulated run, which needs none.
 constexpr double worth_a_build = 0.005;
-constexpr double worth_an_emulation = 0.001;
+constexpr double worth_an_emulation = 0.002;
 /// Until a candidate has passed, a failure is worth more than its improvement shows, since it narrows down the cause.
 constexpr double worth_a_first_pass = 0.002;
 /// Each run that brings nothing shows that the models hope for too much, and raises those by this factor.
 constexpr double rising_bar = 1.15;
 /// Another compiler rounds in other places, so an emulated error e passes a build with the odds 1 to e to this power.
 constexpr double emulation_sharpness = 10;
-/// Breeding finds the vectors whose chance the samples overstate. So where runs are many, it counts with this power.
-constexpr double wariness = 2;
 /// Two candidates that share this much of their chance to pass teach one lesson, so a batch has only one.
 constexpr double alike_chance = 0.8;
 /// The first candidate leaves out a unit with this burden and share: it would only waste the run.
