@@ -270,12 +270,17 @@ void compare_on(const KernelProgram &program, const fs::path &top, int seeds, st
 void compare_strategies(const std::vector<std::string> &arguments) {
   if (arguments.size() < 5)
     throw Error(Status::usage, "usage: kernels_bench FOLDER KERNELS PROGRAMS SEEDS STRATEGY...");
-  const int kernels = std::stoi(arguments[1]);
+  const auto count_at = [&](std::size_t i) {
+    int count = 0;
+    if (!(std::istringstream(arguments[i]) >> count) || count < 1)
+      throw Error(Status::usage, fmt::format("'{}' is no positive whole number", arguments[i]));
+    return count;
+  };
   std::map<std::string, Score> scores;
   for (const std::string &strategy : std::span(arguments).subspan(4)) scores[strategy];
   // Programs overlap in their kernels, and so share builds.
-  for (int p = 0; p < std::stoi(arguments[2]); ++p)
-    compare_on(kernel_program(24 * p, kernels, p + 1), fs::absolute(arguments[0]), std::stoi(arguments[3]), scores);
+  for (int p = 0; p < count_at(2); ++p)
+    compare_on(kernel_program(24 * p, count_at(1), p + 1), fs::absolute(arguments[0]), count_at(3), scores);
   fmt::print("| Strategy | Share of the informed gain | Least | Candidates | Emulated |\n|---|---|---|---|---|\n");
   for (const auto &[strategy, score] : scores) {
     const auto count = static_cast<double>(score.shares.size());
@@ -293,9 +298,6 @@ int main(int argc, char **argv) {
     mixtune::compare_strategies({argv + 1, argv + argc});
   } catch (const mixtune::Error &error) {
     fmt::print(stderr, "{}", error.message());
-    return 2;
-  } catch (const std::logic_error &) {
-    fmt::print(stderr, "KERNELS, PROGRAMS and SEEDS must be whole numbers\n");
     return 2;
   }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numbers>
 
 namespace mixtune {
@@ -108,8 +109,10 @@ void ErrorChain::change_surprises() {
       change == birth ? Surprise{draw_cause(), square_of(std::lerp(least_size, greatest_size, uniform()))} : *old;
   if (change == resize) fresh.square *= square_of(scatter_ * normal_(random_));
   // Most causes are soon cleared, so it looks further for one that could have this size.
-  for (int tries = 0; change == move && tries < most_blame_tries; ++tries)
-    if (fresh.cause = draw_cause(); fresh.square <= check_->ceilings[fresh.cause]) break;
+  for (int tries = 0; change == move && tries < most_blame_tries; ++tries) {
+    fresh.cause = draw_cause();
+    if (fresh.square <= check_->ceilings[fresh.cause]) break;
+  }
   if (fresh.square < least_square || fresh.square > check_->ceilings[fresh.cause]) return;
 
   if (change != birth) add(old->cause, &Fit::surprising, -old->square);
