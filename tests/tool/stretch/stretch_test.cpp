@@ -71,6 +71,8 @@ protected:
 TEST_F(Stretches, AFailureIsRepairedAndEveryReportHasTheRange) {
   configure_program(softmax_after("double gain = atof(argv[1]);"),
                     "[[input]]\nargs = ['5.0']\n[search]\nstretch = '30s'\nunpin = ['*']");
+  // The softmax is narrowed only if it takes enough time to pay for that.
+  shell(R"(sed -i 's/double first/for (int i = 0; i < 12; i++) { &/; s/out.t/& + i/g; s/second);/& }/' main.c)");
   const nlohmann::json report = tune("--objective model");
   EXPECT_THAT(patch, testing::HasSubstr("+static float in")) << log;
   EXPECT_EQ(report["inputs"].at(1)["description"], "argument 1 stretched to 500") << log;
