@@ -114,7 +114,7 @@ constexpr double alike_chance = 0.8;
 constexpr double hopeless_burden = 0.8;
 constexpr double cold_share = 0.002;
 /// The boldest vector without the sources above each of these burdens is a starting point, from daring to timid.
-constexpr std::array burden_limits{1.0, 0.8, 0.4, 0.2, 0.1, 0.03, 0.01};
+inline constexpr std::array burden_limits{1.0, 0.8, 0.4, 0.2, 0.1, 0.03, 0.01};
 /// Only loops and statements with this share get moves of their own. Less could not pay for a build.
 constexpr double hot_share = 0.004;
 /// The same for a buffer's gain from 16 bits.
@@ -157,7 +157,7 @@ constexpr std::size_t most_climbing_steps = 160;
 /// A step must pay even if it costs this many standard deviations more time than the refit expects.
 constexpr double caution = 0.5;
 /// The first steps restore all that only code with these shares uses, which is most of a large program.
-constexpr std::array cold_levels{0.0, 1e-4, 1e-3, 1e-2};
+inline constexpr std::array cold_levels{0.0, 1e-4, 1e-3, 1e-2};
 /// Restoring a single number saves its declaration and a few literals. Only a buffer can save a clone.
 constexpr int lines_of_a_number = 4;
 /// Counting lines takes a whole rewrite. These bound the rewrites times the edit sites, and the steps, to seconds.
