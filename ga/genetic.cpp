@@ -4,6 +4,7 @@
 // Once a candidate has failed, the error is explored by emulated runs, and only what passes them is built.
 #include "ga/contributions.h"
 #include "ga/expert_starts.h"
+#include "ga/polish/safeguards.h"
 #include "ga/population.h"
 #include "ga/predict/error_model.h"
 #include "ga/predict/parameters.h"
@@ -37,8 +38,11 @@ public:
     if (genome_.moves().empty()) return;
     learn();
     // Whether it passes or not, a bold candidate sets the scale of both models.
-    if (history_.records().empty())
-      history_.run({genome_.boldest(parameters::hopeless_burden, parameters::cold_share)});
+    if (history_.records().empty()) {
+      const Vector bold = genome_.boldest(parameters::hopeless_burden, parameters::cold_share);
+      history_.run({bold});
+      measure_safeguards(context_, bold);
+    }
     learn();
     while (history_.is_open() && (emulates() ? explore() : build(evolve(best_.vector, std::nullopt)))) continue;
   }

@@ -52,8 +52,8 @@ Appraiser::Appraiser(const SearchContext &context)
       prices_(price_sources(context.problem, sources_)), scorer_(context.problem.model, context.cost, sources_),
       times_(context.problem.objective) {
   for (const Hazard &hazard : context.problem.hazards)
-    if (hazard.concern == Concern::likely && !hazard.kept && !hazard.unpinned && context.problem.origin == nullptr)
-      dear_hazards_.merge(hazard.part);
+    if (hazard.concern == Concern::likely && !hazard.unpinned && context.problem.origin == nullptr)
+      likely_hazards_.merge(hazard.part);
   original_ = appraise(original_vector(context.problem.model));
 }
 
@@ -61,7 +61,7 @@ Appraisal Appraiser::appraise(Vector vector) {
   scorer_.move_to(vector);
   Appraisal appraisal{std::move(vector), scorer_.key(), scorer_.active(), scorer_.effects()};
   for (const int source : appraisal.active) appraisal.price += prices_[source];
-  const Part narrowed = narrowed_part(context_.problem.model, dear_hazards_, scorer_.formats());
+  const Part narrowed = narrowed_part(context_.problem.model, likely_hazards_, scorer_.formats());
   appraisal.exposed = !narrowed.units.empty() || !narrowed.operations.empty();
   return appraisal;
 }

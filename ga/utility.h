@@ -47,14 +47,14 @@ public:
   /// A lower price counts for nothing here, since the polishing climb gets that without a run for each step.
   [[nodiscard]] Improvement improvement(const Appraisal &candidate, const Appraisal &best) const;
 
-  /// The likely hazards that were predicted to be too dear to keep wide.
-  [[nodiscard]] const Part &dear_hazards() const { return dear_hazards_; }
+  /// Those that the user has not unpinned. Narrowing any of them has a price.
+  [[nodiscard]] const Part &likely_hazards() const { return likely_hazards_; }
 
 private:
   const SearchContext &context_;
   std::vector<Source> sources_;
   std::vector<double> prices_; ///< By source.
-  Part dear_hazards_;
+  Part likely_hazards_;
   Scorer scorer_;
   TimeModel times_;
   Appraisal original_;

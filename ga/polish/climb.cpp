@@ -149,7 +149,7 @@ std::vector<int> choose_finalists(SearchContext &context, Evaluator &evaluator) 
   std::vector<Vector> variants{Climb(context, appraiser, evaluator, appraiser.of_trial(winners.front())).run()};
   // The climb is cautious about time. A hazard has so high a price that keeping it wide can be worth a run regardless.
   Vector safe = variants.front();
-  keep_wide(context.problem.model, appraiser.dear_hazards(), safe);
+  keep_wide(context.problem.model, appraiser.likely_hazards(), safe);
   if (appraiser.improvement(appraiser.appraise(safe), appraiser.appraise(variants.front())).expected >
       parameters::worth_a_build)
     variants.push_back(std::move(safe));

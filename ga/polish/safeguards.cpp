@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace mixtune {
@@ -152,6 +153,29 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
     times.now = then;
     if (tier == Concern::binding) times.boldest = then;
   }
+}
+
+void measure_safeguards(SearchContext &context, const Vector &bold) {
+  const Problem &problem = context.problem;
+  History &history = context.history;
+  const auto is_optional = [](const Hazard &hazard) { return hazard.kept && hazard.concern != Concern::binding; };
+  const auto worst = std::ranges::find_if(problem.hazards, is_optional);
+  if (problem.objective != ObjectiveKind::time || problem.origin != nullptr || worst == problem.hazards.end() ||
+      history.passing().empty())
+    return;
+  const TrialRecord &guarded = history.records().back();
+  const double safe_time = std::min(1.0, guarded.trial.cost.value_or(1));
+  if (safe_time < std::midpoint(1.0, guarded.predicted_cost)) return;
+
+  Part binding;
+  for (const Hazard &hazard : problem.hazards)
+    if (hazard.kept && !is_optional(hazard)) binding.merge(hazard.part);
+  history.keep_only(std::move(binding));
+  const Trial bare = history.run({bold}).front();
+  const double sure_time = bare.cost.value_or(1) * (1 + bare.cost_noise);
+  if (bare.status != TrialStatus::passed || sure_time * context.options.min_gain >= safe_time ||
+      is_affordable(*worst, sure_time, safe_time, context.options.min_gain))
+    history.keep_only(kept_part(problem.hazards));
 }
 
 bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, double min_gain) {

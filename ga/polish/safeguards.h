@@ -1,13 +1,18 @@
 // Decides which hazards stay wide, and words those that a patch accepts as risks.
 #pragma once
 
-#include "ga/search.h"
+#include "ga/strategy.h"
 
 namespace mixtune {
 
 /// Sets `kept` and `unpin_gain`, going by the cost model. `unpinned` is by unit: the user has lifted its precautions.
 void choose_safeguards(const Problem &problem, double min_gain, const std::vector<bool> &unpinned,
                        std::vector<Hazard> &hazards);
+
+/// Call it once `bold` has run with the safeguards. If that gained under half of what was predicted, they may not be as
+/// cheap as predicted either. So it runs without them, and they are lifted if they prove too dear. Stretching must then
+/// clear them.
+void measure_safeguards(SearchContext &context, const Vector &bold);
 
 /// Times are relative to the original's.
 bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, double min_gain);

@@ -209,6 +209,24 @@ TEST(Search, MeasuresASafeguardThatWasPredictedToBeTooDear) {
   }
 }
 
+TEST(Search, MeasuresASafeguardThatWasPredictedToBeCheapIfTheGainStaysAway) {
+  Sketch sketch;
+  sketch.kernel();
+  const std::vector<UnitId> fragile = sketch.kernel();
+  Problem problem = sketch.problem();
+  problem.hazards = {{.node = NodeId(0), .part = {.units = {fragile.begin(), fragile.end()}}, .text = "it may break"}};
+  problem.hazards[0].kept = true;
+  for (const auto &[safe_time, exposed_time, format] :
+       {std::tuple(1.0, 0.7, Format::fp32), {0.92, 0.88, Format::fp64}, {0.7, 0.6, Format::fp64}}) {
+    SyntheticEvaluator evaluator(sketch);
+    evaluator.noise = 0.001;
+    evaluator.true_time = [&, times = std::pair(exposed_time, safe_time)](const Vector &vector) {
+      return vector[fragile[0]] == Format::fp32 ? times.first : times.second;
+    };
+    EXPECT_EQ(winner(search(problem, evaluator, {}))[fragile[0]], format) << safe_time;
+  }
+}
+
 TEST_F(FieldAndSum, RefusesAnUnknownStrategy) { EXPECT_THROW(run({.strategy = "annealing"}), Error); }
 
 TEST(Search, ResumesWhenAnInputJoins) {
