@@ -78,7 +78,8 @@ bool clang_takes_other_branches(Project &project) {
     arguments.insert(arguments.begin(), {find_clang().program, command.file});
     command.arguments = std::move(arguments);
   }
-  const Model by_clang = run_analyzer(recipe, project.config().root, project.config().libraries);
+  const Model by_clang =
+      run_analyzer(recipe, project.config().root, project.config().libraries, {}, nullptr, project.config().jobs);
   const auto skipped = [](const Model &model) {
     std::set<std::pair<std::string, int>> branches;
     for (const SourceFile &file : model.files)

@@ -136,7 +136,7 @@ std::optional<Weights> weigh_again(Project &project, Baseline &input, const Weig
 PatchedProfile profile_clean_copy(Project &project, Baseline &timed) {
   const Recipe recipe = project.builder().clean_recipe();
   try {
-    Model model = run_analyzer(recipe, recipe.root, project.config().libraries);
+    Model model = run_analyzer(recipe, recipe.root, project.config().libraries, {}, nullptr, project.config().jobs);
     Weighing weighing = profile(project, model, recipe, timed);
     return {std::move(model), std::move(weighing.weights), weighing.fallback};
   } catch (const Error &error) {
