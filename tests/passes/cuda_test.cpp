@@ -229,6 +229,18 @@ int main() {
   EXPECT_THAT(pinned(program.model), testing::UnorderedElementsAre("host", "device", "wave"));
 }
 
+TEST_F(Cuda, CopiesNarrowWithADefaultStreamForEachThread) {
+  const TestProgram program({{"main.cu", R"(int main() {
+  double host[64] = {}, *device;
+  cudaMalloc(&device, 64 * sizeof(double));
+  cudaMemcpy(device, host, 64 * sizeof(double), cudaMemcpyHostToDevice);
+  cudaMemsetAsync(device, 0, 64 * sizeof(double));
+})"}},
+                            {"-DCUDA_API_PER_THREAD_DEFAULT_STREAM"}, "nvcc");
+  EXPECT_THAT(pinned(program.model), testing::IsEmpty());
+  EXPECT_THAT(program.patch(uniform_vector(program.model, Format::fp32)), HasSubstr("0, 64 * sizeof(float))"));
+}
+
 TEST_F(Cuda, ThrustAndCublasNarrow) {
   const TestProgram program = analyse("tests/passes/programs/thrust/main.cu");
   EXPECT_THAT(pinned(program.model), testing::IsEmpty());

@@ -15,6 +15,7 @@
 #include "passes/analyze/walk/memory/records.h"
 #include "passes/analyze/walk/memory/sizes.h"
 
+#include <array>
 #include <clang/AST/Attr.h>
 
 namespace mixtune::analyze {
@@ -22,18 +23,19 @@ namespace {
 
 using namespace clang;
 
-/// The runtime's calls that take buffers by themselves, with their sizes in bytes if `sized`. Any other pins what it
+/// The runtime's calls that take buffers by themselves, with or without their sizes in bytes. Any other pins what it
 /// gets.
-bool is_described(StringRef name, bool sized) {
-  name.consume_back("Async");
-  if (!sized)
-    return llvm::is_contained(
-        {"cudaFree", "cudaFreeHost", "cudaHostUnregister", "cudaGetSymbolAddress", "cudaHostGetDevicePointer"}, name);
-  return llvm::is_contained({"cudaMalloc", "cudaMallocHost", "cudaMallocManaged", "cudaMallocFromPool", "cudaHostAlloc",
-                             "cudaHostRegister", "cudaMemcpy", "cudaMemcpyPeer", "cudaMemcpyToSymbol",
-                             "cudaMemcpyFromSymbol", "cudaMemset", "cudaMemPrefetch", "cudaMemPrefetchAsync_v2",
-                             "cudaMemAdvise", "cudaMemAdvise_v2"},
-                            name);
+constexpr std::array calls_without_size{"cudaFree", "cudaFreeHost", "cudaHostUnregister", "cudaGetSymbolAddress",
+                                        "cudaHostGetDevicePointer"};
+constexpr std::array calls_with_size{
+    "cudaMalloc",       "cudaMallocHost",  "cudaMallocManaged", "cudaMallocFromPool", "cudaHostAlloc",
+    "cudaHostRegister", "cudaMemcpy",      "cudaMemcpyPeer",    "cudaMemcpyToSymbol", "cudaMemcpyFromSymbol",
+    "cudaMemset",       "cudaMemPrefetch", "cudaMemAdvise"};
+
+/// With a default stream for each thread, the runtime's header renames its calls.
+StringRef without_variant(StringRef name) {
+  for (const char *suffix : {"_ptds", "_ptsz", "_v2", "Async"}) name.consume_back(suffix);
+  return name;
 }
 
 bool stays_on_one_side(const Expr *argument) {
@@ -164,8 +166,8 @@ SlotId shared_memory(Scope &scope, BodyId kernel) {
 std::optional<Result> cuda_call(Scope &scope, const CallSite &site) {
   const StringRef name = site.function_name();
   if (site.object != nullptr || site.name == nullptr || !top_namespace(site.callee).empty()) return std::nullopt;
-  for (const bool sized : {false, true})
-    if (is_described(name, sized)) return runtime_call(scope, site, sized);
+  const bool sized = llvm::is_contained(calls_with_size, without_variant(name));
+  if (sized || llvm::is_contained(calls_without_size, without_variant(name))) return runtime_call(scope, site, sized);
   return scope.unit.ast.getLangOpts().CUDA || name.starts_with("make_") ? device_call(scope, site) : std::nullopt;
 }
 
