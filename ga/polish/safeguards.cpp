@@ -1,6 +1,7 @@
 #include "ga/polish/safeguards.h"
 
 #include "ga/genome.h"
+#include "ga/predict/parameters.h"
 #include "ga/predict/refit.h"
 #include "ga/widen/wide_view.h"
 
@@ -11,19 +12,6 @@
 
 namespace mixtune {
 namespace {
-
-// Shares of the speed that are kept.
-constexpr double for_imminent = 0.6;
-constexpr double for_likely = 0.75;
-constexpr double for_possible = 0.96;
-constexpr double for_slight = 0.998;
-
-// Three quarters of a small speedup is no speedup, so a share of the gain is kept too.
-constexpr double gain_for_imminent = 0.4;
-constexpr double gain_for_likely = 0.5;
-
-/// With less room than this to the end of fp32's range, the next larger input may well fail.
-constexpr double imminent_room = 100;
 
 /// Beyond this many, risks of one kind are listed as one.
 constexpr std::size_t most_risks_apart = 3;
@@ -82,15 +70,20 @@ struct Times {
 double longest_time(const Hazard &hazard, const Times &times, double min_gain) {
   if (hazard.concern == Concern::binding) return HUGE_VAL;
   const bool of_range = hazard.kind == HazardKind::overflow || hazard.kind == HazardKind::underflow;
-  const bool imminent = of_range && hazard.room < imminent_room;
+  const bool imminent = of_range && hazard.room < parameters::imminent_room;
   const double speedup = 1 / times.boldest;
-  double longest = 1 / std::max({speedup * (imminent ? for_imminent : for_likely),
-                                 std::lerp(1.0, speedup, imminent ? gain_for_imminent : gain_for_likely),
-                                 std::min(speedup, min_gain)});
-  if (hazard.concern == Concern::possible) longest = std::min(longest, times.before_tier / for_possible);
+  double longest =
+      1 / std::max({speedup * (imminent ? parameters::speed_kept_for_imminent : parameters::speed_kept_for_likely),
+                    std::lerp(1.0, speedup,
+                              imminent ? parameters::gain_kept_for_imminent : parameters::gain_kept_for_likely),
+                    std::min(speedup, min_gain)});
+  if (hazard.concern == Concern::possible)
+    longest = std::min(longest, times.before_tier / parameters::speed_kept_for_possible);
   if (hazard.concern == Concern::slight) longest = 0;
   // What costs next to nothing is kept even when the allowance is spent, but such costs must not pile up.
-  return std::max({longest, times.now, std::min(times.now, times.before_tier / for_slight) / for_slight});
+  return std::max(
+      {longest, times.now,
+       std::min(times.now, times.before_tier / parameters::speed_kept_for_slight) / parameters::speed_kept_for_slight});
 }
 
 /// In a widening patch, a safeguard is an edit. One that a pin defeats is of no use, and a doubtful one only a risk.
@@ -167,10 +160,7 @@ void measure_safeguards(SearchContext &context, const Vector &bold) {
   const double safe_time = std::min(1.0, guarded.trial.cost.value_or(1));
   if (safe_time < std::midpoint(1.0, guarded.predicted_cost)) return;
 
-  Part binding;
-  for (const Hazard &hazard : problem.hazards)
-    if (hazard.kept && !is_optional(hazard)) binding.merge(hazard.part);
-  history.keep_only(std::move(binding));
+  history.keep_only(kept_part(problem.hazards, Concern::binding));
   const Trial bare = history.run({bold}).front();
   const double sure_time = bare.cost.value_or(1) * (1 + bare.cost_noise);
   if (bare.status != TrialStatus::passed || sure_time * context.options.min_gain >= safe_time ||

@@ -25,6 +25,19 @@ constexpr double statement_weight = 0.25;
 constexpr double hazard_price = 0.29;
 constexpr double hazard_share_of_gain = 0.5;
 
+// Which hazards stay wide from the start.
+
+/// The shares of the speed that are kept, by concern. Less than the last cannot be told from no cost at all.
+constexpr double speed_kept_for_imminent = 0.6;
+constexpr double speed_kept_for_likely = 0.75;
+constexpr double speed_kept_for_possible = 0.96;
+constexpr double speed_kept_for_slight = 0.998;
+/// Three quarters of a small speedup is no speedup, so a share of the gain is kept too.
+constexpr double gain_kept_for_imminent = 0.4;
+constexpr double gain_kept_for_likely = 0.5;
+/// With less room than this to the end of fp32's range, the next larger input may well fail.
+constexpr double imminent_room = 100;
+
 // The refit. A spread is the standard deviation of a factor before any trial.
 
 /// Real codes have gained half of what was predicted.

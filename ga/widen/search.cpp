@@ -58,9 +58,7 @@ private:
   /// Keeps those wide that are of this concern or greater. A program that is to be repaired is first tried as it is.
   void keep_hazards(Concern least) {
     Part part = problem_.origin->required;
-    if (!context_.options.widen || least != Concern::binding)
-      for (const Hazard &hazard : problem_.hazards)
-        if (hazard.kept && hazard.concern >= least) part.merge(hazard.part);
+    if (!context_.options.widen || least != Concern::binding) part.merge(kept_part(problem_.hazards, least));
     history_.keep_only(std::move(part));
   }
 

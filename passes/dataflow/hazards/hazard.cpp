@@ -139,10 +139,10 @@ void keep_wide(const Model &model, const Part &part, Vector &vector, Resolver &r
   });
 }
 
-Part kept_part(std::span<const Hazard> hazards) {
+Part kept_part(std::span<const Hazard> hazards, Concern least) {
   Part part;
   for (const Hazard &hazard : hazards)
-    if (hazard.kept) part.merge(hazard.part);
+    if (hazard.kept && hazard.concern >= least) part.merge(hazard.part);
   return part;
 }
 

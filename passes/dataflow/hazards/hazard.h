@@ -80,7 +80,7 @@ void keep_wide(const Model &model, const Part &part, Vector &vector);
 /// The same, for a caller that does it often.
 void keep_wide(const Model &model, const Part &part, Vector &vector, Resolver &resolver);
 
-/// The parts of the hazards that are kept, as one.
-Part kept_part(std::span<const Hazard> hazards);
+/// The parts of the hazards that are kept and of at least this concern, as one.
+Part kept_part(std::span<const Hazard> hazards, Concern least = Concern::slight);
 
 } // namespace mixtune
