@@ -22,6 +22,9 @@ constexpr double least_runs = 200;
 constexpr double most_for_quick_runs = 40;
 constexpr double most_for_quick_repairs = 60;
 
+/// Slow builds make a tuning long, and are no reason for more runs than these.
+constexpr double most_runs = 300;
+
 constexpr double cheap_build_seconds = 10;
 constexpr int most_repairs = 4;
 
@@ -72,7 +75,9 @@ double Stretching::share_of_time() const {
 double Stretching::seconds_for_a_pass() const {
   const double left = std::max(share_of_time() - stretching_seconds_ - repairing_seconds_, share_of_time() / 4);
   if (project_.config().search.stretch) return left;
-  return std::max(left, std::min(most_for_quick_runs, 2 + (least_runs * inputs_.baseline(0).seconds())));
+  const double run = inputs_.baseline(0).seconds();
+  const double most = std::max(most_for_quick_runs, most_runs * inputs_.baseline(inputs_.confirming()).seconds());
+  return std::max(std::min(left, most), std::min(most_for_quick_runs, 2 + (least_runs * run)));
 }
 
 bool Stretching::range_is_declared() const { return inputs_.confirming() != 0 || project_.config().confidence; }
