@@ -32,7 +32,9 @@ public:
       : context_(context), history_(context.history), appraiser_(context), sources_(appraiser_.sources()),
         genome_(context, sources_), errors_(sources_, context.groups, context.options.tolerance),
         expert_starts_(expert_starts(context, boldest_vector(context.problem.model, sources_))),
-        population_(context, genome_, breeds) {}
+        population_(context, genome_, breeds) {
+    for (Vector &start : expert_starts_) start = genome_.with_loop_changes(std::move(start));
+  }
 
   void run() {
     if (genome_.moves().empty()) return;

@@ -35,8 +35,8 @@ Vector boldest_vector(const Model &model, const std::vector<Source> &sources) {
 
 Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
     : model_(context.problem.model), sources_(sources), shares_(context.cost.unit_shares()),
-      boldest_(boldest_vector(model_, sources)), moves_of_unit_(model_.units.size()),
-      computes_of_unit_(model_.units.size()), linkage_(context.groups.of_unit),
+      loop_genes_(find_loop_genes(context)), boldest_(boldest_vector(model_, sources)),
+      moves_of_unit_(model_.units.size()), computes_of_unit_(model_.units.size()), linkage_(context.groups.of_unit),
       linkage_count_(context.groups.outermost + 1) {
   for (int g = 0; g < std::ssize(context.groups.all); ++g)
     if (context.groups.all[g].heat > 0) add_move(context.groups.all[g].units, g < context.groups.outermost);
@@ -55,6 +55,8 @@ Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
   }
   // A statement has all of its time, which its operands share, so it counts as one of a few.
   for (const UnitId compute : refinable) moves_.push_back({{compute}, shares_[compute] / 4});
+  for (const LoopGene &gene : loop_genes_) moves_.push_back({{gene.unit}, gene.time_share / 4});
+  boldest_ = with_loop_changes(std::move(boldest_));
   // The cheaper format comes first, so a later one is of use only for more digits, or where the first does not fit.
   std::map<UnitId, int> digits;
   for (const Format format : packed_formats(context.problem))
@@ -66,6 +68,11 @@ Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
   for (int m = 0; m < std::ssize(moves_); ++m)
     if (!is_packed(moves_[m].format))
       for (const UnitId unit : moves_[m].units) moves_of_unit_[unit].push_back(m);
+}
+
+Vector Genome::with_loop_changes(Vector vector) const {
+  for (const LoopGene &gene : loop_genes_) vector[gene.unit] = Format::fp32;
+  return vector;
 }
 
 void Genome::add_move(const std::vector<UnitId> &units, bool outermost) {

@@ -1,7 +1,7 @@
 // The genetic operators of the default strategy. A genome is a precision vector, and the operators move whole groups.
 #pragma once
 
-#include "ga/strategy.h"
+#include "ga/loop_genes.h"
 #include "passes/dataflow/sensitivity.h"
 
 #include <cmath>
@@ -15,7 +15,7 @@ void set_format(const Model &model, Vector &vector, const std::vector<UnitId> &u
 Vector boldest_vector(const Model &model, const std::vector<Source> &sources);
 
 /// Units that the operators change together: a group at any depth, a loop's units, one statement's compute
-/// format, or buffers that go to one 16-bit format.
+/// format, a change to a loop, or buffers that go to one 16-bit format.
 struct Move {
   std::vector<UnitId> units;
   double time_share = 0;
@@ -36,6 +36,8 @@ public:
   /// The boldest vector, without the units that have more than this burden and less than this share of the time.
   [[nodiscard]] Vector boldest(double burden, double share = HUGE_VAL) const;
 
+  [[nodiscard]] Vector with_loop_changes(Vector vector) const;
+
   /// Narrows the move's units, or widens them if all are narrow. A compute format goes to its next value.
   void toggle(Vector &vector, const Move &move) const;
 
@@ -55,6 +57,7 @@ private:
   const Model &model_;
   const std::vector<Source> &sources_;
   const std::vector<double> &shares_;
+  std::vector<LoopGene> loop_genes_;
   Vector boldest_;
   std::vector<Move> moves_;
   std::vector<std::vector<int>> moves_of_unit_;

@@ -3,7 +3,7 @@ target_link_libraries(mixtune_model PUBLIC mixtune_support PRIVATE nlohmann_json
 # The search runs this for every vector that it scores.
 set_source_files_properties(model/resolve.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:>:-O3>)
 
-mixtune_library(mixtune_dataflow dataflow dataflow/hazards)
+mixtune_library(mixtune_dataflow dataflow dataflow/frames dataflow/hazards)
 target_link_libraries(mixtune_dataflow PUBLIC mixtune_model PRIVATE Boost::headers)
 
 add_subdirectory(profile)

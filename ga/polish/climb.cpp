@@ -117,12 +117,16 @@ private:
 };
 
 /// The trials that passed and may reach min_gain, by falling utility.
-std::vector<int> rank_trials(const SearchContext &context, Appraiser &appraiser, Evaluator &evaluator) {
+std::vector<int> rank_trials(const SearchContext &context, Appraiser &appraiser, Evaluator &evaluator,
+                             std::span<const UnitId> idle_genes = {}) {
   appraiser.learn();
   const TimeModel &times = appraiser.times();
   std::vector<std::pair<double, int>> ranked;
   for (const int r : context.history.passing()) {
     const Appraisal &appraisal = appraiser.of_trial(r);
+    if (std::ranges::any_of(idle_genes,
+                            [&](UnitId gene) { return has_effect(context.problem.model, appraisal.vector, gene); }))
+      continue;
     const Trial &trial = context.history.records()[r].trial;
     const double hoped = times.predict(appraisal.effects) -
                          (parameters::benefit_of_doubt * times.spread(appraisal.effects, appraiser.original().effects));
@@ -144,7 +148,10 @@ std::vector<int> rank_trials(const SearchContext &context, Appraiser &appraiser,
 
 std::vector<int> choose_finalists(SearchContext &context, Evaluator &evaluator) {
   Appraiser appraiser(context);
-  const std::vector<int> winners = rank_trials(context, appraiser, evaluator);
+  std::vector<int> winners = rank_trials(context, appraiser, evaluator);
+  if (winners.empty()) return {};
+  const std::vector<UnitId> idle_genes = find_idle_genes(context, context.history.records()[winners.front()]);
+  if (!idle_genes.empty()) winners = rank_trials(context, appraiser, evaluator, idle_genes);
   if (winners.empty()) return {};
   std::vector<Vector> variants{Climb(context, appraiser, evaluator, appraiser.of_trial(winners.front())).run()};
   // The climb is cautious about time. A hazard has so high a price that keeping it wide can be worth a run regardless.
@@ -154,7 +161,7 @@ std::vector<int> choose_finalists(SearchContext &context, Evaluator &evaluator) 
       parameters::worth_a_build)
     variants.push_back(std::move(safe));
   context.history.run(std::move(variants), Phase::restore);
-  return rank_trials(context, appraiser, evaluator);
+  return rank_trials(context, appraiser, evaluator, idle_genes);
 }
 
 } // namespace mixtune

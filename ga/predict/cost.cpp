@@ -25,6 +25,19 @@ constexpr double narrow_library_time = 0.6;
 
 constexpr double cycles_per_allocation = 100;
 
+/// A library's sum in lanes, over the same in fp32.
+constexpr double lanes_library_time = 0.3;
+
+/// A solver that factors in fp32 and refines, over the one in fp64.
+constexpr double refined_library_time = 0.7;
+
+/// A math function for a vector, over the same number of scalar calls. It is less than the lanes would give, since it
+/// has no branches to skip work with.
+constexpr double vector_math_time = 0.15;
+
+/// A shorter loop spends as long on setting up its lanes as they save.
+constexpr double fewest_passes_in_lanes = 64;
+
 double cycles_per_byte(const std::vector<MemoryLevel> &levels, double bytes) {
   if (levels.empty()) return 0;
   const auto above = std::ranges::lower_bound(levels, bytes, {}, &MemoryLevel::bytes);
@@ -110,6 +123,10 @@ CostModel::CostModel(const Problem &problem)
     if (problem.weights.nodes[n].count > 0 && model_.nodes[n].role != Role::copied)
       nodes_by_region[{model_.nodes[n].instance, model_.nodes[n].loop}].push_back(n);
 
+  if (problem.origin == nullptr && problem.objective == ObjectiveKind::time)
+    for (LoopChange &change : find_loop_changes(model_))
+      if (is_tunable(model_.units[leader(model_, change.gene)])) loop_changes_.insert({change.nodes.front(), change});
+
   const Vectorization vectorization(model_, problem.weights);
   const Formats formats = resolve(model_, original_vector(model_));
   for (const auto &[key, nodes] : nodes_by_region) {
@@ -118,7 +135,9 @@ CostModel::CostModel(const Problem &problem)
     for (const NodeId n : nodes)
       if (model_.nodes[n].unit != none) units.insert(leader(model_, model_.nodes[n].unit));
     region.units.assign(units.begin(), units.end());
-    add_region(region, make_workload(problem.weights, region, nodes), formats);
+    Workload workload = make_workload(problem.weights, region, nodes);
+    add_loop_changes(problem.weights, nodes, region, workload);
+    add_region(region, std::move(workload), formats);
   }
   if (problem.objective == ObjectiveKind::memory) {
     count_bytes(problem.weights.peak_bytes, formats);
@@ -156,14 +175,19 @@ void CostModel::fit_samples(const Weights &weights, const Formats &original) {
     original_[r] = cycles(workloads_[r], original);
     total_cycles_ += original_[r].total;
   }
-  for (const auto &[n, samples] : sampled.by_library_node) {
-    const Node &node = model_.nodes[n];
-    add_region({.loop = node.loop,
-                .instance = node.instance,
-                .library_call = Place{node.place.file, node.place.line},
-                .units = {leader(model_, node.unit)}},
-               {.library = {.unit = node.unit, .numbers = samples * cycles_per_sample}}, original);
-  }
+  for (const auto &[n, samples] : sampled.by_library_node) add_library_work(n, samples * cycles_per_sample, original);
+}
+
+void CostModel::add_library_work(NodeId n, double cycles, const Formats &original) {
+  const Node &node = model_.nodes[n];
+  std::vector<LoopChange> changes;
+  if (const auto change = loop_changes_.find(n); change != loop_changes_.end()) changes.push_back(change->second);
+  add_region({.loop = node.loop,
+              .instance = node.instance,
+              .library_call = Place{node.place.file, node.place.line},
+              .units = {leader(model_, node.unit)},
+              .changes = changes},
+             {.library = {.unit = node.unit, .numbers = cycles}, .changes = changes}, original);
 }
 
 void CostModel::index_regions() {
@@ -174,6 +198,7 @@ void CostModel::index_regions() {
     for (const Operation &operation : workload.operations)
       for (const NodeId node : {operation.node, operation.parent})
         if (node != none) region_of_node_[node] = r;
+    for (const LoopChange &change : workload.changes) regions_of_unit_[change.gene].push_back(r);
     for (const std::vector<Stream> &streams :
          {workload.streams,
           workload.held,
@@ -203,16 +228,9 @@ void CostModel::add_transfers(const Weights &weights, const Formats &original) {
 }
 
 void CostModel::estimate_routines(const Weights &weights, const Formats &original) {
-  for (const RoutineCall &call : model_.routine_calls) {
-    const Node &node = model_.nodes[call.node];
-    const double work = estimate_work(model_, weights, call);
-    if (work == 0) continue;
-    add_region({.loop = node.loop,
-                .instance = node.instance,
-                .library_call = Place{node.place.file, node.place.line},
-                .units = {leader(model_, node.unit)}},
-               {.library = {.unit = node.unit, .numbers = work * hardware_.vector.multiply.fp64}}, original);
-  }
+  for (const RoutineCall &call : model_.routine_calls)
+    if (const double work = estimate_work(model_, weights, call); work > 0)
+      add_library_work(call.node, work * hardware_.vector.multiply.fp64, original);
 }
 
 /// Each copy is made once for each call, and stored back if it was written.
@@ -280,7 +298,44 @@ CostModel::Workload CostModel::make_workload(const Weights &weights, const Regio
   return workload;
 }
 
-CostModel::Cycles CostModel::cycles(const Workload &workload, const Formats &formats) const {
+void CostModel::add_loop_changes(const Weights &weights, const std::vector<NodeId> &nodes, Region &region,
+                                 Workload &workload) const {
+  if (region.loop == none) return;
+  const LoopId outer = model_.loops[region.loop].parent;
+  const bool is_short =
+      outer != none && weights.loops[region.loop].iterations < fewest_passes_in_lanes * weights.loops[outer].iterations;
+  for (const NodeId n : nodes)
+    for (auto [each, end] = loop_changes_.equal_range(n); each != end && model_.nodes[n].op != Op::library; ++each)
+      if (each->second.kind != Transform::sums || !is_short) region.changes.push_back(each->second);
+  if (region.changes.empty()) return;
+  Region in_vectors = region;
+  in_vectors.vectorized = true;
+  Workload changed = make_workload(weights, in_vectors, nodes);
+  for (Operation &operation : changed.operations)
+    for (const LoopChange &change : region.changes) {
+      if (std::ranges::count(change.nodes, operation.node) == 0) continue;
+      if (change.kind == Transform::sums)
+        operation.cast = 0;
+      else
+        operation.cost = {vector_math_time * operation.cost.fp32, 2 * vector_math_time * operation.cost.fp64};
+    }
+  for (Sum &sum : changed.sums) sum.ordered = !reorders_sums_;
+  workload.changes = region.changes;
+  workload.changed.push_back(std::move(changed));
+}
+
+bool CostModel::applies(const Workload &workload, Transform kind, const Formats &formats) const {
+  return std::ranges::any_of(workload.changes, [&](const LoopChange &change) {
+    return change.kind == kind && is_applied(model_, change, formats);
+  });
+}
+
+CostModel::Cycles CostModel::cycles(const Workload &original, const Formats &formats) const {
+  const bool in_lanes = applies(original, Transform::sums, formats);
+  const bool calls_math = std::ranges::count(original.changes, Transform::math, &LoopChange::kind) > 0;
+  const bool in_vectors =
+      !original.changed.empty() && (calls_math ? applies(original, Transform::math, formats) : in_lanes);
+  const Workload &workload = in_vectors ? original.changed.front() : original;
   Cycles cycles;
   const auto spend = [&](Work work, double amount) { cycles.by_work[static_cast<std::size_t>(work)] += amount; };
   for (const Operation &operation : workload.operations) {
@@ -298,8 +353,10 @@ CostModel::Cycles CostModel::cycles(const Workload &workload, const Formats &for
   for (const Stream &buffer : workload.held)
     spend(Work::memory, buffer.extent * size_in_bytes(formats.units[buffer.unit]));
   if (const Stream &work = workload.library; work.unit != none)
-    spend(Work::math,
-          work.numbers * (formats.units[work.unit] == model_.units[work.unit].original ? 1 : narrow_library_time));
+    spend(Work::math, work.numbers *
+                          (formats.units[work.unit] == model_.units[work.unit].original ? 1 : narrow_library_time) *
+                          (in_lanes ? lanes_library_time : 1) *
+                          (applies(original, Transform::refine, formats) ? refined_library_time : 1));
   if (const Copy &copy = workload.copy;
       copy.made.unit != none && formats.units[copy.made.unit] != formats.units[copy.source.unit])
     spend(Work::cast, copy.made.numbers);
@@ -320,15 +377,15 @@ CostModel::Cycles CostModel::cycles(const Workload &workload, const Formats &for
   double waiting = 0;
   for (const Sum &sum : workload.sums) {
     const bool rounded = formats.nodes[sum.addition] != formats.nodes[model_.nodes[sum.addition].parent];
-    if (rounded || sum.ordered) waiting = std::max(waiting, (rounded ? 3 : 1) * sum.latency);
+    if ((rounded || sum.ordered) && !in_lanes) waiting = std::max(waiting, (rounded ? 3 : 1) * sum.latency);
   }
   // Computing, moving and waiting overlap, though never perfectly.
   const double moving = cycles.by_work[static_cast<std::size_t>(Work::memory)];
   const double computing = std::accumulate(cycles.by_work.begin(), cycles.by_work.end(), workload.overhead) - moving;
-  cycles.total = workload.time_scale *
-                 (workload.stalls + std::sqrt((computing * computing) + (moving * moving) + (waiting * waiting)));
-  cycles.unpriced *= workload.time_scale;
-  for (double &each : cycles.by_work) each *= workload.time_scale;
+  cycles.total = original.time_scale *
+                 (original.stalls + std::sqrt((computing * computing) + (moving * moving) + (waiting * waiting)));
+  cycles.unpriced *= original.time_scale;
+  for (double &each : cycles.by_work) each *= original.time_scale;
   return cycles;
 }
 

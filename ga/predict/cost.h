@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ga/predict/problem.h"
-#include "passes/model/resolve.h"
+#include "passes/model/transforms.h"
 
 #include <array>
 
@@ -32,7 +32,8 @@ struct Region {
   bool transfer = false;
   std::optional<Place> library_call;
   double time_share = 0;
-  std::vector<UnitId> units; ///< Those that it reads and writes; leaders only.
+  std::vector<UnitId> units;       ///< Those that it reads and writes; leaders only.
+  std::vector<LoopChange> changes; ///< Those that would let the compiler vectorise it.
 };
 
 class CostModel {
@@ -113,12 +114,18 @@ private:
     Copy copy;
     double stalls = 0; ///< Sampled cycles that no format changes.
     double time_scale = 1;
+    std::vector<LoopChange> changes;
+    std::vector<Workload> changed; ///< The same loop in vectors, if it has changes.
   };
 
   [[nodiscard]] Workload make_workload(const Weights &weights, const Region &region,
                                        const std::vector<NodeId> &nodes) const;
-  [[nodiscard]] Cycles cycles(const Workload &workload, const Formats &formats) const;
+  void add_loop_changes(const Weights &weights, const std::vector<NodeId> &nodes, Region &region,
+                        Workload &workload) const;
+  [[nodiscard]] bool applies(const Workload &workload, Transform kind, const Formats &formats) const;
+  [[nodiscard]] Cycles cycles(const Workload &original, const Formats &formats) const;
   void add_region(Region region, Workload workload, const Formats &original);
+  void add_library_work(NodeId n, double cycles, const Formats &original);
   void add_transfers(const Weights &weights, const Formats &original);
   void estimate_routines(const Weights &weights, const Formats &original);
   void add_working_copies(const Weights &weights, const Formats &original);
@@ -132,6 +139,7 @@ private:
   const Hardware &hardware_;
   std::vector<bool> accumulations_; ///< By node.
   bool reorders_sums_;
+  std::multimap<NodeId, LoopChange> loop_changes_; ///< By their first nodes.
   std::vector<Region> regions_;
   std::vector<Workload> workloads_;
   std::vector<Cycles> original_;

@@ -130,6 +130,11 @@ constexpr double cold_share = 0.002;
 inline constexpr std::array burden_limits{1.0, 0.8, 0.4, 0.2, 0.1, 0.03, 0.01};
 /// Only loops and statements with this share get moves of their own. Less could not pay for a build.
 constexpr double hot_share = 0.004;
+
+/// A change to a loop's arithmetic adds about ten lines. It must make the program this much faster in a trial, which is
+/// also about what a trial can tell, so it is tried only in a loop that has this share of the time.
+constexpr double loop_change_gain = 1.04;
+constexpr double loop_change_share = 0.04;
 /// The same for a buffer's gain from 16 bits.
 constexpr double least_packing_gain = 0.003;
 

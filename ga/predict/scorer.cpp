@@ -21,19 +21,32 @@ std::size_t unit_key_part(const Model &model, UnitId unit, Format format) {
   return is_compute(model.units[unit]) ? 0 : key_part(model.nodes.size() + unit, format);
 }
 
-} // namespace
-
-std::size_t program_key(const Model &model, const Formats &formats) {
+std::size_t formats_key(const Model &model, const Formats &formats) {
   std::size_t key = 0;
   for (std::size_t n = 0; n < formats.nodes.size(); ++n) key += key_part(n, formats.nodes[n]);
   for (const UnitId u : model.units.ids()) key += unit_key_part(model, u, formats.units[u]);
   return key;
 }
 
+std::size_t changes_key(const Model &model, const std::vector<LoopChange> &changes, const Formats &formats) {
+  std::size_t key = 0;
+  for (const LoopChange &change : changes)
+    if (is_applied(model, change, formats)) key += key_part(model.nodes.size() + change.gene, Format::fp32);
+  return key;
+}
+
+} // namespace
+
+std::size_t program_key(const Model &model, const Formats &formats) {
+  return formats_key(model, formats) + changes_key(model, find_loop_changes(model), formats);
+}
+
+std::size_t Scorer::key() const { return key_ + changes_key(model_, loop_changes_, formats()); }
+
 Scorer::Scorer(const Model &model, const CostModel &cost, const std::vector<Source> &sources)
-    : model_(model), cost_(cost), sources_(sources), resolver_(model), key_(program_key(model, resolver_.formats())),
-      costs_(cost.costs(resolver_.formats())), is_active_(sources.size()), sources_of_node_(model.nodes.size()),
-      sources_of_unit_(model.units.size()) {
+    : model_(model), cost_(cost), sources_(sources), resolver_(model), loop_changes_(find_loop_changes(model)),
+      key_(formats_key(model, resolver_.formats())), costs_(cost.costs(resolver_.formats())),
+      is_active_(sources.size()), sources_of_node_(model.nodes.size()), sources_of_unit_(model.units.size()) {
   for (int s = 0; s < std::ssize(sources); ++s) {
     if (sources[s].unit != none) sources_of_unit_[sources[s].unit].push_back(s);
     for (const NodeId node : sources[s].operations) sources_of_node_[node].push_back(s);

@@ -17,7 +17,7 @@ public:
   void move_to(const Vector &vector);
 
   /// As program_key(), CostModel::savings() and active_sources() would give them.
-  [[nodiscard]] std::size_t key() const { return key_; }
+  [[nodiscard]] std::size_t key() const;
   [[nodiscard]] const Savings &savings() const { return costs_.savings; }
   [[nodiscard]] std::vector<int> active() const;
 
@@ -31,7 +31,8 @@ private:
   const CostModel &cost_;
   const std::vector<Source> &sources_;
   Resolver resolver_;
-  std::size_t key_;
+  std::vector<LoopChange> loop_changes_;
+  std::size_t key_; ///< Of the formats alone.
   CostModel::Costs costs_;
   double narrowed_ = 0;
   double mixed_at_first_ = mixed_share();

@@ -60,6 +60,7 @@ void for_each_slot(Body &body, SlotVisitor visit) {
     for (SlotId *slot : {&tie.to, &tie.from}) visit(*slot);
   for (SlotPin &pin : body.pins) visit(pin.slot);
   std::ranges::for_each(body.unpacked, visit);
+  std::ranges::for_each(body.zeroed, visit);
   for (auto &[slot, format] : body.packed) visit(slot);
   visit_memory(body.memory, visit);
   for (TypedObject &object : body.objects) visit(object.slot);

@@ -161,6 +161,7 @@ struct Body {
   std::vector<SlotTie> ties;
   std::vector<SlotPin> pins;
   std::vector<SlotId> unpacked;                  ///< Slots that cannot have 16 bits.
+  std::vector<SlotId> zeroed;                    ///< Slots whose memory may be filled with zeros.
   std::vector<std::pair<SlotId, Format>> packed; ///< Slots that have them already.
   MemoryFacts memory;
   std::vector<WordedCount> worded;
@@ -263,7 +264,8 @@ struct Facts {
   std::vector<ScalarField> scalar_fields;
   std::vector<Mark> timer_marks;
   bool has_cuda = false;
-  bool names_marker = false; ///< A string such as "_FillValue" stands elsewhere than in the call that it is for.
+  bool reads_math_errors = false; ///< Through errno or the floating-point exception flags.
+  bool names_marker = false;      ///< A string such as "_FillValue" stands elsewhere than in the call that it is for.
   std::optional<Range> main_brace;
   List<Alias> aliases;
   List<StoredRecord> stored_records;

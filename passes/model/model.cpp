@@ -39,6 +39,14 @@ Format allowed_format(const Unit &unit, Format format) {
   return unit.packable || format == unit.original ? format : unpacked(format);
 }
 
+InstanceId owner_of_text(const Model &model, const Range &text, InstanceId instance) {
+  const auto holds_text = [&](const Declaration &declaration) { return declaration.text.contains(text); };
+  return instance != none &&
+                 std::ranges::any_of(model.functions[model.instances[instance].function].declarations, holds_text)
+             ? instance
+             : none;
+}
+
 Vector original_vector(const Model &model) {
   Vector vector;
   vector.reserve(model.units.size());

@@ -7,6 +7,7 @@
 #include "passes/model/site.h"
 #include "passes/model/tie_reason.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -77,7 +78,9 @@ struct Unit {
   UnitId follows;
   bool packable = false;         ///< It can be stored in 16 bits. If not, a vector that asks for that gives it fp32.
   std::optional<Pin> precaution; ///< What is left when `pin` guards other code, and only that is lifted.
-  bool opt_in = false; ///< Code that cannot be parsed here may rely on its format, so only a flag may change that.
+  bool opt_in = false;      ///< Code that cannot be parsed here may rely on its format, so only a flag may change that.
+  bool transparent = false; ///< No code sees its numbers but the model's nodes, so they may be stored in another frame.
+  bool zeroed = true;       ///< Some of its numbers may be zeros that no node has stored.
 };
 
 /// One step from a variable towards what pins its unit, or else towards the unit's first variable.
@@ -115,6 +118,15 @@ enum class Role : std::uint8_t {
   to_integer,  ///< A sink that converts to an integer.
   printed,     ///< A sink that goes to printf or a stream.
   copied,      ///< A load or store that stands for all of a working copy, once for each call.
+  negation,    ///< A cheap operation that changes the sign.
+  selection,   ///< A cheap operation that gives one of its operands.
+};
+
+/// What a frame asks of a node.
+enum class Framing : std::uint8_t {
+  plain,
+  wide_statement, ///< A root whose statement converts from or to a frame, and so computes in fp64.
+  converted,      ///< A load or a constant that is converted in fp64, whatever the format of what uses it.
 };
 
 /// Whether a comparison ends its loop, and if so, whether a counter would end the loop anyway.
@@ -139,6 +151,28 @@ struct Node {
   Role role = Role::plain;
   LoopExit exit = LoopExit::stays;
   std::optional<double> value; ///< For a constant, or a fixed one, whose value is known and finite.
+  Range text; ///< Of a load, a constant or a store's value, if an operator can be put beside it. Otherwise it has no
+              ///< file.
+  bool updates = false;             ///< A store by a compound assignment. Its `text` is the right side.
+  Framing framing = Framing::plain; ///< It is not saved.
+};
+
+/// What is stored for a value: `(value - offset) / 2^exponent`. At most one of the two is not zero.
+struct Shift {
+  int exponent = 0;
+  double offset = 0;
+
+  auto operator<=>(const Shift &) const = default;
+};
+
+/// By unit. One that follows another has the shift of that.
+using Shifts = std::map<UnitId, Shift>;
+
+/// Units that are stored with shifts, which cancel in the statements that join them. A patch has all of it or none.
+struct Frame {
+  Shifts units;
+  std::map<NodeId, Shift> nodes;   ///< Those whose values are shifted. An offset that varies is infinite.
+  std::vector<NodeId> conversions; ///< The loads, stores and constants among them whose text must convert.
 };
 
 struct Loop {
@@ -291,6 +325,7 @@ struct Model {
   std::vector<Site> sites;
   std::vector<Mark> marks;
   std::vector<Probe> probes;
+  std::vector<Frame> frames; ///< They follow from a profile or from a precision file, and are not saved.
 };
 
 /// A precision vector: one format for each unit.
@@ -313,6 +348,9 @@ bool is_translated(const Node &node);
 
 /// What the unit gets when a vector asks for `format`.
 Format allowed_format(const Unit &unit, Format format);
+
+/// The instance if the text lies in a function that is cloned, and so may differ for each. Otherwise `none`.
+InstanceId owner_of_text(const Model &model, const Range &text, InstanceId instance);
 
 /// The empty vector.
 Vector original_vector(const Model &model);

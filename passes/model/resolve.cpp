@@ -108,6 +108,8 @@ private:
       if (node.parent != none) {
         state.forced = states_[node.parent].forced;
         state.touched = states_[node.parent].touched;
+      } else if (node.framing == Framing::wide_statement) {
+        state.forced = Format::fp64;
       } else if (node.compute != none) {
         state.forced = units_[node.compute];
       }
@@ -120,6 +122,10 @@ private:
     for (const NodeId n : chosen_) {
       const Node &node = nodes_[n];
       const State &state = states_[n];
+      if (node.op == Op::constant && node.framing == Framing::converted) {
+        formats[n] = node.original;
+        continue;
+      }
       const bool forced = is_arithmetic(node.op) && state.forced != Format::follow;
       const bool untouched = !forced && !state.touched && formats[n] != Format::follow;
       if (node.unit != none)
@@ -140,7 +146,9 @@ private:
       const Node &node = nodes_[n];
       if (formats[n] != Format::follow) continue;
       formats[n] = node.original;
-      if (node.parent == none || formats[node.parent] == nodes_[node.parent].original) continue;
+      if (node.parent == none || formats[node.parent] == nodes_[node.parent].original ||
+          nodes_[node.parent].framing == Framing::wide_statement)
+        continue;
       // Arithmetic on integers that is only stored, such as an initial condition, keeps its precision.
       const Op parent = nodes_[node.parent].op;
       if (is_arithmetic(parent) || (parent == Op::store && (!states_[n].runs || node.op == Op::integer)))

@@ -162,13 +162,57 @@ struct MergedConversion {
 /// The place before a merged patch's call that makes a working copy.
 struct MergedCopy {};
 
+// The subject of each of the following is the gene of a loop change.
+
+/// The head of `for (start; counter < bound; counter++)`, whose sums can be made in lanes.
+struct LaneLoop {
+  std::string counter;
+  std::string start;       ///< The first clause.
+  std::string test;        ///< What follows the counter in the second, such as "< n".
+  std::string suffix;      ///< Of a literal that can be added to the counter without an overflow.
+  std::string block_head;  ///< Under OpenMP, where the threads share out blocks: "long lane_block = 0".
+  std::string block_start; ///< With that: "int i = lane_block".
+  Range body;              ///< From the end of the head.
+
+  bool operator==(const LaneLoop &) const = default;
+};
+
+/// The name of a sum in such a loop. The site's `other` is the term that its statement adds.
+struct LaneSum {};
+
+/// The name of std::accumulate or std::inner_product. The site's `other` is the library's work.
+struct LaneCall {
+  bool products = false;
+  Range definitions;
+};
+
+/// The name of a math function that glibc has for vectors. The site's `other` is the call.
+struct VectorCall {
+  int arguments = 1;
+  int glibc_minor = 0; ///< The first version 2.x that has it.
+  Range definitions;
+};
+
+/// The name of LAPACK's dgesv or dposv, for which it has a solver that refines. The site's `other` is the library's
+/// work.
+struct SolverCall {
+  std::string symbol;    ///< Such as "dgesv_" or "LAPACKE_dposv".
+  std::string integer;   ///< The type of its sizes.
+  std::string result;    ///< The type that it is declared to return.
+  bool declares = false; ///< The patch must declare the refining solver.
+  Range definitions;
+
+  bool operator==(const SolverCall &) const = default;
+};
+
 } // namespace site
 
-using SiteForm = std::variant<site::Type, site::Name, site::Literal, site::NamedConstant, site::GenericConstant,
-                              site::IntegerArgument, site::ScanConversion, site::Deduced, site::Operand, site::Comma,
-                              site::Callee, site::FileCall, site::ByteCopy, site::FixedSize, site::FixedRecordSize,
-                              site::AlignedSize, site::WorkspaceSize, site::Prototype, site::Load, site::Store,
-                              site::Update, site::MergedConversion, site::MergedCopy>;
+using SiteForm =
+    std::variant<site::Type, site::Name, site::Literal, site::NamedConstant, site::GenericConstant,
+                 site::IntegerArgument, site::ScanConversion, site::Deduced, site::Operand, site::Comma, site::Callee,
+                 site::FileCall, site::ByteCopy, site::FixedSize, site::FixedRecordSize, site::AlignedSize,
+                 site::WorkspaceSize, site::Prototype, site::Load, site::Store, site::Update, site::MergedConversion,
+                 site::MergedCopy, site::LaneLoop, site::LaneSum, site::LaneCall, site::VectorCall, site::SolverCall>;
 
 /// Whether the text itself shows one format, so that all whom it serves must agree on that.
 bool shows_format(const SiteForm &form);

@@ -122,9 +122,13 @@ std::vector<unsigned char> EmulationPlan::roundings(const Formats &formats) cons
     if (is_packed(formats.nodes[n]) && is_narrowed(n, formats))
       bits[n] |= static_cast<unsigned>(formats.nodes[n]) << mixtune_packing_shift;
     if (parent == none) continue;
-    if (loses_fp64(parent)) bits[n] |= mixtune_rounds_result;
-    if (loses_fp64(n)) bits[parent] |= has_operand[parent] ? mixtune_rounds_others : mixtune_rounds_first;
-    if (loses_fp64(n) || reads_narrowed[n]) {
+    // A conversion from or to a frame stands between the two, so neither can round for the other.
+    const Node &above = model_.nodes[parent];
+    if (loses_fp64(parent) && (above.framing != Framing::wide_statement || above.updates))
+      bits[n] |= mixtune_rounds_result;
+    const bool reaches_parent = loses_fp64(n) && model_.nodes[n].framing != Framing::converted;
+    if (reaches_parent) bits[parent] |= has_operand[parent] ? mixtune_rounds_others : mixtune_rounds_first;
+    if (reaches_parent || reads_narrowed[n]) {
       bits[parent] |= has_operand[parent] ? mixtune_rounds_other_constants : mixtune_rounds_first_constant;
       reads_narrowed[parent] = true;
     }

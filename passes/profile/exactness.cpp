@@ -86,7 +86,7 @@ bool Exactness::is_exact(NodeId n, const Formats &formats) const {
   if (is_packed(formats.nodes[n])) return node.op == Op::store;
   // Each load of what is stored rounds.
   if (node.op == Op::store) return true;
-  if (is_arithmetic(node.op)) return false;
+  if (is_arithmetic(node.op) || node.framing == Framing::converted) return false;
   // A value without an instruction of its own is rounded by the one that uses it.
   const NodeId user = consumer(n);
   return user == none || seen_[user] || (model_.nodes[user].op == Op::store && plan_.is_narrowed(user, formats));

@@ -8,7 +8,11 @@ namespace mixtune {
 
 std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Vector &vector,
                                  const PatchStyle &style) {
-  const Choice choice = choose(model, vector);
+  return rewrite(model, sources, choose(model, vector), style);
+}
+
+std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Choice &choice,
+                                 const PatchStyle &style) {
   Plan plan = make_plan(model, sources, choice, style.switch_macro.empty());
   // A switch has names of its own.
   if (style.switch_macro.empty()) name_shared_types(model, sources, plan);

@@ -1,7 +1,7 @@
 // A pure function from a model and a precision vector to new source text.
 #pragma once
 
-#include "passes/model/model.h"
+#include "passes/model/choice.h"
 #include "passes/rewrite/kept_text.h"
 
 #include <span>
@@ -26,6 +26,9 @@ struct PatchStyle {
 /// The files that the vector changes, whole. `sources` is what read_sources() gives. Throws Error (usage) for an edit
 /// that cannot follow the style's switch.
 std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Vector &vector,
+                                 const PatchStyle &style = {});
+
+std::vector<ChangedFile> rewrite(const Model &model, std::span<const std::string> sources, const Choice &choice,
                                  const PatchStyle &style = {});
 
 /// A unified diff with a/ and b/ paths and no "diff --git" line. Empty when nothing changed. `git_prefix` is the

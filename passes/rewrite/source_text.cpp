@@ -45,6 +45,21 @@ int past_line_comment(std::string_view source, int offset) {
   return static_cast<int>(std::min(source.find_first_of("\r\n", next), source.size()));
 }
 
+int past_opening_comments(std::string_view source) {
+  std::size_t offset = source.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  for (std::size_t at = offset; (at = source.find_first_not_of(" \t\r", at)) != std::string_view::npos;) {
+    if (source[at] == '\n')
+      offset = ++at;
+    else if (source.substr(at).starts_with("//"))
+      at = source.find('\n', at);
+    else if (source.substr(at).starts_with("/*"))
+      at = source.find("*/", at + 2) + 2;
+    else
+      break;
+  }
+  return static_cast<int>(offset);
+}
+
 bool ends_line(std::string_view source, int offset) {
   const std::size_t next = source.find_first_not_of(" \t\r", offset);
   return next != std::string_view::npos && source[next] == '\n';

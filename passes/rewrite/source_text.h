@@ -28,6 +28,9 @@ bool starts_line(std::string_view source, int offset);
 /// Where text can follow a declaration that ends at `offset`, so that a `//` comment stays with the declaration.
 int past_line_comment(std::string_view source, int offset);
 
+/// The line after the byte-order mark and the opening comments.
+int past_opening_comments(std::string_view source);
+
 /// Whether only white space follows `offset` on its line.
 bool ends_line(std::string_view source, int offset);
 

@@ -1,5 +1,6 @@
 #include "tests/generator/trial.h"
 
+#include "passes/dataflow/frames/frames.h"
 #include "tests/passes/patch_faults.h"
 
 #include <cmath>
@@ -82,11 +83,24 @@ std::optional<std::string> find_switch_fault(Program switchable, const Behaviour
   return std::nullopt;
 }
 
+/// A program must mean the same whatever the shifts, so these are drawn blindly.
+void install_random_frames(Model &model, unsigned seed) {
+  std::mt19937 random(seed);
+  const Statements statements(model);
+  const Shift shift = seed % 2 == 0 ? Shift{.exponent = 4} : Shift{.offset = 0.75};
+  Shifts shifts;
+  for (const UnitId unit : model.units.ids())
+    if (statements.can_shift(unit) && random() % 3 != 0) shifts[unit] = shift;
+  FramedProgram framed;
+  while ((framed = make_frames(statements, shifts)).refused != none) shifts.erase(framed.refused);
+  install_frames(model, std::move(framed));
+}
+
 void try_vectors(const Program &program, unsigned seed, Trial &trial) {
   // The sanitizers would double the cost of the original, so it gets them only to explain a failure.
   const Behaviour original = build_and_run(program, Sanitizers::off);
   if (!original.fault.empty()) throw std::runtime_error("the original " + original.fault);
-  const TestProgram analysed(program.files, program.flags, program.compiler);
+  TestProgram analysed(program.files, program.flags, program.compiler);
   for (const Variable &variable : analysed.model.variables) {
     ++trial.variables;
     trial.pinned += analysed.model.units[variable.unit].pin.has_value();
@@ -94,7 +108,11 @@ void try_vectors(const Program &program, unsigned seed, Trial &trial) {
   const int count = vector_count(2);
   std::set<std::string> seen{""};
   while (trial.vectors < count) {
-    const Vector vector = random_vector(analysed.model, (seed * 1000) + trial.vectors++, false);
+    Vector vector = random_vector(analysed.model, (seed * 1000) + trial.vectors++, false);
+    if (trial.vectors == count) {
+      install_random_frames(analysed.model, seed);
+      for (const LoopChange &change : find_loop_changes(analysed.model)) vector[change.gene] = Format::fp32;
+    }
     const std::vector<ChangedFile> changes = rewrite(analysed.model, analysed.sources, vector);
     const std::string patch = make_patch(analysed.sources, changes);
     if (!seen.insert(patch).second) continue;

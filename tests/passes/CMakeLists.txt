@@ -1,7 +1,7 @@
 if(MIXTUNE_WITH_CLANG)
   mixtune_test(passes_test SOURCES cold_test.cpp conversions_test.cpp copies_test.cpp cuda_test.cpp libraries_test.cpp meaning_test.cpp
                                    model_test.cpp plan_test.cpp property_test.cpp reviewer_test.cpp rewrite_test.cpp roles_test.cpp
-                                   generated_code_test.cpp switch_test.cpp
+                                   arithmetic_test.cpp generated_code_test.cpp switch_test.cpp
                LIBRARIES mixtune_build PkgConfig::re2)
   add_dependencies(passes_test mixtune mixtune-analyze)
   mixtune_test(configurations_test SOURCES configurations_test.cpp LIBRARIES mixtune_build)

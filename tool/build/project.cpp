@@ -208,6 +208,9 @@ void Project::apply_search_limits() {
     else if (!search.only.empty() && !chosen[u])
       pin(u, "'only' does not list it");
   }
+  for (const Variable &variable : model_.variables)
+    if (const std::optional<Transform> kind = gene_kind(variable.name); kind && !search.transform.contains(*kind))
+      pin(variable.unit, "'transform' does not list it");
 }
 
 void Project::pin(UnitId unit, const std::string &reason) {
@@ -237,9 +240,9 @@ std::vector<ChangedFile> Project::tuned_changes(const Vector &vector) const {
   return changes;
 }
 
-Edits Project::edits(const Vector &vector, const PatchStyle &style) const {
+Edits Project::edits(const Choice &choice, const PatchStyle &style) const {
   Edits edits;
-  for (ChangedFile &change : rewrite(model_, sources_, vector, style))
+  for (ChangedFile &change : rewrite(model_, sources_, choice, style))
     edits.emplace(change.path, std::move(change.text));
   return edits;
 }

@@ -1,6 +1,7 @@
 // The user's program as every command needs it: its model, its text, and a way to build it.
 #pragma once
 
+#include "passes/dataflow/frames/frames.h"
 #include "passes/model/opt_in.h"
 #include "passes/rewrite/plan/remarks.h"
 #include "passes/rewrite/rewrite.h"
@@ -29,7 +30,8 @@ public:
 
   [[nodiscard]] bool has_saved_model() const { return has_saved_model_; }
 
-  /// Pins what `keep` and `only` rule out; `unpin` always holds. Throws Error for a glob that matches no variable.
+  /// Pins what `keep`, `only` and `transform` rule out; `unpin` always holds. Throws Error for a glob that matches no
+  /// variable.
   void apply_search_limits();
 
   /// By unit: whether `unpin` accepts its rounding.
@@ -47,6 +49,9 @@ public:
   void pin(UnitId unit, Pin pin) { model_.units[unit].pin = std::move(pin); }
 
   void lift_pin(UnitId unit) { mixtune::lift_pin(model_, unit); }
+
+  /// From then on, a patch that narrows a frame's numbers stores them with its shifts.
+  void install_frames(FramedProgram framed) { mixtune::install_frames(model_, std::move(framed)); }
 
   /// What the user must add to their link before this vector's patch builds, as sentences.
   [[nodiscard]] std::vector<std::string> link_advice(const Vector &vector) const;
@@ -66,7 +71,10 @@ public:
     return choose_remarks(model_, sources_, resolve(model_, vector), style_.wide_reasons);
   }
 
-  [[nodiscard]] Edits edits(const Vector &vector, const PatchStyle &style = {}) const;
+  [[nodiscard]] Edits edits(const Vector &vector, const PatchStyle &style = {}) const {
+    return edits(choose(model_, vector), style);
+  }
+  [[nodiscard]] Edits edits(const Choice &choice, const PatchStyle &style = {}) const;
 
   /// The edits as the user is to get them.
   [[nodiscard]] Edits final_edits(const Vector &vector) const { return edits(vector, style_for(vector)); }

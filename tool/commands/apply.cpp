@@ -62,6 +62,7 @@ Vector read_vector(Project &project, const std::string &file) {
   }
   if (std::ranges::all_of(choices, [](const ChosenFormat &each) { return each.format == Format::fp64; }))
     hold_wide_operations(project);
+  project.install_frames(read_frames(project.model(), project.sources(), file));
   project.set_wide_reasons(read_wide_reasons(project.model(), file));
   return to_vector(project.model(), choices);
 }

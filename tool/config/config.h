@@ -4,12 +4,14 @@
 #include "ga/predict/objective.h"
 #include "passes/model/format.h"
 #include "passes/model/library.h"
+#include "passes/model/transforms.h"
 #include "tool/config/check.h"
 
 #include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -100,6 +102,8 @@ struct SearchConfig {
   std::vector<std::string> only;
   std::vector<std::string> unpin;
   std::vector<Format> formats{Format::fp64, Format::fp32};
+  std::set<Transform> transform{Transform::sums, Transform::math, Transform::scale, Transform::offset,
+                                Transform::refine};
   std::string strategy = "ga";
   std::string hardware;
   std::optional<double> budget;  ///< Seconds.

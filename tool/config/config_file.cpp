@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sstream>
 
 namespace mixtune {
@@ -91,8 +92,8 @@ Input read_input(const toml::table &values, const std::string &file) {
 SearchConfig read_search(const toml::table &values, const std::string &file) {
   const Table table(values, file,
                     {"keep", "only", "unpin", "formats", "strategy", "hardware", "budget", "max_candidates",
-                     "max_emulated", "seed", "min_gain", "objective", "max_slowdown", "widen", "float_build",
-                     "stretch"});
+                     "max_emulated", "seed", "min_gain", "objective", "max_slowdown", "widen", "float_build", "stretch",
+                     "transform"});
   SearchConfig search{.keep = table.words("keep"),
                       .only = table.words("only"),
                       .unpin = table.words("unpin"),
@@ -103,6 +104,13 @@ SearchConfig read_search(const toml::table &values, const std::string &file) {
   if (table.node("formats") != nullptr) search.formats.clear();
   for (const std::string &name : table.words("formats"))
     search.formats.push_back(parse_storage_format(name, table.place("formats")));
+  if (table.node("transform") != nullptr) search.transform.clear();
+  for (const std::string &name : table.words("transform")) {
+    const auto *known = std::ranges::find(transform_names, name);
+    if (known == transform_names.end())
+      throw table.error("transform", fmt::format("list only {}, and has '{}'", fmt::join(transform_names, ", "), name));
+    search.transform.insert(static_cast<Transform>(known - transform_names.begin()));
+  }
   search.strategy = table.text("strategy").value_or(search.strategy);
   search.max_emulated = table.integer("max_emulated", 0, INT32_MAX).value_or(search.max_emulated);
   search.seed = table.integer("seed", 0, INT64_MAX).value_or(search.seed);

@@ -35,15 +35,8 @@ Vector emulated_vector(const Project &project) {
 
 Emulator::Emulator(Project &project, InputSet &inputs, TrialStore &store, Progress &progress, std::string obstacle)
     : project_(project), inputs_(inputs), store_(store), progress_(progress), obstacle_(std::move(obstacle)) {
-  const SearchConfig &search = project.config().search;
   if (!uses_cuda(project.builder().recipe()) && obstacle_.empty()) {
-    EmulatedVersion version{.vector = emulated_vector(project),
-                            .packs =
-                                std::ranges::any_of(search.formats, is_packed) ||
-                                (widens(project) && std::ranges::any_of(original_vector(project.model()), is_packed))};
-    edits_ = project.edits(version.vector);
-    version.moved_to = MovedPlaces(project.sources(), rewrite(project.model(), project.sources(), version.vector));
-    plan_.emplace(project.model(), std::move(version));
+    make_plan();
   } else if (widens(project) && obstacle_.empty()) {
     obstacle_ = "probes cannot widen";
   }
@@ -52,8 +45,20 @@ Emulator::Emulator(Project &project, InputSet &inputs, TrialStore &store, Progre
     width_ = std::clamp(project.config().jobs / processors_used(timed), 1, most_lanes);
 }
 
-void Emulator::consider_libraries(const Weights &weights) {
+void Emulator::make_plan() {
   const Model &model = project_.model();
+  EmulatedVersion version{.vector = emulated_vector(project_),
+                          .packs = std::ranges::any_of(project_.config().search.formats, is_packed) ||
+                                   (widens(project_) && std::ranges::any_of(original_vector(model), is_packed))};
+  const Choice choice = choose_as_emulated(model, version.vector);
+  edits_ = project_.edits(choice);
+  version.moved_to = MovedPlaces(project_.sources(), rewrite(model, project_.sources(), choice));
+  plan_.emplace(model, std::move(version));
+}
+
+void Emulator::consider_profile(const Weights &weights) {
+  const Model &model = project_.model();
+  if (plan_ && !model.frames.empty()) make_plan();
   const auto can_change = [&](const Unit &unit) {
     return widens(project_) ? is_tunable(unit) && unit.original != Format::fp64 : can_narrow(unit);
   };
@@ -138,7 +143,8 @@ std::vector<StoredTrial> Emulator::run(const std::string &context, std::span<con
   std::vector<StoredTrial> results(vectors.size());
   std::vector<std::string> tables;
   std::vector<std::size_t> missing;
-  const auto key_of = [&](std::size_t i) { return hash_text(context + "emulated" + tables[i]); };
+  const std::string frames = project_.model().frames.empty() ? "" : project_.patch(edits_);
+  const auto key_of = [&](std::size_t i) { return hash_text(context + "emulated" + frames + tables[i]); };
   for (std::size_t i = 0; i < vectors.size(); ++i) {
     tables.push_back(table_for(vectors[i]));
     if (std::optional<StoredTrial> stored = store_.find(key_of(i)))

@@ -26,8 +26,9 @@ public:
   /// For an input that leaves the search again.
   void forget(int input);
 
+  /// Takes up the frames that the profile has led to.
   /// A library's arithmetic cannot be rounded, so nothing is emulated if some that could narrow has run.
-  void consider_libraries(const Weights &weights);
+  void consider_profile(const Weights &weights);
 
   /// The program, with all that it was built from.
   struct Build {
@@ -57,6 +58,7 @@ private:
   [[nodiscard]] std::string table_for(const Vector &vector) const;
   Built build(const std::filesystem::path &folder);
   void prepare();
+  void make_plan();
   void make_runners();
   StoredTrial run_in(Lane &lane, const std::string &table, double slack);
 

@@ -158,6 +158,14 @@ struct HeldRange {
   std::optional<double> fails_at; ///< The nearest value at which it failed.
 };
 
+/// Something that a patch does beyond giving numbers other formats.
+struct ArithmeticChange {
+  std::string kind; ///< As `[search] transform` names it.
+  std::string file;
+  int line = 0;
+  std::string text; ///< It completes "the patch ...".
+};
+
 /// How far the evidence for a patch reaches.
 struct Reach {
   int inputs = 0;
@@ -204,8 +212,11 @@ struct Outcome {
   std::vector<Risk> risks;    ///< Worst first.
   std::optional<Reach> reach; ///< Empty without a patch.
   std::vector<HeldRange> holds_for;
-  std::string not_stretched; ///< Why some or all of the inputs' numbers have no range, as a sentence.
-  std::string larger_input;  ///< What a larger input gains, as a sentence, if that is clearly more.
+  std::string not_stretched;           ///< Why some or all of the inputs' numbers have no range, as a sentence.
+  std::string larger_input;            ///< What a larger input gains, as a sentence, if that is clearly more.
+  std::map<std::string, Shift> shifts; ///< Of the search's frames, by the id of each unit's first variable.
+  std::vector<ArithmeticChange> transformations;
+  std::optional<SpeedupInterval> speedup_in_double; ///< Of those alone, in the original formats.
   std::vector<CostlyPin> costly_pins;
   std::vector<ErrorShare> error_budget;
 

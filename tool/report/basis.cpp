@@ -26,6 +26,12 @@ std::vector<std::string> describe_basis(const Outcome &outcome, std::size_t most
   if (shown < ranges.size())
     lines.push_back(fmt::format("it holds wherever {} went; see holds_for in report.json",
                                 counted(ranges.size() - shown, "more number")));
+  for (const ArithmeticChange &change : outcome.transformations)
+    lines.push_back(fmt::format("{}:{}: the patch {}", change.file, change.line, change.text));
+  if (const std::optional<SpeedupInterval> &alone = outcome.speedup_in_double)
+    lines.push_back(
+        fmt::format("the same arithmetic in double, with nothing narrowed, measures {:.2f}x ({:.2f}x to {:.2f}x)",
+                    alone->median, alone->low, alone->high));
   if (outcome.float_build)
     lines.emplace_back(outcome.patch.empty()
                            ? "the project's own float build passes as it is, so the patch is empty"

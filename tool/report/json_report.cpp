@@ -166,6 +166,14 @@ Json risk_json(const Risk &risk) {
           {"line", risk.line}, {"text", risk.text},           {"remedy", risk.remedy}};
 }
 
+Json transformation_json(const ArithmeticChange &change) {
+  return {{"kind", change.kind}, {"file", change.file}, {"line", change.line}, {"text", change.text}};
+}
+
+Json in_double_json(const std::optional<SpeedupInterval> &speedup) {
+  return speedup ? Json{{"median", speedup->median}, {"low", speedup->low}, {"high", speedup->high}} : Json();
+}
+
 Json error_budget_json(const Outcome &outcome) {
   const Model &model = outcome.model;
   return each(outcome.error_budget, [&](const ErrorShare &part) {
@@ -242,6 +250,8 @@ std::string json_report(const Outcome &outcome) {
                        {"holds_for", each(outcome.holds_for, held_range_json)},
                        {"not_stretched", or_null(outcome.not_stretched)},
                        {"larger_input", or_null(outcome.larger_input)},
+                       {"transformations", each(outcome.transformations, transformation_json)},
+                       {"speedup_in_double", in_double_json(outcome.speedup_in_double)},
                        {"risks", each(outcome.risks, risk_json)},
                        {"costly_pins", each(outcome.costly_pins, costly_pin_json)},
                        {"error_budget", error_budget_json(outcome)},

@@ -17,7 +17,8 @@ namespace {
 /// The ranges are comments, so that the file stays one that earlier releases read.
 std::string precision_text(const Outcome &outcome) {
   std::string text =
-      to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged, outcome.float_build);
+      to_precision_file(outcome.model, outcome.vector, outcome.remarks, outcome.merged, outcome.float_build) +
+      (outcome.is_tuned() ? frames_table(outcome.shifts) : "");
   if (!outcome.holds_for.empty())
     text += "\n# holds_for: where the patch was seen to hold, with one number moved at a time.\n";
   for (const HeldRange &range : outcome.holds_for) text += fmt::format("#   {}\n", printable(describe(range)));
@@ -63,7 +64,8 @@ std::string trial_precision_file(const std::filesystem::path &folder, int trial)
   const TrialSummary &summary = outcome.trials[trial];
   const std::string failure = summary.passed ? "" : " It failed: " + printable(summary.failure);
   return fmt::format("# Trial {} of a search.{}\n{}", trial, failure,
-                     to_precision_file(outcome.model, summary.vector, {}, outcome.merged, outcome.float_build));
+                     to_precision_file(outcome.model, summary.vector, {}, outcome.merged, outcome.float_build) +
+                         frames_table(outcome.shifts));
 }
 
 } // namespace mixtune

@@ -46,7 +46,7 @@ std::vector<VariableRow> variable_rows(const Outcome &outcome) {
   for (const Variable &variable : model.variables) {
     const Unit &unit = model.units[variable.unit];
     const Format format = outcome.vector[variable.unit];
-    if (is_compute(unit) && format == Format::follow) continue;
+    if (is_compute(unit) && (format == Format::follow || gene_kind(variable.name))) continue;
     if (units[variable.unit].group == none) units[variable.unit].group = groups++;
     rows.push_back({&variable, variable.place.file == none ? "" : model.files[variable.place.file].path, unit.original,
                     format, unit.pin ? &*unit.pin : nullptr, units[variable.unit]});
@@ -77,7 +77,7 @@ std::vector<bool> find_front(std::span<const TrialSummary> trials) {
 
 std::size_t count_changes(const Model &model, const Vector &vector) {
   return std::ranges::count_if(model.variables, [&](const Variable &variable) {
-    return vector[variable.unit] != model.units[variable.unit].original;
+    return vector[variable.unit] != model.units[variable.unit].original && !gene_kind(variable.name);
   });
 }
 

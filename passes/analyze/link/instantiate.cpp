@@ -359,6 +359,7 @@ private:
     const auto extend = [](auto &to, auto &from) { std::ranges::move(from, std::back_inserter(to)); };
     extend(all.pins, body.pins);
     extend(all.unpacked, body.unpacked);
+    extend(all.zeroed, body.zeroed);
     extend(all.packed, body.packed);
     extend(all.memory.views, body.memory.views);
     extend(all.memory.measures, body.memory.measures);

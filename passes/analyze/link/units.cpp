@@ -1,4 +1,5 @@
 // Turns classes of tied slots into the model's units.
+#include "passes/analyze/link/arithmetic.h"
 #include "passes/analyze/link/ids.h"
 #include "passes/analyze/link/link.h"
 #include "passes/analyze/link/packing.h"
@@ -22,6 +23,7 @@ public:
   UnitMaker(const Facts &facts, Program program) : facts_(facts), program_(std::move(program)) {}
 
   Model run() && {
+    withdraw_loop_changes(facts_, program_.body);
     model_.marks = find_marks(facts_, program_);
     model_.probes = gather_probes(facts_, program_);
     find_locals();
@@ -30,6 +32,7 @@ public:
     export_instances();
     link_locals();
     const Packing packing = find_packing(facts_, program_);
+    describe_storage(facts_, program_, unit_of_, model_.units);
     model_.files = facts_.files;
     model_.aliases = facts_.aliases;
     model_.stored_records = facts_.stored_records;

@@ -74,7 +74,9 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Role, {{Role::plain, "plain"},
                                     {Role::equality, "equality"},
                                     {Role::to_integer, "to_integer"},
                                     {Role::printed, "printed"},
-                                    {Role::copied, "copied"}})
+                                    {Role::copied, "copied"},
+                                    {Role::negation, "negation"},
+                                    {Role::selection, "selection"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(LoopExit, {{LoopExit::stays, "stays"},
                                         {LoopExit::bounded, "bounded"},
                                         {LoopExit::unbounded, "unbounded"}})
@@ -133,9 +135,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AnalysisRequest, root, sources, clang, clang_
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceFile, path, hash, editable, shared, skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tie, unit, from, to, reason, place)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, id, name, scope, kind, buffer, place, unit, function)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable, precaution, opt_in)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Unit, original, pin, variables, follows, packable, precaution, opt_in, transparent,
+                                   zeroed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Node, op, original, memory, rigid, unbuilt, parent, unit, variable, compute,
-                                   spelling, instance, loop, place, name, role, exit, value)
+                                   spelling, instance, loop, place, name, role, exit, value, text, updates)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Loop, place, last_line, parent, instance)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Declaration, text, name_end, suits_template)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Function, name, place, last_line, instances, declarations, kernel, device)
@@ -176,6 +179,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WorkspaceSize, definitions)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Prototype, declaration)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Update, arithmetic, symbol)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(MergedConversion, unconverted)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaneLoop, counter, start, test, suffix, block_head, block_start, body)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaneCall, products, definitions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(VectorCall, arguments, glibc_minor, definitions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SolverCall, symbol, integer, result, declares, definitions)
 } // namespace site
 // NOLINTEND
 
@@ -202,7 +209,12 @@ constexpr std::array<std::string_view, std::variant_size_v<SiteForm>> site_kinds
                                                                                  "store",
                                                                                  "update",
                                                                                  "merged_conversion",
-                                                                                 "merged_copy"};
+                                                                                 "merged_copy",
+                                                                                 "lane_loop",
+                                                                                 "lane_sum",
+                                                                                 "lane_call",
+                                                                                 "vector_call",
+                                                                                 "solver_call"};
 
 void to_json(json &out, const Site &site) {
   out = {{"kind", site_kinds.at(site.form.index())},

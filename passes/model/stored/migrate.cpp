@@ -29,12 +29,13 @@ void from_format_1(std::string_view list, json &record) {
 /// Format 3 added the lists of marks and of probes, which may be empty.
 void from_format_2(std::string_view /*list*/, json & /*record*/) {}
 
-/// Format 4 says which elements a working copy stores, and which functions can be templates. It also gave sites their
-/// forms, which takes the whole list: see text_sites.h.
+/// Format 4 says which elements a working copy stores, which functions can be templates, and what frames need to know.
+/// It also gave sites their forms, which takes the whole list: see text_sites.h.
 void from_format_3(std::string_view list, json &record) {
   if (list == "files") record["shared"] = false;
-  if (list == "nodes") record["unbuilt"] = false;
-  if (list == "units") record.update({{"precaution", nullptr}, {"opt_in", false}});
+  if (list == "nodes") record.update({{"unbuilt", false}, {"text", {-1, 0, 0}}, {"updates", false}});
+  if (list == "units")
+    record.update({{"precaution", nullptr}, {"opt_in", false}, {"transparent", false}, {"zeroed", true}});
   if (list == "functions")
     for (json &declaration : record.at("declarations")) declaration["suits_template"] = false;
   if (list == "working_copies")

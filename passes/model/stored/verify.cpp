@@ -161,6 +161,7 @@ private:
     allow_in(model_.nodes, node.spelling, "spelling");
     check_loop(node.loop, node.instance);
     check(node.place);
+    if (node.text.file != none) check(node.text, "text");
   }
 
   void check(const Call &call) const {
@@ -292,6 +293,26 @@ private:
     require_node(site.subject, "subject");
     check_beside(site, update.symbol, "symbol");
   }
+
+  void require_gene(const Site &site) const {
+    const auto gene = id_in<UnitId>(site.subject);
+    require(gene != none && is_compute(model_.units[gene]), "subject");
+    if (!site.is<site::LaneLoop>()) require_node(site.other, "other");
+  }
+
+  void check_form(const Site &site, const site::LaneLoop &loop) const {
+    require_gene(site);
+    check_beside(site, loop.body, "body");
+  }
+
+  void check_form(const Site &site, const site::LaneSum & /*form*/) const {
+    require_gene(site);
+    require(is_operand(site.other), "other");
+  }
+
+  void check_form(const Site &site, const site::LaneCall & /*form*/) const { require_gene(site); }
+  void check_form(const Site &site, const site::VectorCall & /*form*/) const { require_gene(site); }
+  void check_form(const Site &site, const site::SolverCall & /*form*/) const { require_gene(site); }
 
   const Model &model_;
   std::string origin_;

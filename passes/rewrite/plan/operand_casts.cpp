@@ -5,10 +5,13 @@
 namespace mixtune {
 
 OperandCasts::OperandCasts(const Model &model, const Formats &formats)
-    : model_(model), formats_(formats), widened_(model.nodes.size()), computes_(model.nodes.size()) {
+    : model_(model), formats_(formats), widened_(model.nodes.size()), is_forced_(model.nodes.size()) {
   for (const NodeId n : model.nodes.reversed_ids()) {
     const Node &node = model.nodes[n];
-    computes_[n] = node.parent == none ? node.compute : computes_[node.parent];
+    is_forced_[n] = node.parent != none ? is_forced_[node.parent]
+                                        : node.framing == Framing::wide_statement ||
+                                              (node.compute != none && formats.units[node.compute] != Format::follow);
+    if (node.op == Op::load && node.framing == Framing::converted) widened_[node.parent] = true;
     // An integer takes the format of the other operand, so it cannot widen an operation. A constant may be one too.
     if (node.parent != none && node.op != Op::integer && node.op != Op::constant &&
         formats.nodes[n] == formats.nodes[node.parent])
@@ -32,8 +35,7 @@ bool OperandCasts::take(const Site &site, CastNeed need, Format wanted, Format g
            (has_changed(site.subject) || has_changed(site.other));
   // Under a compute format, every wider operand is cast down, and one narrower operand up if none is wide enough.
   const auto operation = id_in<NodeId>(site.subject);
-  const UnitId compute = computes_[operation];
-  if (given == wanted || compute == none || formats_.units[compute] == Format::follow) return false;
+  if (given == wanted || !is_forced_[operation]) return false;
   if (given < wanted && widened_[operation]) return false;
   widened_[operation] = true;
   return true;

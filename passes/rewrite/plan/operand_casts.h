@@ -22,8 +22,8 @@ private:
 
   const Model &model_;
   const Formats &formats_;
-  std::vector<bool> widened_;    ///< By node: some operand already has the operation's format.
-  std::vector<UnitId> computes_; ///< By node: the compute format of its statement.
+  std::vector<bool> widened_;   ///< By node: some operand already has the operation's format.
+  std::vector<bool> is_forced_; ///< By node: its statement has a compute format.
 };
 
 } // namespace mixtune

@@ -5,6 +5,7 @@
 #include "passes/model/choice.h"
 #include "passes/rewrite/plan/remarks.h"
 
+#include <set>
 #include <span>
 
 namespace mixtune {
@@ -203,6 +204,58 @@ struct SkipCopy {
   bool operator==(const SkipCopy &) const = default;
 };
 
+/// Puts a copy of a loop in front of it, which takes all but its last few passes and sums in lanes. The range is its
+/// head.
+struct SumInLanes {
+  struct Sum {
+    Format format = Format::fp32; ///< Of its lanes.
+    std::set<Range> names;
+
+    bool operator==(const Sum &) const = default;
+  };
+
+  site::LaneLoop loop;
+  std::map<std::string, Sum> sums;
+
+  bool operator==(const SumInLanes &) const = default;
+};
+
+/// Has a helper stand in for std::accumulate or std::inner_product.
+struct CallLanes {
+  bool products = false;
+  Range definitions;
+
+  bool operator==(const CallLanes &) const = default;
+};
+
+struct CallVectorMath {
+  std::string function; ///< Its name in that format.
+  Format format = Format::fp32;
+  int arguments = 1;
+  int glibc_minor = 0;
+  Range definitions;
+
+  bool operator==(const CallVectorMath &) const = default;
+};
+
+struct RefineSolver {
+  site::SolverCall call;
+
+  bool operator==(const RefineSolver &) const = default;
+};
+
+/// Converts a number from its frame, or to it.
+struct Reframe {
+  Shift shift;
+  bool stores = false;
+  bool loose = false;   ///< The number's text binds less tightly than the conversion.
+  bool encloses = true; ///< What is around it may bind more tightly.
+  std::string constant; ///< The name of the scale or the offset.
+  std::string holders;  ///< The names of the variables that are stored so.
+
+  bool operator==(const Reframe &) const = default;
+};
+
 } // namespace edit
 
 using EditForm =
@@ -210,7 +263,8 @@ using EditForm =
                  edit::GenericConstant, edit::Cast, edit::Twin, edit::DeclareTwin, edit::CallClone, edit::CallTemplate,
                  edit::ScanConversion, edit::ConvertFile, edit::ConvertCopy, edit::KeepSize, edit::KeepRecordSize,
                  edit::AlignSize, edit::RoundUpSize, edit::Unpack, edit::Pack, edit::Update, edit::Unconvert,
-                 edit::SkipCopy>;
+                 edit::SkipCopy, edit::SumInLanes, edit::CallLanes, edit::CallVectorMath, edit::RefineSolver,
+                 edit::Reframe>;
 
 /// A change to one type, name or expression.
 struct Edit {

@@ -241,6 +241,13 @@ private:
     return format(site) == Format::fp64 ? Planned(edit::SkipCopy{}) : std::nullopt;
   }
 
+  // Those of a loop change are planned together.
+  static Planned plan(const Site & /*site*/, const site::LaneLoop & /*form*/) { return std::nullopt; }
+  static Planned plan(const Site & /*site*/, const site::LaneSum & /*form*/) { return std::nullopt; }
+  static Planned plan(const Site & /*site*/, const site::LaneCall & /*form*/) { return std::nullopt; }
+  static Planned plan(const Site & /*site*/, const site::VectorCall & /*form*/) { return std::nullopt; }
+  static Planned plan(const Site & /*site*/, const site::SolverCall & /*form*/) { return std::nullopt; }
+
   const Model &model_;
   std::span<const std::string> sources_;
   const Formats &formats_;

@@ -11,6 +11,7 @@ namespace {
 
 /// A header and a source file may both need it.
 std::string guarded(const Definition &definition) {
+  if (definition.may_repeat) return definition.text;
   std::string macro = definition.name;
   std::ranges::transform(macro, macro.begin(), [](unsigned char c) { return static_cast<char>(std::toupper(c)); });
   std::string text = definition.text;

@@ -11,6 +11,7 @@ struct Definition {
   std::string text;
   bool only_tuned = true;     ///< Only the tuned program uses it, as opposed to both states of a switch.
   bool may_be_unused = false; ///< Only another configuration calls it.
+  bool may_repeat = false;    ///< It needs no guard.
 };
 
 class Definitions {

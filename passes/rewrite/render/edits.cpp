@@ -1,7 +1,9 @@
 #include "passes/rewrite/render/edits.h"
 
 #include "passes/rewrite/plan/shared_types.h"
+#include "passes/rewrite/render/arithmetic_helpers.h"
 #include "passes/rewrite/render/helpers.h"
+#include "passes/rewrite/render/refined_solvers.h"
 #include "passes/rewrite/render/stored_records.h"
 #include "passes/rewrite/source_text.h"
 #include "passes/rewrite/words.h"
@@ -14,7 +16,7 @@ namespace mixtune {
 namespace {
 
 /// What may go around one expression, from the inside out.
-enum class Layer : std::uint8_t { update, unpack, cast, pack, size, count };
+enum class Layer : std::uint8_t { update, unpack, from_frame, to_frame, cast, pack, size, count };
 
 /// One function for each form of edit gives its text.
 class EditWriter {
@@ -219,6 +221,43 @@ private:
   void write(const Range &range, const edit::Unconvert &conversion) { replace(range, conversion.text); }
 
   void write(const Range &range, const edit::SkipCopy & /*form*/) { written_.push_back({range, "1 ? NULL : "}); }
+
+  /// Its text holds that of the other edits in its loop: see lanes.h.
+  static void write(const Range & /*range*/, const edit::SumInLanes & /*form*/) {}
+
+  void write(const Range &range, const edit::CallLanes &call) {
+    call_helper(range, call.definitions, lanes_helper(call.products));
+  }
+
+  void write(const Range &range, const edit::CallVectorMath &call) {
+    call_helper(range, call.definitions, vector_math_helper(call));
+  }
+
+  void write(const Range &range, const edit::RefineSolver &solver) {
+    call_helper(range, solver.call.definitions, refined_solver(solver.call));
+  }
+
+  void call_helper(const Range &range, const Range &place, NamedDefinition helper) {
+    define(place, std::move(helper.definition));
+    written_.push_back({range, wording_.function(range, helper.name, {std::string(text(range))})});
+  }
+
+  void write(const Range &range, const edit::Reframe &conversion) {
+    const int top = past_opening_comments(sources_[range.file]);
+    define({range.file, top, top}, frame_constant(conversion));
+    const bool scales = conversion.shift.exponent != 0;
+    const char symbol = (scales ? "*/" : "+-")[conversion.stores ? 1 : 0];
+    // Adding a positive zero would change a negative one.
+    const std::string constant = wording_.function(range, conversion.constant,
+                                                   {scales          ? "1"
+                                                    : symbol == '+' ? "(-0.0)"
+                                                                    : "0"});
+    const bool loose = conversion.loose && text(range).find_first_not_of("0123456789.e") != npos;
+    const auto brackets = [](bool needed, const char *bracket) { return std::string(needed ? bracket : ""); };
+    wrap(range, conversion.stores ? Layer::to_frame : Layer::from_frame,
+         brackets(conversion.encloses, "(") + brackets(loose, "("),
+         fmt::format("{} {} {}{}", brackets(loose, ")"), symbol, constant, brackets(conversion.encloses, ")")));
+  }
 
   const Model &model_;
   std::span<const std::string> sources_;

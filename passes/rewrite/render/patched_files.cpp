@@ -18,22 +18,6 @@ bool includes_header(std::string_view text, std::string_view header_name) {
   return false;
 }
 
-/// The line after the byte-order mark and the opening comments.
-std::size_t include_offset(std::string_view text) {
-  std::size_t offset = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-  for (std::size_t at = offset; (at = text.find_first_not_of(" \t\r", at)) != std::string_view::npos;) {
-    if (text[at] == '\n')
-      offset = ++at;
-    else if (text.substr(at).starts_with("//"))
-      at = text.find('\n', at);
-    else if (text.substr(at).starts_with("/*"))
-      at = text.find("*/", at + 2) + 2;
-    else
-      break;
-  }
-  return offset;
-}
-
 } // namespace
 
 std::string_view packed_header_text() {
@@ -63,7 +47,7 @@ void PatchedFiles::include(std::string_view name, std::string_view text, const s
   const fs::path header = known == model_.files.end() ? folder / name : fs::path(known->path);
   for (const FileId file : lacking) {
     // A definition may go in front of the comment that opens the file.
-    auto at = static_cast<int>(include_offset(sources_[file]));
+    auto at = past_opening_comments(sources_[file]);
     for (const TextEdit &edit : edits_[file]) at = std::min(at, edit.range.begin);
     const fs::path named = ("/" / header).lexically_relative("/" / folder_of(file));
     edits_[file].push_back({{file, at, at},

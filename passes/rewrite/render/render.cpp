@@ -4,6 +4,7 @@
 #include "passes/rewrite/merged_switch.h"
 #include "passes/rewrite/render/comments.h"
 #include "passes/rewrite/render/edits.h"
+#include "passes/rewrite/render/lanes.h"
 #include "passes/rewrite/render/patched_files.h"
 #include "passes/rewrite/render/switched_wording.h"
 #include "passes/rewrite/render/working_copies.h"
@@ -22,6 +23,8 @@ public:
 
   std::vector<TextEdit> run(const Plan &plan) {
     for (const PlanEntry &entry : plan) std::visit([&](const auto &each) { write(each); }, entry);
+    for (const PlanEntry &entry : plan)
+      if (const auto *edit = std::get_if<Edit>(&entry)) add_lanes(*edit, written_);
     add(render_remarks(sources_, remarks_, written_));
     add(needs_.definitions.edits(sources_, wording_));
     return std::move(written_);
@@ -32,10 +35,16 @@ public:
 private:
   void add(std::vector<TextEdit> edits) { std::ranges::move(edits, std::back_inserter(written_)); }
 
+  void add_lanes(const Edit &edit, std::vector<TextEdit> &edits) {
+    if (const auto *lanes = std::get_if<edit::SumInLanes>(&edit.form))
+      write_lanes(sources_[edit.range.file], edit.range, *lanes, wording_, edits);
+  }
+
   /// The text of the clone at `place`, with `before` in front.
   TextEdit copy_of(const Clone &clone, const Range &place, const std::string &before) {
     const Range &text = clone.declaration.text;
     std::vector<TextEdit> edits = render_edits(model_, sources_, clone.edits, wording_, needs_);
+    for (const Edit &edit : clone.edits) add_lanes(edit, edits);
     edits.push_back({{text.file, clone.declaration.name_end, clone.declaration.name_end}, clone.suffix});
     TextEdit copy{.range = place};
     copy.text = before + apply_edits(sources_[text.file], text, edits, &copy.kept);

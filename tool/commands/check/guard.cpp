@@ -37,7 +37,8 @@ bool fails_for_precision(const GuardCase &each) {
 
 bool passes_or_is_undecided(const GuardCase &each) { return each.comparison.passed || each.comparison.undecided; }
 
-Versions versions_of_vector(Project &project, std::span<const ChosenFormat> choices) {
+Versions versions_of_vector(Project &project, std::span<const ChosenFormat> choices, const std::string &file) {
+  if (!choices.empty()) project.install_frames(read_frames(project.model(), project.sources(), file));
   for (const OverriddenPin &pin : overridden_pins(project.model(), choices, !project.is_float_build())) {
     fmt::print(stderr, "{}", pin.warning);
     project.lift_pin(pin.unit);
@@ -66,7 +67,8 @@ public:
         model_(project_.model()),
         versions_(options.vector.empty()
                       ? find_versions(model_)
-                      : versions_of_vector(project_, is_merged_opt_in_ ? std::span<const ChosenFormat>() : choices)) {}
+                      : versions_of_vector(project_, is_merged_opt_in_ ? std::span<const ChosenFormat>() : choices,
+                                           options.vector)) {}
 
   GuardFindings run() && {
     const auto [wide, narrow] = variant_ ? build_default_and_float() : build_both();

@@ -1,6 +1,6 @@
 #include "tool/commands/check/versions.h"
 
-#include "passes/model/resolve.h"
+#include "passes/model/transforms.h"
 #include "passes/model/weights.h"
 
 #include <algorithm>
@@ -25,8 +25,9 @@ std::set<UnitId> changed_statements(const Model &model, const std::vector<NodeId
 /// A statement whose fp32 arithmetic the patch has written out no longer follows its operands back to fp64.
 void widen_statements(const Model &model, const std::vector<NodeId> &roots, Versions &versions) {
   const std::set<UnitId> unpatched = changed_statements(model, roots, versions.narrow);
+  const Vector narrow = without_loop_changes(model, versions.narrow);
   for (const UnitId u : model.units.ids())
-    if (is_compute(model.units[u]) && versions.narrow[u] == Format::fp32 && !unpatched.contains(u))
+    if (is_compute(model.units[u]) && narrow[u] == Format::fp32 && !unpatched.contains(u))
       versions.wide[u] = Format::fp64;
 }
 
@@ -53,6 +54,14 @@ void widen_casts(const Model &model, const std::vector<NodeId> &roots, Versions 
   }
 }
 
+/// The lanes of a merged patch have no line in its vector.
+void widen_lanes(const Model &model, Versions &versions) {
+  for (const Variable &variable : model.variables)
+    if (variable.name.ends_with(lanes_suffix) && variable.scope.ends_with(lanes_scope_suffix) &&
+        is_tunable(model.units[variable.unit]))
+      versions.wide[variable.unit] = Format::fp64;
+}
+
 } // namespace
 
 std::vector<UnitId> Versions::units() const {
@@ -72,6 +81,7 @@ Versions find_versions(const Model &model, std::span<const ChosenFormat> choices
 Versions complete_versions(const Model &model, Versions versions) {
   const std::vector<NodeId> roots = find_roots(model);
   widen_statements(model, roots, versions);
+  widen_lanes(model, versions);
   widen_casts(model, roots, versions);
   return versions;
 }

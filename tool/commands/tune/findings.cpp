@@ -200,6 +200,9 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
                              .stopped = evaluator.has_budget() ? "max_candidates" : "budget"},
                   .program = name_program(project.config().build, project.model()),
                   .build = describe_build(project.config().build)};
+  for (const Frame &frame : outcome.model.frames)
+    for (const auto &[unit, shift] : frame.units)
+      outcome.shifts[outcome.model.variables[outcome.model.units[unit].variables.front()].id] = shift;
   if (result.converged) outcome.search.stopped = "converged";
   if (conclusion.winner) add_winner(*conclusion.winner, outcome);
   for (const std::string &advice : project.link_advice(outcome.vector)) outcome.warnings.push_back({advice});

@@ -1,5 +1,6 @@
 #include "tool/commands/tune/way.h"
 
+#include "tool/commands/tune/arithmetic.h"
 #include "tool/commands/tune/findings.h"
 #include "tool/commands/tune/risks.h"
 #include "tool/measure/confirm/wide_instruments.h"
@@ -116,9 +117,10 @@ Way::Way(Project &project, std::unique_ptr<Objective> objective, const TuningSet
   progress.phase(project.is_float_build() ? "profiling the float build" : "profiling");
   weighing_ = objective_->weigh(project, inputs_.baseline(0), timer, setting.hardware, setting.store, *evaluator_);
   warn_of_gaps(weighing_, warnings_);
+  choose_frames(project, search_options(config, {}, on_cluster).tolerance, weighing_.weights, progress);
   problem_.emplace(objective_->pose(project, weighing_.weights, setting.hardware));
   allow_opt_in_if_it_pays(project, *problem_, progress);
-  emulator_->consider_libraries(weighing_.weights);
+  emulator_->consider_profile(weighing_.weights);
   effort_.earlier_seconds = effort_.clock.seconds();
 }
 
@@ -141,6 +143,8 @@ Finding Way::search(const SearchLimits &limits, const Problem &original,
   Outcome outcome = gather_findings(project_, inputs_, *evaluator_, problem, options, conclusion, float_build);
   objective_->report(problem, conclusion.winner, outcome);
   outcome.warnings.insert(outcome.warnings.end(), warnings_.begin(), warnings_.end());
+  if (conclusion.winner)
+    add_transformations(project_, inputs_, *conclusion.winner, setting_.cluster != nullptr, progress, outcome);
   outcome.remarks = project_.remarks(outcome.vector);
   if (!conclusion.winner) outcome.warnings.insert(outcome.warnings.end(), too_few_runs_.begin(), too_few_runs_.end());
   outcome.ensemble_runs = fewest_runs(config);

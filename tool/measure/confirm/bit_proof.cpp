@@ -44,9 +44,10 @@ public:
       emulated.push_back(std::move(*files));
     }
     const Reference reference(checks_, emulated, {}, input_.falsified_runs());
-    const Built patched = build_with_plugin(
-        project_, project_.builder().recipe(), emulation_flags,
-        {{MIXTUNE_PLAN_VARIABLE, emulator_.plan_file}, {MIXTUNE_COUNTERPART_VARIABLE, "1"}}, project_.edits(vector));
+    const Built patched =
+        build_with_plugin(project_, project_.builder().recipe(), emulation_flags,
+                          {{MIXTUNE_PLAN_VARIABLE, emulator_.plan_file}, {MIXTUNE_COUNTERPART_VARIABLE, "1"}},
+                          project_.edits(choose_as_emulated(project_.model(), vector)));
     if (!patched.succeeded()) throw Error(Status::original_failed, patched.log);
     const std::optional<RunFiles> files = run(patched.program);
     if (!files) return "the patched program does not end as the emulated one does";

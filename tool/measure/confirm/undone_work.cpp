@@ -101,13 +101,23 @@ void refuse_unexplained_gain(const Problem &problem, const std::string &why_unco
                   finalist.speedup->interval.median, predicted, why_uncounted);
 }
 
+/// Lanes split a loop in two, and make the same passes. So the loops are counted in the patch without them.
+PatchedProfile profile_same_loops(Project &project, Baseline &timed, Confirmation &finalist) {
+  const Vector retyping = without_loop_changes(project.model(), finalist.vector);
+  if (retyping == finalist.vector) return profile_clean_copy(project, timed);
+  const std::string refusal = prepare_finalist(project, retyping).refusal;
+  PatchedProfile patched = refusal.empty() ? profile_clean_copy(project, timed) : PatchedProfile{.failure = refusal};
+  build_finalist(project, finalist);
+  return patched;
+}
+
 } // namespace
 
 void check_work(Project &project, Baseline &timed, const Problem &problem, const Problem &original,
                 Confirmation &finalist) {
   const SearchConfig &search = project.config().search;
-  const PatchedProfile patched =
-      original.weights.profiled ? profile_clean_copy(project, timed) : PatchedProfile{.failure = "there is no profile"};
+  const PatchedProfile patched = original.weights.profiled ? profile_same_loops(project, timed, finalist)
+                                                           : PatchedProfile{.failure = "there is no profile"};
   if (!patched.failure.empty()) {
     if (original.weights.profiled)
       finalist.warnings.push_back("the patched program's loops were not compared with the original's, because " +

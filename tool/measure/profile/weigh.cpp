@@ -1,5 +1,6 @@
 #include "tool/measure/profile/weigh.h"
 
+#include "passes/dataflow/frames/frames.h"
 #include "passes/profile/probes.h"
 #include "passes/profile/profile.h"
 #include "support/error.h"
@@ -130,6 +131,7 @@ std::optional<Weights> weigh_again(Project &project, Baseline &input, const Weig
     return probe(project, input, weights).empty() ? std::optional(std::move(weights)) : std::nullopt;
   }
   Weighing weighing = profile(project, project.model(), recipe, input);
+  shift_weights(project.model(), weighing.weights);
   return weighing.weights.profiled ? std::optional(std::move(weighing.weights)) : std::nullopt;
 }
 

@@ -69,6 +69,8 @@ std::optional<std::vector<VariableId>> MergedIds::find(const ChosenFormat &choic
     return std::vector{copy->second};
   const auto entry = by_id_.find(choice.id);
   if (entry == by_id_.end() || entry->second.empty()) {
+    // A loop is not offered the change that a merged patch has made to it.
+    if (gene_kind(choice.id.substr(choice.id.rfind("::") + 2))) return std::vector<VariableId>();
     // What has become a template's parameter follows the buffers of its callers, which have their own lines.
     const auto is_scope = [&](const std::string &scope) { return choice.id.find(scope) != std::string::npos; };
     return std::ranges::any_of(templates_, is_scope) ? std::optional(std::vector<VariableId>()) : std::nullopt;

@@ -2,6 +2,7 @@
 #include "tool/report/stored/precision_file.h"
 
 #include "passes/model/opt_in.h"
+#include "passes/rewrite/plan/frame_edits.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/stored_format.h"
@@ -10,6 +11,7 @@
 #include "tool/config/table.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <fmt/format.h>
 
 namespace mixtune {
@@ -108,6 +110,46 @@ std::vector<std::string> read_wide_reasons(const Model &model, const std::filesy
   return reasons;
 }
 
+std::string frames_table(const std::map<std::string, Shift> &shifts) {
+  std::string text =
+      shifts.empty()
+          ? ""
+          : "\n# Where they narrow, these are stored in units of 2^scale, or as their difference from an offset.\n[frames]\n";
+  for (const auto &[id, shift] : shifts)
+    text += shift.exponent != 0 ? fmt::format("{} = {{ scale = {} }}\n", toml_string(id), shift.exponent)
+                                : fmt::format("{} = {{ offset = {} }}\n", toml_string(id), shift.offset);
+  return text;
+}
+
+FramedProgram read_frames(const Model &model, std::span<const std::string> sources, const std::filesystem::path &path) {
+  constexpr int widest_scale = 1000;
+  const toml::table document = read_document(path);
+  const toml::table *values = Table(document, path.string()).table("frames");
+  if (values == nullptr || has_merged_frames(sources)) return {};
+  const Table frames(*values, path.string());
+  Shifts shifts;
+  std::map<UnitId, std::string> ids;
+  for (const auto &[key, node] : *values) {
+    const std::string id(key.str());
+    const auto variable = std::ranges::find(model.variables, id, &Variable::id);
+    if (variable == model.variables.end()) throw unknown_id(model, {}, {.id = id, .place = frames.place(id)});
+    const Table line(*frames.table(id), path.string(), {"scale", "offset"});
+    const Shift shift{static_cast<int>(line.integer("scale", -widest_scale, widest_scale).value_or(0)),
+                      line.number("offset", -DBL_MAX).value_or(0)};
+    if (shift != Shift()) shifts[variable->unit] = shift;
+    ids[variable->unit] = id;
+  }
+  FramedProgram framed = make_frames(Statements(model), shifts);
+  if (framed.refused != none)
+    throw Error(Status::usage,
+                fmt::format("'{}' cannot be stored so: {}", ids[framed.refused],
+                            framed.place.file == none
+                                ? "some of its numbers are read or set where no conversion can go"
+                                : "its use at " + describe(model, framed.place) + " cannot take a conversion"),
+                frames.place(ids[framed.refused]), "run 'mixtune tune' again");
+  return framed;
+}
+
 std::optional<BuildVariant> read_float_build(const std::filesystem::path &path) {
   const toml::table document = read_document(path);
   const toml::table *values = Table(document, path.string()).table("float_build");
@@ -129,7 +171,7 @@ std::vector<ChosenFormat> read_choices(const std::filesystem::path &path) {
                           Table(document, file).place("format"), "make the vector again with 'mixtune tune'");
 
   const toml::table *values =
-      Table(document, file, {"format", "opt_in", "float_build", "variables", "reasons"}).table("variables");
+      Table(document, file, {"format", "opt_in", "float_build", "variables", "frames", "reasons"}).table("variables");
   if (values == nullptr) return {};
   const Table variables(*values, file);
   std::multimap<toml::source_index, ChosenFormat> by_line;

@@ -1,6 +1,7 @@
 // precision.toml: a precision vector by variable id, made to be committed and edited.
 #pragma once
 
+#include "passes/dataflow/frames/frames.h"
 #include "support/error.h"
 #include "tool/config/config.h"
 #include "tool/measure/merged_formats.h"
@@ -36,6 +37,12 @@ bool read_opt_in(const std::filesystem::path &path);
 
 /// The file's reasons by unit. One for a variable that is gone is passed over. Throws Error (usage).
 std::vector<std::string> read_wide_reasons(const Model &model, const std::filesystem::path &path);
+
+/// What follows that text if the search had frames. `shifts` is by id.
+std::string frames_table(const std::map<std::string, Shift> &shifts);
+
+/// The file's scales and offsets, unless the sources have them already. Throws Error (usage).
+FramedProgram read_frames(const Model &model, std::span<const std::string> sources, const std::filesystem::path &path);
 
 /// The file's lines, in its order. Throws Error (usage).
 std::vector<ChosenFormat> read_choices(const std::filesystem::path &path);

@@ -48,6 +48,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(CostlyPin, variable, file, line,
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ErrorGrowth, measure, smallest, largest, exponent, limit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Reach, inputs, profiled, changed_statements, statements_run, growth,
                                                 unrun, cleared_hazards)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ArithmeticChange, kind, file, line, text)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Shift, exponent, offset)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HeldRange, input, number, value, from, to, fails_at)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Outcome, remarks, risks, reach, sources, vector, patch, reason, speedup,
                                                 confidence, timed_pairs, original_seconds, tuned_seconds, timer, inputs,
@@ -55,7 +57,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Outcome, remarks, risks, reach, 
                                                 trials, build, project_arguments, objective, widened, predicted_speedup,
                                                 memory, error_budget, costly_pins, conditions, program, check_arguments,
                                                 switch_macro, merged, ensemble_runs, float_build, other_way, holds_for,
-                                                not_stretched, larger_input)
+                                                not_stretched, larger_input, shifts, transformations, speedup_in_double)
 // NOLINTEND
 
 namespace {

@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/core/compute.h"
 
+#include "passes/analyze/walk/arithmetic/frames.h"
 #include "passes/analyze/walk/core/packing.h"
 #include "passes/analyze/walk/core/values.h"
 #include "passes/analyze/walk/cuda/probes.h"
@@ -92,6 +93,7 @@ void match_operands(Scope &scope, NodeId node, Fit fit) {
 
 void finish(Scope &scope, NodeId root, const Expr *statement) {
   add_load_sites(scope, root);
+  note_texts(scope, root);
   add_probes(scope, root, statement);
   if (scope.function == none || !scope.owns_text() || scope.statement == Statement::atomic ||
       scope.pass == Pass::again || scope.node(root).role == Role::equality ||

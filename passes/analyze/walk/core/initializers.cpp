@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/core/initializers.h"
 
+#include "passes/analyze/walk/arithmetic/frames.h"
 #include "passes/analyze/walk/core/packing.h"
 #include "passes/analyze/walk/core/pointers.h"
 #include "passes/analyze/walk/core/statements.h"
@@ -66,6 +67,7 @@ bool initialize_auto(Scope &scope, const VarDecl *variable, SlotId slot) {
 void initialize(Scope &scope, QualType type, SlotId slot, const Expr *init, Fit fit, bool binds) {
   if (init == nullptr) return;
   const Expr *inner = unwrap(init);
+  if (isa<InitListExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr>(inner)) note_zeroed(scope, slot);
   if (isa<CXXDefaultArgExpr, CXXDefaultInitExpr, ImplicitValueInitExpr, NoInitExpr>(inner)) return;
   if (const auto *list = dyn_cast<InitListExpr>(inner)) {
     if (list->isTransparent())

@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/core/statements.h"
 
+#include "passes/analyze/walk/arithmetic/sums.h"
 #include "passes/analyze/walk/core/calls.h"
 #include "passes/analyze/walk/core/compute.h"
 #include "passes/analyze/walk/core/escapes.h"
@@ -88,6 +89,8 @@ void walk_declarations(Scope &scope, const DeclStmt *statement, bool may_split) 
 
 void walk_block(Scope &scope, const CompoundStmt *block) {
   Setting<Scope::Assigned> outside(scope.assigned);
+  std::optional<Setting<std::string>> name;
+  if (is_merged_lanes(block)) name.emplace(scope.name, scope.name + std::string(lanes_scope_suffix));
   const Failure own = failure_of(scope, block);
   const Setting<Failure> failure(scope.failure, own.certain || own.callee != none ? own : scope.failure);
   for (const Stmt *part : block->body()) {
@@ -224,8 +227,10 @@ void walk(Scope &scope, const Stmt *statement) {
     walk_declarations(scope, declarations, false);
   } else if (const auto *counted = dyn_cast<ForStmt>(statement)) {
     discard(scope, counted->getInit());
+    const NodeId first_node(scope.body().operations.size());
     walk_loop(scope, counted, counted->getCond(), counted->getBody(),
               {counted->getConditionVariableDeclStmt(), counted->getInc()});
+    offer_loop_changes(scope, counted, first_node);
   } else if (const auto *loop = dyn_cast<WhileStmt>(statement)) {
     walk_loop(scope, loop, loop->getCond(), loop->getBody(), {loop->getConditionVariableDeclStmt()});
   } else if (const auto *repeated = dyn_cast<DoStmt>(statement)) {

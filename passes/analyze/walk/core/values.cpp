@@ -118,13 +118,17 @@ NodeId unwrapped_value(Scope &scope, const Expr *expr) {
   if (const auto *written = dyn_cast<ExplicitCastExpr>(expr)) return cast_value(scope, written);
   if (const auto *implied = dyn_cast<CastExpr>(expr)) return conversion(scope, implied);
   if (const auto *binary = dyn_cast<BinaryOperator>(expr)) return binary_value(scope, binary);
-  if (const auto *unary = dyn_cast<UnaryOperator>(expr); unary != nullptr && !names_storage(unary))
-    return scope.add_node(Op::cheap, format, expr, {value(scope, unary->getSubExpr())});
+  if (const auto *unary = dyn_cast<UnaryOperator>(expr); unary != nullptr && !names_storage(unary)) {
+    const NodeId node = scope.add_node(Op::cheap, format, expr, {value(scope, unary->getSubExpr())});
+    if (unary->getOpcode() == UO_Minus) scope.node(node).role = Role::negation;
+    return node;
+  }
   if (const auto *choice = dyn_cast<ConditionalOperator>(expr)) {
     walk_condition(scope, choice->getCond());
     const NodeId node = scope.add_node(Op::cheap, format, expr,
                                        {value(scope, choice->getTrueExpr()), value(scope, choice->getFalseExpr())});
     scope.operation(node).extreme = picks_extreme(scope, choice);
+    scope.node(node).role = Role::selection;
     return node;
   }
   if (const auto *called = dyn_cast<CallExpr>(expr)) {

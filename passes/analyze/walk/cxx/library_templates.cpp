@@ -1,5 +1,7 @@
 #include "passes/analyze/walk/cxx/library_templates.h"
 
+#include "passes/analyze/walk/arithmetic/frames.h"
+#include "passes/analyze/walk/arithmetic/sums.h"
 #include "passes/analyze/walk/core/calls.h"
 #include "passes/analyze/walk/core/compute.h"
 #include "passes/analyze/walk/core/constants.h"
@@ -84,6 +86,7 @@ public:
     const Result result = follow();
     if (!callee_->isImplicit() && !callee_->isDefaulted() && !handles_packed(callee_, !deduced_.empty()))
       keep_unpacked(scope_, slot_);
+    if (site_.function_name() != "swap") note_zeroed(scope_, slot_);
     return result;
   }
 
@@ -260,6 +263,7 @@ private:
     for (const Expr *argument : deduced_) operands.push_back(value(scope_, argument));
     const NodeId node = scope_.add_node(Op::cheap, format, site_.expr, std::move(operands));
     scope_.operation(node).extreme = llvm::is_contained({"min", "max", "clamp"}, site_.function_name());
+    if (scope_.operation(node).extreme) scope_.node(node).role = Role::selection;
     if (deduced_.size() > 1) match_operands(scope_, node, Fit::exact);
     return {.node = node};
   }
@@ -341,8 +345,11 @@ private:
                               !method->getParent()->getEnclosingNamespaceContext()->isStdNamespace() &&
                               !method->getReturnType()->isIntegerType() && !method->getReturnType()->isPointerType() &&
                               (symbol == OO_None || symbol == OO_Equal);
-    if ((works || method_works) && slot_ != none && scope_.facts().slots[slot_].kind == SlotKind::number)
-      scope_.node(scope_.add_access(Op::library, slot_, site_.expr)).name = callee_->getNameAsString();
+    if ((works || method_works) && slot_ != none && scope_.facts().slots[slot_].kind == SlotKind::number) {
+      const NodeId work = scope_.add_access(Op::library, slot_, site_.expr);
+      scope_.node(work).name = callee_->getNameAsString();
+      offer_lanes(scope_, site_, work);
+    }
   }
 
   Scope &scope_;

@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/declarations/declarations.h"
 
+#include "passes/analyze/walk/arithmetic/frames.h"
 #include "passes/analyze/walk/configurations/names.h"
 #include "passes/analyze/walk/configurations/versions.h"
 #include "passes/analyze/walk/core/escapes.h"
@@ -71,6 +72,7 @@ SlotId make_slot(Scope &scope, const ValueDecl *decl) {
   scope.facts().slots[slot].indirect = !type->getPointeeType().isNull() && element_type(type)->isPointerType();
   if (shape.problem != nullptr) home.pin(slot, shape.problem, decl->getLocation());
   if (shape.complex) home.body().unpacked.push_back(slot);
+  if (kind == SlotKind::number && may_start_at_zero(decl, type)) note_zeroed(home, slot);
   if (!scope.unit.text.is_project(decl) && !decl->isImplicit())
     home.pin(slot, fmt::format("it shares storage with '{}', which a library declares", decl->getNameAsString()), {});
   if (scope.unit.shapes.has_twin(decl->getDeclContext()))

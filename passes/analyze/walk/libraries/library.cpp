@@ -121,6 +121,8 @@ Result library_call(Scope &scope, const CallSite &site) {
   const bool generated = isa<CXXMethodDecl>(callee) && (callee->isImplicit() || callee->isDefaulted());
   // Such as the members of complex<double>, which is written out for each format.
   const bool specialised = scope.unit.shapes.of_arguments(callee).has_numbers();
+  scope.facts().reads_math_errors |=
+      llvm::is_contained({"__errno_location", "fetestexcept", "fegetexceptflag"}, site.function_name());
   if (site.function_name() == "dlsym") note_lookup(scope, site.arguments.back());
   if (generated || scope.unit.shapes.has_twin(callee->getDeclContext()) ||
       (is_parametric(callee) && (pattern_of(callee) != nullptr || specialised) && !depends_on_identity(site)))

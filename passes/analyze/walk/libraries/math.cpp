@@ -8,6 +8,7 @@
 #include "passes/analyze/walk/declarations/functions.h"
 #include "passes/analyze/walk/declarations/spelling.h"
 #include "passes/analyze/walk/libraries/library.h"
+#include "passes/model/transforms.h"
 
 #include <clang/AST/Attr.h>
 
@@ -29,9 +30,10 @@ Op op_of(MathWork work) {
 const MathFunction *find_math(Scope &scope, const FunctionDecl *function) {
   StringRef name = plain_name(function);
   name.consume_front("__builtin_") || name.consume_front("__tg_");
+  const bool is_for_vectors = function->hasAttr<AsmLabelAttr>() && name.consume_front(vector_math_prefix);
   const MathFunction *math = scope.unit.text.libraries().math(name);
   if (math == nullptr) return nullptr;
-  const bool library = function->getBuiltinID() != 0 || !scope.unit.text.is_project(function);
+  const bool library = function->getBuiltinID() != 0 || is_for_vectors || !scope.unit.text.is_project(function);
   const bool on_numbers = function->getNumParams() > 0 && function->getParamDecl(0)->getType()->isArithmeticType() &&
                           (is_number(function->getReturnType()) ||
                            (function->getReturnType()->isVoidType() && math->work == MathWork::through_pointers));
@@ -194,6 +196,7 @@ std::optional<Result> math_call(Scope &scope, const CallSite &site) {
   const NodeId node = scope.add_node(op_of(math->work), format, site.expr, std::move(operands));
   scope.node(node).name = name;
   scope.operation(node).extreme = StringRef(name).ends_with("min") || StringRef(name).ends_with("max");
+  if (scope.operation(node).extreme) scope.node(node).role = Role::selection;
   const bool follows =
       overloaded ? llvm::all_of(integers, [&](const Expr *argument) { return convert_integer(scope, argument, node); })
                  : rename(scope, site.name, *math, node, format);

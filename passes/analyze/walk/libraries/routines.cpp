@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/libraries/routines.h"
 
+#include "passes/analyze/walk/arithmetic/solvers.h"
 #include "passes/analyze/walk/core/escapes.h"
 #include "passes/analyze/walk/core/packing.h"
 #include "passes/analyze/walk/core/pointers.h"
@@ -142,6 +143,7 @@ public:
       follow_name();
       work = scope_.add_access(Op::library, slot_, site_.expr);
       scope_.node(work).name = routine_.names.fp64;
+      offer_refinement(scope_, site_, work);
     }
     record(work);
     const Shape result = scope_.shape(site_.callee->getReturnType());

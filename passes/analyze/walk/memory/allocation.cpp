@@ -1,5 +1,6 @@
 #include "passes/analyze/walk/memory/allocation.h"
 
+#include "passes/analyze/walk/arithmetic/frames.h"
 #include "passes/analyze/walk/core/calls.h"
 #include "passes/analyze/walk/core/escapes.h"
 #include "passes/analyze/walk/core/pointers.h"
@@ -85,6 +86,7 @@ Result listed_call(Scope &scope, const CallSite &site, const MemoryFunction &fun
     case Argument::size: break;
     }
   }
+  if (llvm::is_contained({"calloc", "memset", "bzero"}, function.name)) note_zeroed(scope, memory);
   use_size(scope, memory, size_from(scope, sizes), function.purpose, site.location());
   if (round_up) scope.memory().size_uses.back().round_up = std::move(round_up);
   return {.slot = site.expr->getType()->isPointerType() ? memory : none};
