@@ -51,8 +51,9 @@ std::string why_unchanged(const Problem &problem, const SearchResult &result, do
   if (!has_status(TrialStatus::passed)) {
     const bool hopeless = early_verdict(problem).best_speedup < min_gain;
     if (hopeless) return "what can narrow is predicted to gain nothing, and it failed the checks where it was tried";
-    return has_status(TrialStatus::inaccurate) ? "every candidate that could gain time failed the checks"
-                                               : "every candidate that could gain time failed to build or run";
+    if (has_status(TrialStatus::inaccurate)) return "every candidate that could gain time failed the checks";
+    return has_status(TrialStatus::failed) ? std::string(no_candidate_ran)
+                                           : "every candidate that could gain time failed to build";
   }
   return fmt::format("no candidate that passed the checks was {}{:.3g} times as fast as the original",
                      problem.objective == ObjectiveKind::model ? "predicted to be " : "", min_gain);

@@ -57,6 +57,9 @@ struct Evidence {
   std::optional<int> scale_exponent;  ///< Of a power of two that would make them fit.
 };
 
+/// The reason of a search in which each candidate crashed, hung or ended otherwise than the original.
+constexpr std::string_view no_candidate_ran = "no candidate that could gain time ended as the original does";
+
 struct SearchResult : Measurements {
   /// Indices into `trials`, best first, at most three. Each passed and seemed faster. Empty means unchanged.
   std::vector<int> finalists;

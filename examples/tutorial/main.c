@@ -11,11 +11,11 @@ int main(int argc, char **argv) {
   }
   const int n = atoi(argv[1]);
   const int steps = atoi(argv[2]);
-  double *heat = calloc((size_t)n * n, sizeof *heat);
-  double *next = calloc((size_t)n * n, sizeof *next);
+  real *heat = calloc((size_t)n * n, sizeof *heat);
+  real *next = calloc((size_t)n * n, sizeof *next);
   start(heat, n);
   step(heat, next, n);
-  const double before = total(next, n);
+  const real before = total(next, n);
 
   const clock_t began = clock();
   for (int s = 0; s < steps; s += 2) {

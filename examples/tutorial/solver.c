@@ -2,16 +2,16 @@
 
 #include <math.h>
 
-void start(double *heat, int n) {
+void start(real *heat, int n) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++) heat[i * n + j] = 300 + 50 * sin(0.1 * i) * cos(0.07 * j);
 }
 
-void step(const double *heat, double *next, int n) {
+void step(const real *heat, real *next, int n) {
   for (int i = 1; i < n - 1; i++)
     for (int j = 1; j < n - 1; j++) {
       int k = i * n + j;
-      next[k] = 0.25 * (heat[k - 1] + heat[k + 1] + heat[k - n] + heat[k + n]);
+      next[k] = (heat[k - 1] + heat[k + 1] + heat[k - n] + heat[k + n]) / 4;
     }
   for (int i = 1; i < n - 1; i++) {
     next[i] = next[n + i];
@@ -21,8 +21,8 @@ void step(const double *heat, double *next, int n) {
   }
 }
 
-double total(const double *heat, int n) {
-  double sum = 0;
+real total(const real *heat, int n) {
+  real sum = 0;
   for (int i = 1; i < n - 1; i++)
     for (int j = 1; j < n - 1; j++) sum += heat[i * n + j];
   return sum;

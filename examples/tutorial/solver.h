@@ -2,8 +2,14 @@
 #ifndef SOLVER_H
 #define SOLVER_H
 
-void start(double *heat, int n);
-void step(const double *heat, double *next, int n);
-double total(const double *heat, int n);
+#ifdef SINGLE
+typedef float real;
+#else
+typedef double real;
+#endif
+
+void start(real *heat, int n);
+void step(const real *heat, real *next, int n);
+real total(const real *heat, int n);
 
 #endif

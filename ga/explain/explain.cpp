@@ -22,7 +22,7 @@ std::string describe(Weakness weakness, const ValueRange &range) {
   case Weakness::long_sum: return "it accumulates a long sum";
   case Weakness::large_integers: return "it holds exact integers that are too large for fp32";
   case Weakness::overflow: return fmt::format("it reaches {:.2g}, which overflows fp32", range.largest);
-  case Weakness::underflow: return fmt::format("it never passes {:.2g}, which underflows fp32", range.largest);
+  case Weakness::underflow: return fmt::format("it never exceeds {:.2g}, which underflows fp32", range.largest);
   default: return {};
   }
 }
@@ -67,7 +67,7 @@ Evidence why_wide(const Tally &tally, std::string weakness, double share, double
   const std::string failures = tally.tried > 0 && !cleared ? describe_failures(tally) : "";
   if (!cleared && risk > notable_risk && !weakness.empty())
     return {share, weakness + (failures.empty() ? " (an estimate)" : "; " + failures), true};
-  if (!failures.empty() && (risk > notable_risk || share >= notable_share)) return {share, failures, true};
+  if (!failures.empty() && share >= notable_share) return {share, failures, true};
   if (share < notable_share) return {share, fmt::format("it takes too little {} to matter (an estimate)", cost)};
   if (tally.passed > 0)
     return {share, fmt::format("it passed as fp32 on the search's inputs, but gained no {} that counts", cost)};
@@ -100,8 +100,15 @@ std::vector<Tally> tally_trials(const Model &model, const Measurements &measured
     for (const UnitId unit : trial.pinned) tallies[unit].unbuildable = true;
     if (trial.status != TrialStatus::passed && packs(model, record.vector)) continue;
     if (trial.status == TrialStatus::unbuildable) continue;
+    // A unit that fails by itself takes the blame from those that were narrowed beside it.
+    const auto is_culprit = [&](UnitId u) {
+      const Contribution *measured = tallies[u].contribution;
+      return record.vector[u] != model.units[u].original && measured != nullptr && measured->units.size() == 1 &&
+             measured->trial.error > 1;
+    };
+    const bool is_explained = trial.status != TrialStatus::passed && std::ranges::any_of(model.units.ids(), is_culprit);
     for (const UnitId u : model.units.ids()) {
-      if (record.vector[u] == model.units[u].original) continue;
+      if (record.vector[u] == model.units[u].original || (is_explained && !is_culprit(u))) continue;
       ++tallies[u].tried;
       if (trial.status == TrialStatus::passed) ++tallies[u].passed;
       if (trial.status == TrialStatus::inaccurate)
@@ -109,6 +116,21 @@ std::vector<Tally> tally_trials(const Model &model, const Measurements &measured
     }
   }
   return tallies;
+}
+
+/// For what is no wider than fp32 to begin with, and has no other reason.
+void explain_floats(const Problem &problem, std::vector<Evidence> &evidence) {
+  for (const UnitId u : problem.model.units.ids()) {
+    const Unit &unit = problem.model.units[u];
+    if (!is_tunable(unit) || is_compute(unit) || !evidence[u].reason.empty()) continue;
+    if (is_packed(unit.original))
+      evidence[u].reason = "no format is narrower";
+    else if (packed_formats(problem).empty())
+      evidence[u].reason = "'formats' lists nothing narrower";
+    else
+      evidence[u].reason = unit.packable ? "16 bits were estimated to gain nothing here"
+                                         : "16 bits are only for buffers whose every use can be converted";
+  }
 }
 
 /// How much faster than `chosen` the best trial ran that passed with the hazard narrowed. Zero if there was none.
@@ -230,6 +252,7 @@ std::vector<Evidence> explain(const Problem &problem, const SearchOptions &optio
       each = why_wide(tallies[u], describe(weaknesses[u], ranges[u]), each.time_share, risks[u], saved);
   }
   explain_packing(problem, cost, trials, chosen, evidence);
+  explain_floats(problem, evidence);
   explain_safeguards(problem, trials, chosen, evidence);
   explain_narrow_values(model, chosen, evidence);
   explain_casts(problem, chosen, evidence);

@@ -145,7 +145,7 @@ struct ErrorGrowth {
   double smallest = 0; ///< Of the sizes tried.
   double largest = 0;
   double exponent = 0;
-  std::optional<double> limit; ///< Where it would pass its threshold, by extrapolation. Empty if it hardly grows.
+  std::optional<double> limit; ///< Where it would exceed its threshold, by extrapolation. Empty if it hardly grows.
 };
 
 /// The values of one of an input's numbers between which a patch was seen to hold, with the others left as given.

@@ -9,9 +9,25 @@
 
 namespace mixtune {
 
+namespace {
+
+std::string describe_configurations(const Outcome &outcome, std::size_t most_named) {
+  std::vector<std::string> names;
+  for (const Configuration &each : outcome.model.configurations)
+    if (each.kind != ConfigurationKind::unreadable && !outcome.patch.empty()) names.push_back(each.name);
+  if (names.empty()) return {};
+  return fmt::format("the patch also covers {}, which mixtune parsed and did not run: {}{}",
+                     counted(names.size(), "other configuration"),
+                     fmt::join(std::span(names).first(std::min(names.size(), most_named)), ", "),
+                     names.size() > most_named ? ", ..." : "");
+}
+
+} // namespace
+
 std::string describe(const HeldRange &range) {
-  return fmt::format("{}{} from {:.10g} to {:.10g}{}", range.input == 0 ? "" : fmt::format("input {}, ", range.input),
-                     range.number, range.from, range.to,
+  return fmt::format("{}{} {}{}", range.input == 0 ? "" : fmt::format("input {}, ", range.input), range.number,
+                     range.from == range.to ? fmt::format("at {:.10g}", range.from)
+                                            : fmt::format("from {:.10g} to {:.10g}", range.from, range.to),
                      range.fails_at ? fmt::format(", but FAILS at {:.10g}", *range.fails_at) : "");
 }
 
@@ -27,7 +43,7 @@ std::vector<std::string> describe_basis(const Outcome &outcome, std::size_t most
     lines.push_back(fmt::format("it holds wherever {} went; see holds_for in report.json",
                                 counted(ranges.size() - shown, "more number")));
   for (const ArithmeticChange &change : outcome.transformations)
-    lines.push_back(fmt::format("{}:{}: the patch {}", change.file, change.line, change.text));
+    lines.push_back(fmt::format("the patch {} ({}:{})", change.text, change.file, change.line));
   if (const std::optional<SpeedupInterval> &alone = outcome.speedup_in_double)
     lines.push_back(
         fmt::format("the same arithmetic in double, with nothing narrowed, measures {:.2f}x ({:.2f}x to {:.2f}x)",
@@ -45,7 +61,8 @@ std::vector<std::string> describe_basis(const Outcome &outcome, std::size_t most
     lines.push_back(fmt::format("errors include those of the merged patch in {}; the new precision.toml has its "
                                 "variables too",
                                 fmt::join(outcome.merged.files, " and ")));
-  for (const std::string &line : {outcome.not_stretched, outcome.larger_input})
+  for (const std::string &line :
+       {describe_configurations(outcome, most_ranges), outcome.not_stretched, outcome.larger_input})
     if (!line.empty()) lines.push_back(line);
   return lines;
 }

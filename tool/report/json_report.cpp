@@ -170,6 +170,10 @@ Json transformation_json(const ArithmeticChange &change) {
   return {{"kind", change.kind}, {"file", change.file}, {"line", change.line}, {"text", change.text}};
 }
 
+Json configuration_json(const Configuration &configuration) {
+  return {{"name", configuration.name}, {"parsed", configuration.kind != ConfigurationKind::unreadable}};
+}
+
 Json in_double_json(const std::optional<SpeedupInterval> &speedup) {
   return speedup ? Json{{"median", speedup->median}, {"low", speedup->low}, {"high", speedup->high}} : Json();
 }
@@ -250,6 +254,7 @@ std::string json_report(const Outcome &outcome) {
                        {"holds_for", each(outcome.holds_for, held_range_json)},
                        {"not_stretched", or_null(outcome.not_stretched)},
                        {"larger_input", or_null(outcome.larger_input)},
+                       {"configurations", each(outcome.model.configurations, configuration_json)},
                        {"transformations", each(outcome.transformations, transformation_json)},
                        {"speedup_in_double", in_double_json(outcome.speedup_in_double)},
                        {"risks", each(outcome.risks, risk_json)},

@@ -188,10 +188,11 @@ std::vector<std::string> describe_reach(const Outcome &outcome) {
   if (const std::optional<ErrorGrowth> &growth = reach.growth) {
     const std::string span =
         fmt::format("as {} goes from {:.6g} to {:.6g}", growth->measure, growth->smallest, growth->largest);
-    lines.push_back(growth->limit ? fmt::format("{}, the error grows with its power {:.2g}; by extrapolation it passes "
-                                                "the threshold at about {:.2g}",
-                                                span, growth->exponent, *growth->limit)
-                                  : span + ", the error shows no growth");
+    lines.push_back(growth->limit
+                        ? fmt::format("{}, the error grows with its power {:.2g}; by extrapolation it exceeds "
+                                      "the threshold at about {:.2g}",
+                                      span, growth->exponent, *growth->limit)
+                        : span + ", the error shows no growth");
   }
   return lines;
 }

@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <map>
+#include <re2/re2.h>
 #include <set>
 #include <sstream>
 
@@ -165,10 +166,19 @@ std::string changes(const Rows &changed, std::size_t all_variables, const std::s
   return text + rest(scopes.size(), max_scopes, "scope");
 }
 
+/// Reasons of one kind differ only in their names and numbers. A pin's reason is a kind of its own, since it has a
+/// remedy.
+std::string kind_of_reason(const VariableRow &row) {
+  static const RE2 particular(R"('[^']*'|\S*\d\S*)", RE2::Latin1);
+  std::string kind = row.why();
+  if (row.pin == nullptr) RE2::GlobalReplace(&kind, particular, "");
+  return kind;
+}
+
 std::string wide_ones(Rows wide, const Model &model, const std::string &title) {
   if (wide.empty()) return {};
   std::ranges::stable_partition(wide, [](const VariableRow *row) { return row->findings.for_accuracy; });
-  const std::vector<Rows> reasons = gather(wide, [](const VariableRow &row) { return row.why(); });
+  const std::vector<Rows> reasons = gather(wide, kind_of_reason);
   std::string text = fmt::format("\n{}: {}\n", title, counted(wide.size(), "variable"));
   for (const Rows &rows : std::span(reasons).first(std::min(reasons.size(), max_reasons))) {
     const VariableRow &first = *rows[0];
@@ -177,8 +187,10 @@ std::string wide_ones(Rows wide, const Model &model, const std::string &title) {
       return row->pin != nullptr && row->pin->place == pin->place;
     };
     const bool at_pin = pin != nullptr && pin->place.file != none && std::ranges::all_of(rows, shares_pin);
-    text += line(fmt::format("{}{}{}{}", names(rows, names_width / 2, name_in_file), first.why().empty() ? "" : ": ",
-                             first.why(), at_pin ? ", at " + describe(model, pin->place) : ""));
+    const bool are_same = std::ranges::all_of(rows, [&](const VariableRow *row) { return row->why() == first.why(); });
+    text += line(fmt::format("{}{}{}{}{}", names(rows, names_width / 2, name_in_file),
+                             are_same ? "" : ", each like the first", first.why().empty() ? "" : ": ", first.why(),
+                             at_pin ? ", at " + describe(model, pin->place) : ""));
   }
   return text + rest(reasons.size(), max_reasons, "reason");
 }
@@ -239,6 +251,14 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
   std::string text =
       fmt::format("{}: {}\n", printable(describe_outcome(outcome)), printable(describe_verdict(outcome)));
   for (const std::string &each : describe_basis(outcome)) text += line(each);
+  const std::string page = printable(quote_words(std::vector<std::string>{folder / "report.html"}));
+  if (!tuned) text += fmt::format("Next: open {} to see where the time goes and what was tried\n", page);
+  if (const auto build = outcome.build_with(); build && tuned)
+    text += fmt::format("Build with: {}\n", printable(describe(*build)));
+  if (tuned && !outcome.patch.empty())
+    text += fmt::format("Next: {}\n", printable(apply_command(folder / "tuned.patch", root)));
+
+  text += "\nMeasured:\n";
   if (const std::string timing = describe_timing(outcome); !timing.empty()) text += line(timing);
   for (const std::string &condition : describe_conditions(outcome)) text += line(condition);
   text += line(fmt::format("{} run of {} proposed, in {:.0f} s{}", counted(outcome.search.executed, "candidate"),
@@ -247,14 +267,7 @@ std::string summarize(const Outcome &outcome, const std::filesystem::path &folde
   text += checks(outcome) + risks(outcome) + costly_pins(outcome) + error_budget(outcome) + variables(outcome) +
           notes(outcome);
   if (!moved.empty()) text += "\n" + moved;
-
-  const std::string page = printable(quote_words(std::vector<std::string>{folder / "report.html"}));
-  if (!tuned) return text + fmt::format("\nNext: open {} to see where the time goes and what was tried\n", page);
-  if (const auto build = outcome.build_with()) text += fmt::format("\nBuild with: {}", printable(describe(*build)));
-  text += fmt::format("\nReport: {}\n", page);
-  return outcome.patch.empty()
-             ? text
-             : text + fmt::format("Next: {}\n", printable(apply_command(folder / "tuned.patch", root)));
+  return text + fmt::format("\nReport: {}\n", page);
 }
 
 } // namespace mixtune

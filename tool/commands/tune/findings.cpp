@@ -126,6 +126,17 @@ void add_trials(const SearchResult &result, SearchEvaluator &evaluator, Outcome 
   }
 }
 
+/// A program that ends by itself with another status has judged its own result.
+void name_own_check(Outcome &outcome) {
+  const auto judged = std::ranges::find_if(outcome.trials, [](const TrialSummary &trial) {
+    return trial.failure.find("exited with status") != std::string::npos;
+  });
+  if (outcome.reason == no_candidate_ran && judged != outcome.trials.end())
+    outcome.reason =
+        fmt::format("no candidate that could gain time passed the program's own check; trial {} {}",
+                    judged - outcome.trials.begin(), judged->failure.substr(judged->failure.find("exited")));
+}
+
 void add_search_pins(const SearchEvaluator &evaluator, Outcome &outcome) {
   for (const auto &[index, pin] : evaluator.pins()) {
     Unit &unit = outcome.model.units[index];
@@ -212,9 +223,10 @@ Outcome gather_findings(const Project &project, InputSet &inputs, SearchEvaluato
   add_units(problem, options, result, outcome);
   add_risks(project.config(), inputs, problem, outcome);
   add_trials(result, evaluator, outcome);
+  name_own_check(outcome);
   add_search_pins(evaluator, outcome);
   add_error_budget(conclusion, evaluator, outcome);
-  append(outcome.warnings, find_blockers(checks, evaluator.comparisons()));
+  append(outcome.warnings, find_blockers(checks, evaluator.comparisons(), project.config().inputs));
   return outcome;
 }
 

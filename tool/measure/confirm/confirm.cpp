@@ -34,7 +34,14 @@ std::function<void(const fs::path &)> patcher(Workspace &workspace, const Confir
   const fs::path file = workspace.new_folder("patch") / "tuned.patch";
   write_file(file, confirmation.patch);
   return [file, folder = confirmation.patch_folder.lexically_relative(workspace.config().root),
-          header = confirmation.opt_in_header](const fs::path &root) {
+          header = confirmation.opt_in_header, files = confirmation.files,
+          own = workspace.config().root](const fs::path &root) {
+    // The copy has what the build needs, and the patch also changes the files of other configurations.
+    for (const std::string &path : files)
+      if (fs::exists(own / path) && !fs::exists(root / path)) {
+        fs::create_directories((root / path).parent_path());
+        write_file(root / path, read_file(own / path));
+      }
     apply_patch(file, root / folder);
     if (!header.empty()) write_file(root / header, with_macro_defined(read_file(root / header), opt_in_macro));
   };
@@ -105,9 +112,11 @@ Confirmation prepare_finalist(Project &project, const Vector &vector) {
   const Edits edits = project.final_edits(vector);
   Confirmation confirmation{
       .vector = vector, .patch = project.patch(edits), .patch_folder = project.patch_folder(edits)};
-  if (needs_opt_in(project.model(), vector))
-    for (const auto &[path, text] : edits)
-      if (is_opt_in_header(path)) confirmation.opt_in_header = path;
+  const bool opts_in = needs_opt_in(project.model(), vector);
+  for (const auto &[path, text] : edits) {
+    confirmation.files.push_back(path);
+    if (opts_in && is_opt_in_header(path)) confirmation.opt_in_header = path;
+  }
   // Refuses sources that have changed during the search.
   read_sources(project.model(), project.config().root);
   if (edits.empty() && !project.is_float_build())

@@ -12,9 +12,10 @@ struct Confirmation {
   Vector vector;
   std::string patch;
   std::filesystem::path patch_folder;
-  std::string opt_in_header;     ///< Set if the patch is off by default: the file in which the macro turns it on.
-  int earlier_tries = 0;         ///< The finalists of this search that were timed before it.
-  std::filesystem::path program; ///< Lasts until the next confirmation.
+  std::vector<std::string> files; ///< Those that it changes or adds, from Config::root.
+  std::string opt_in_header;      ///< Set if the patch is off by default: the file in which the macro turns it on.
+  int earlier_tries = 0;          ///< The finalists of this search that were timed before it.
+  std::filesystem::path program;  ///< Lasts until the next confirmation.
   std::vector<CheckResult> checks;
   std::map<int, Judgement> failures; ///< By input.
   std::optional<Speedup> speedup;

@@ -30,11 +30,34 @@ function speedAxis(trials) {
   return {ticks: linearTicks(Math.min(...speeds), Math.max(...speeds) + 0.05), label: tick => `${brief(tick)}×`, title: 'Speedup'};
 }
 
-function point(trial, cx, cy, pick) {
-  const classes = `point ${resultOf(trial)} ${trial.speedup === null ? 'predicted' : ''}`;
-  return svg('g', {'data-trial': trial.trial, transform: `translate(${cx} ${cy})`, ...choice(trialLabel(trial), () => pick({trial: trial.trial}))},
-    svg('title', {}, trialLabel(trial)), svg('circle', {class: 'ring', r: 10}), svg('circle', {class: classes, r: 5}),
-    trial.chosen && svg('text', {class: 'caption', y: 24, 'text-anchor': 'middle'}, 'chosen'));
+const POINT_ROOM = 12;
+
+/** Offsets from a point's true place, nearest first. */
+const NUDGES = [[0, 0], ...[1, 2, 3].flatMap(ring => Array.from({length: 6 * ring}, (_, step) =>
+  [Math.cos, Math.sin].map(part => Math.round(1.1 * POINT_ROOM * ring * part((Math.PI * step) / (3 * ring))))))];
+
+/** Offsets for the middle of the word "chosen". */
+const CAPTION_PLACES = [24, 42, 60].flatMap(far => [[0, far], [0, -far], [-far - 16, 0], [far + 16, 0]]);
+
+/** The trials' points. One that would cover another is moved aside, with a line to its true place. */
+function points(trials, placeOfTrial, pick) {
+  const taken = [];
+  const isFree = (x, y, across, up) => taken.every(each => Math.abs(each.x - x) >= across || Math.abs(each.y - y) >= up);
+  const offsets = new Map([...trials].sort((a, b) => b.chosen - a.chosen).map(trial => {
+    const [x, y] = placeOfTrial(trial);
+    const offset = NUDGES.find(([dx, dy]) => isFree(x + dx, y + dy, POINT_ROOM, POINT_ROOM)) ?? NUDGES[0];
+    taken.push({x: x + offset[0], y: y + offset[1]});
+    return [trial, offset];
+  }));
+  return trials.map(trial => {
+    const [[x, y], [cx, cy]] = [placeOfTrial(trial), offsets.get(trial)];
+    const [dx, dy] = (trial.chosen && CAPTION_PLACES.find(([right, down]) => y + down > 10 && isFree(x + right, y + down, 30, 14))) || CAPTION_PLACES[0];
+    const classes = `point ${resultOf(trial)} ${trial.speedup === null ? 'predicted' : ''}`;
+    return svg('g', {'data-trial': trial.trial, transform: `translate(${x} ${y})`, ...choice(trialLabel(trial), () => pick({trial: trial.trial}))},
+      svg('title', {}, trialLabel(trial)), svg('line', {class: 'leader', x2: cx, y2: cy}),
+      svg('circle', {class: 'ring', cx, cy, r: 10}), svg('circle', {class: classes, cx, cy, r: 5}),
+      trial.chosen && svg('text', {class: 'caption', x: dx, y: dy + 4, 'text-anchor': 'middle'}, 'chosen'));
+  });
 }
 
 /** The best speedup so far, over `trials` from left to right: solid for measured ones, and dashed with the predicted ones too. */
@@ -65,7 +88,7 @@ function drawScatter() {
     svg('line', {class: 'limit', x1: x(0), x2: x(0), y1: top, y2: bottom}),
     svg('text', {x: x(0), y: top - 8, 'text-anchor': 'middle'}, 'threshold'),
     bestLines(trials.filter(trial => trial.front), across, y, [x(low), x(high)]),
-    trials.map(trial => point(trial, across(trial), y(speedOf(trial)), change)),
+    points(trials, trial => [across(trial), y(speedOf(trial))], change),
   ]);
   fill('scatter', frame, missing > 0 && quiet(`Only in the list: ${counted(missing, 'trial')} with no finite error.`));
 }
@@ -76,7 +99,7 @@ function drawTimeline() {
   const {frame, x, y} = chart('timeline', 220, {ticks: linearTicks(0, end), label: brief, title: 'Seconds'}, speedAxis(trials));
   fill('timeline', build(frame, {}, [
     bestLines(trials.filter(trial => trial.passed), trial => x(trial.seconds), y, [x(0), x(end)]),
-    trials.map(trial => point(trial, x(trial.seconds), y(speedOf(trial)), changes => go('trials', changes))),
+    points(trials, trial => [x(trial.seconds), y(speedOf(trial))], changes => go('trials', changes)),
   ]));
 }
 

@@ -10,18 +10,20 @@ function clusterShape(cluster, height) {
     svg('text', {x: left + 8, y: height - top + 16}, cluster.label));
 }
 
-function boxText(variable, tied) {
-  const [name, end] = [nameOf(variable), tied > 0 ? ` +${tied}` : ''];
-  const room = 19 - end.length;
-  return (name.length > room ? `${name.slice(0, room - 1)}…` : name) + end;
+/** A scope gives way before the name does. */
+function boxText(name, tied) {
+  const end = tied > 0 ? ` +${tied}` : '';
+  const excess = name.length + end.length - 19;
+  const cut = name.indexOf('::') > excess + 1 ? name.indexOf('::') : name.length;
+  return (excess > 0 ? `${name.slice(0, cut - excess - 1)}…${name.slice(cut)}` : name) + end;
 }
 
 /** A box stands for one unit, or for all the cooler ones of a group. */
-function boxShape(node, height) {
+function boxShape(node, height, nameInGraph) {
   const members = variablesOf(data.graph.boxes[node.name]);
   const first = hottest(members);
   const single = data.graph.boxes[node.name].length === 1;
-  const text = single ? boxText(first, members.length - 1) : `${members.length} more`;
+  const text = single ? boxText(nameInGraph(first), members.length - 1) : `${members.length} more`;
   const colour = members.every(variable => colourOf(variable) === colourOf(first)) ? colourOf(first) : 'mixed';
   const formats = [...groupBy(members, variable => variable.format)].map(([format, list]) => `${list.length} in ${format}`);
   const label = `${single ? first.id : `${text} of group ${first.group}`}: ${formats.join(', ')}`;
@@ -50,12 +52,15 @@ function showGraph() {
   const clusters = layout.objects.filter(object => object.bb);
   fill('graph-size', `${clusters.length < groups ? `${clusters.length} of ` : ''}${counted(groups, 'group')}. Each has its share of time. `,
     'A box is a variable and those tied to it. Values flow along the arrows; thick ones carry the most. Pick a group to list its variables.');
+  const nameInGraph = distinctNames(data.graph.boxes.filter(units => units.length === 1).map(units => hottest(variablesOf(units))));
+  fill('graph-legend', colourLegend(variablesOf(data.graph.boxes.flat())), ' ',
+    html('span', {class: 'quiet'}, 'A plain box holds several formats, and +2 counts the tied variables.'));
   const arrow = {id: 'arrow', viewBox: '0 0 8 8', refX: 8, refY: 4, markerWidth: 8, markerHeight: 8, markerUnits: 'userSpaceOnUse', orient: 'auto'};
   fill('graph', svg('svg', {viewBox: `-2 -2 ${width + 4} ${height + 4}`, role: 'group', style: `--width: ${width}px`},
     svg('marker', arrow, svg('path', {d: 'M0 0L8 4L0 8z'})),
     clusters.map(cluster => clusterShape(cluster, height)),
     (layout.edges ?? []).filter(edge => edge.pos).map(edge => flowShape(edge, height)),
-    layout.objects.filter(object => object.pos).map(node => boxShape(node, height))));
+    layout.objects.filter(object => object.pos).map(node => boxShape(node, height, nameInGraph))));
   arrowKeys(byId('graph'));
   stopTabAt(byId('graph'), byId('graph').querySelector('[data-choice]'));
 }

@@ -38,6 +38,18 @@ function drawFile() {
   byId('code').scrollTop = (view.line - 6) * LINE_HEIGHT;
 }
 
+/** On a narrow screen a name may lie past the end of its line's visible part. */
+function scrollAcrossTo(node) {
+  if (!node) return;
+  const code = byId('code');
+  const right = node.getBoundingClientRect().right - code.getBoundingClientRect().left + code.scrollLeft;
+  code.scrollLeft = right > code.clientWidth - 8 ? right - (code.clientWidth + node.offsetWidth) / 2 : 0;
+}
+
+const unpinAdvice = variable => whyOf(variable).includes("'unpin'") && [
+  quiet('To accept this hazard, and let the search narrow the variable, add this to mixtune.toml:'),
+  snippet(`[search]\nunpin = [${JSON.stringify(variable.id)}]`)];
+
 function drawDetail() {
   const variable = variablesById.get(view.variable);
   const code = byId('code');
@@ -46,6 +58,7 @@ function drawDetail() {
   stopTabAt(code, document.activeElement.closest('#code mark') ?? code.querySelector('.target .selected') ??
     code.querySelector('.target mark') ?? code.querySelector('.selected') ?? code.querySelector('mark'));
   if (!variable) return;
+  if (!code.contains(document.activeElement)) scrollAcrossTo(code.querySelector('.target .selected'));
   const tied = variablesByUnit.get(variable.unit).filter(other => other !== variable);
   fill('detail', html('h3', {}, idText(variable)), facts([
     ['Format', formatChange(variable)],
@@ -55,7 +68,7 @@ function drawDetail() {
     ['Tied to', nameLinks(`what is tied to ${variable.id}`, tied)],
     ['Group', groupLink(variable.group)],
     ['Declared', variable.file && placeLink(variable.file, variable.line)],
-  ]));
+  ]), unpinAdvice(variable));
 }
 
 /** The place of the hottest of the variables. A global's declaration is far from the code that makes it hot. */
@@ -66,8 +79,7 @@ function hottestPlace(list) {
 
 function showSource() {
   fill('file', data.files.map((file, index) => html('option', {value: index}, file.path)));
-  fill('legend', joined([...Object.keys(FORMATS), 'pinned']
-    .filter(colour => variables.some(variable => colourOf(variable) === colour)).map(colour => tag(colour, colour)), ' '));
+  fill('legend', colourLegend(variables));
   byId('file').addEventListener('change', event => {
     const {path} = data.files[event.target.value];
     change({file: path, line: 0, ...hottestPlace(variables.filter(variable => variable.file === path))});

@@ -8,7 +8,7 @@ const trialLabel = trial => [`Trial ${trial.trial}`, speedText(trial), trial.fai
 /** Facts on how the trial differs from the patch, or from the original if there is none. */
 function differences(trial) {
   const {vector} = data.trials[trial.trial];
-  const formatOf = variable => Object.keys(FORMATS).find(format => FORMATS[format].letter === vector[variable.unit]);
+  const formatOf = variable => formatInTrial(variable, trial.trial);
   const different = variables.filter(variable => variable.kind !== 'compute' && formatOf(variable) !== variable.format);
   const heading = variable => {
     const format = formatOf(variable);
@@ -17,7 +17,8 @@ function differences(trial) {
   };
   const statements = [...vector].filter((letter, unit) => data.original[unit] === '-' && letter !== data.chosen[unit]).length;
   return [
-    ...[...groupBy(different, heading)].map(([term, list]) => [term, nameLinks(`what trial ${trial.trial} ${term.toLowerCase()}`, list)]),
+    ...[...groupBy(different, heading)].map(([term, list]) => [term,
+      nameLinks(`what trial ${trial.trial} ${term.toLowerCase()}`, list, 6, trial.trial)]),
     ['Arithmetic', statements > 0 && `${counted(statements, 'statement')} in another format`],
   ].filter(([, value]) => value);
 }

@@ -44,20 +44,37 @@ const idText = variable => html('code', {}, variable.id.split(/(?<=::|\/)/).map(
 const placeOf = variable => ({variable: variable.id, file: variable.file, line: variable.line});
 const variableLink = (variable, text) => build(link('source', placeOf(variable), text), {title: variable.id}, []);
 
-/** The view in which the vector lists just these variables. `title` says what they are. */
-const justThese = (title, list) => ({...ALL_ROWS, only: {title, ids: list.map(variable => variable.id)}});
+/** The view in which the vector lists just these variables. `title` says what they are, and `trial` whose formats to show. */
+const justThese = (title, list, trial = null) => ({...ALL_ROWS, only: {title, ids: list.map(variable => variable.id), trial}});
+
+const formatInTrial = (variable, trial) =>
+  Object.keys(FORMATS).find(format => FORMATS[format].letter === data.trials[trial].vector[variable.unit]);
+
+const colourLegend = list =>
+  joined([...Object.keys(FORMATS), 'pinned'].filter(colour => list.some(variable => colourOf(variable) === colour))
+    .map(colour => tag(colour, colour)), ' ');
+
+/** A function that names each of these variables. Namesakes are told apart by their scopes, or else by their lines. */
+function distinctNames(list) {
+  const namesakes = groupBy(list, nameOf);
+  return variable => {
+    const others = namesakes.get(nameOf(variable)).filter(other => other !== variable);
+    if (others.length === 0) return nameOf(variable);
+    return others.some(other => scopeOf(other) === scopeOf(variable))
+      ? `${nameOf(variable)}:${variable.line}` : `${scopeOf(variable)}::${nameOf(variable)}`;
+  };
+}
 
 const groupViews = new Map([...groupBy(variables, variable => variable.group)]
   .map(([group, members]) => [group, justThese(`group ${group}`, members)]));
 const groupLink = group => build(link('vector', groupViews.get(group), group), {title: `List the variables of group ${group}`}, []);
 
-/** Links to the first few variables, and one to all of them. Namesakes are told apart by their scopes. */
-function nameLinks(title, list, limit = 6) {
+/** Links to the first few variables, and one to all of them. */
+function nameLinks(title, list, limit = 6, trial = null) {
   const shown = list.slice(0, limit);
-  const namesakes = groupBy(shown, nameOf);
-  const text = variable => (namesakes.get(nameOf(variable)).length > 1 ? `${scopeOf(variable)}::` : '') + nameOf(variable);
+  const text = distinctNames(shown);
   return list.length > 0 && [
     joined(shown.map(variable => variableLink(variable, text(variable)))),
-    list.length > limit && [' and ', link('vector', justThese(title, list), `${list.length - limit} more`)],
+    list.length > limit && [' and ', link('vector', justThese(title, list, trial), `${list.length - limit} more`)],
   ];
 }

@@ -1,10 +1,17 @@
 // The precision vector as a table that sorts and filters. It shows a page at a time, so its size does not slow it.
 
+/** In a trial's list, the trial's format comes first. */
+function formatCell(variable) {
+  if ((view.only?.trial ?? null) === null) return figure(formatChange(variable));
+  const format = formatInTrial(variable, view.only.trial);
+  return figure(tag(format, format), html('span', {class: 'quiet'}, ` (${tuned ? 'the patch' : 'the original'} has ${variable.format})`));
+}
+
 const COLUMNS = {
   'Variable': {key: variable => variable.id, cell: variable => prose(variableLink(variable, idText(variable)))},
   'Line': {key: variable => variable.line, cell: variable => figure(variable.line)},
   'Group': {key: variable => variable.group, cell: variable => figure(groupLink(variable.group))},
-  'Format': {key: variable => Object.keys(FORMATS).indexOf(variable.format), cell: variable => figure(formatChange(variable))},
+  'Format': {key: variable => Object.keys(FORMATS).indexOf(variable.format), cell: formatCell},
   'Share of time': {key: variable => variable.time_share, cell: variable => figure(percent(variable.time_share))},
   'Magnitudes': {key: variable => variable.largest ?? -1, cell: variable => figure(rangeOf(variable))},
   'Why': {key: whyOf, cell: variable => prose(whyOf(variable))},
@@ -20,9 +27,21 @@ const FORMAT_FILTERS = {
   pinned: variable => variable.pinned !== null,
 };
 
-/** A format's name means the format, and not the reasons that mention it. */
-const hasWord = (variable, word) =>
-  (Object.hasOwn(FORMATS, word) ? variable.format === word : `${variable.id} ${whyOf(variable)}`.toLowerCase().includes(word));
+const bitsGained = variable => FORMATS[variable.format].bits - FORMATS[variable.original in FORMATS ? variable.original : 'fp64'].bits;
+
+/** These words mean a format or a change, and not the reasons that mention them. */
+const WORD_FILTERS = {
+  ...FORMAT_FILTERS,
+  double: FORMAT_FILTERS.fp64,
+  float: FORMAT_FILTERS.fp32,
+  half: FORMAT_FILTERS.fp16,
+  narrowed: variable => bitsGained(variable) < 0,
+  widened: variable => bitsGained(variable) > 0,
+};
+
+const hasWord = (variable, word) => (Object.hasOwn(WORD_FILTERS, word)
+  ? WORD_FILTERS[word](variable) || variable.name.toLowerCase() === word
+  : `${variable.id} ${whyOf(variable)}`.toLowerCase().includes(word));
 
 function filteredVariables() {
   const words = view.words.toLowerCase().split(/\s+/);
@@ -34,6 +53,13 @@ function filteredVariables() {
 function showAll() {
   change({only: null});
   byId('filter').focus();
+}
+
+/** The button may go, so the focus moves to the first new row. */
+function showMore() {
+  const shown = view.limit;
+  change({limit: 4 * shown});
+  byId('rows').rows[shown].querySelector('a').focus();
 }
 
 function drawRows() {
@@ -59,6 +85,6 @@ function showVector() {
     Object.keys(FORMAT_FILTERS).filter(name => variables.some(FORMAT_FILTERS[name])).map(name => html('option', {value: name}, name)));
   byId('filter').addEventListener('input', event => change({words: event.target.value, limit: PAGE_ROWS}));
   byId('format').addEventListener('change', event => change({format: event.target.value, limit: PAGE_ROWS}));
-  byId('more').addEventListener('click', () => change({limit: 4 * view.limit}));
+  byId('more').addEventListener('click', showMore);
   watch([...Object.keys(ALL_ROWS), 'order'], drawRows);
 }

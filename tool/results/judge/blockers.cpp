@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <map>
 #include <re2/re2.h>
 
@@ -24,6 +25,9 @@ constexpr double most_growth = 1e12;
 
 /// A result that must be allowed more than this is wrong, whatever the threshold.
 constexpr double loosest_advice = 0.01;
+
+/// Enough to show that a mean has moved by less than one standard deviation.
+constexpr int ensemble_runs = 80;
 
 /// A number, by its label or else its place, over the comparisons that it failed.
 struct Suspect {
@@ -113,17 +117,42 @@ std::vector<std::string> remedies(const Check &check, std::span<const Suspect> s
   return ways;
 }
 
+std::string table_at(const std::string &place) {
+  return place.empty() ? "the one that 'mixtune init' writes" : "the one at " + place;
+}
+
 std::string configuration_for(const Check &check, std::span<const std::string> ways) {
   if (ways.empty()) return {};
-  std::string text =
-      fmt::format("[[check]]  # in {}\n{}",
-                  check.place.empty() ? "the file that 'mixtune init' writes" : "the one at " + check.place, ways[0]);
+  std::string text = fmt::format("[[check]]  # in {}\n{}", table_at(check.place), ways[0]);
   for (const std::string &way : ways.subspan(1)) text += "\n# or: " + way;
   return text;
 }
 
+/// An ensemble for these numbers, whose runs differ in the inputs' real arguments. Empty if some input has none.
+std::string ensemble_for(const Check &check, std::span<const Suspect> suspects, std::span<const Input> inputs) {
+  static const RE2 real(R"([-+]?(\d+\.\d*|\.\d+)([eE][-+]?\d+)?)");
+  std::string text;
+  for (const Input &input : inputs) {
+    std::vector<std::string> args = input.args;
+    for (std::string &each : args)
+      if (RE2::FullMatch(each, real)) each = fmt::format("{{perturb:{}}}", each);
+    if (args == input.args) return {};
+    text += fmt::format("[[input]]  # in {}\nargs = {}\nruns = {}\n", table_at(input.place),
+                        dump_json(nlohmann::json(args)), ensemble_runs);
+  }
+  std::vector<std::string> quantities;
+  for (const Suspect &suspect : suspects)
+    if (const std::string &name = suspect.first.column.empty() ? suspect.first.label : suspect.first.column;
+        !name.empty())
+      quantities.push_back(dump_json(nlohmann::json(name)) + " = { sigmas = 1 }");
+  if (text.empty() || quantities.empty()) return {};
+  return text + fmt::format("[[check]]  # in place of {}\nsource = {}\nensemble = true\nquantities = {{ {} }}",
+                            table_at(check.place), dump_json(nlohmann::json(check.source)),
+                            fmt::join(quantities, ", "));
+}
+
 Advice advise(const Check &check, std::span<const Suspect> suspects, double least_error, std::size_t failed,
-              std::size_t all) {
+              std::size_t all, std::span<const Input> inputs) {
   std::string numbers;
   for (const Suspect &suspect : suspects) {
     const Difference &number = suspect.first;
@@ -135,22 +164,29 @@ Advice advise(const Check &check, std::span<const Suspect> suspects, double leas
                     number.label.empty() ? "" : "'" + number.label + "' at ", number.place, number.expected, kind);
   }
   const std::vector<std::string> ways = remedies(check, suspects, least_error);
-  std::string_view comment = "; if it matters, keep it, and loosen the threshold only if the science allows";
-  if (least_error > loosest_advice && check.rel)
-    comment =
-        "; that is more than rounding, so do not loosen the threshold. If the program is chaotic or random, compare statistics over several runs, with ensemble = true (docs/noise.md)";
-  else if (ways.empty())
-    comment = "";
+  std::string configuration = configuration_for(check, ways);
+  std::string comment =
+      ways.empty() ? "" : "; if it matters, keep it, and loosen the threshold only if the science allows";
+  if (least_error > loosest_advice && check.rel && !suspects[0].is_residual()) {
+    configuration = check.ensemble ? "" : ensemble_for(check, suspects, inputs);
+    comment = "; that is more than rounding, so do not loosen the threshold";
+    if (!check.ensemble)
+      comment += configuration.empty()
+                     ? ". If the program is chaotic or random, give it a seed or a starting value as an "
+                       "argument, so that statistics over several runs can be compared (docs/noise.md)"
+                     : ". If the program is chaotic, compare statistics over several runs (docs/noise.md)";
+  }
   if (suspects[0].is_residual()) comment = ": no narrower format can meet a relative threshold on such a number";
   return {fmt::format("{} blocked {}{}", numbers,
                       failed == all ? "every candidate" : fmt::format("{} of {} runs of candidates", failed, all),
                       comment),
-          configuration_for(check, ways)};
+          configuration};
 }
 
 } // namespace
 
-std::vector<Advice> find_blockers(std::span<const Check> checks, std::span<const Comparison> comparisons) {
+std::vector<Advice> find_blockers(std::span<const Check> checks, std::span<const Comparison> comparisons,
+                                  std::span<const Input> inputs) {
   std::vector<Advice> advice;
   for (int c = 0; c < std::ssize(checks); ++c) {
     std::size_t all = 0;
@@ -174,7 +210,7 @@ std::vector<Advice> find_blockers(std::span<const Check> checks, std::span<const
     if (suspects.size() > max_named) suspects.resize(max_named);
     if (suspects.empty()) continue;
     const double least_error = std::ranges::min(failed, {}, &Comparison::error)->error;
-    advice.push_back(advise(checks[c], suspects, least_error, blocks_all ? all : failed.size(), all));
+    advice.push_back(advise(checks[c], suspects, least_error, blocks_all ? all : failed.size(), all, inputs));
   }
   return advice;
 }

@@ -8,6 +8,7 @@ from pathlib import Path
 from browser import PageTest, shell
 
 PROGRAMS = Path(__file__).parent.parent / "programs"
+EXAMPLES = Path(__file__).parents[4] / "examples"
 RELEASED = Path(__file__).parent.parent.parent / "programs/released"
 
 
@@ -100,6 +101,28 @@ class Programs(PageTest):
             (folder / "sum.c").write_text(source)
             self.run_ok(script, folder)
             self.assertIn("double", (folder / "sum.c").read_text())
+
+    def test_the_advice_for_a_chaotic_program_works_as_pasted(self):
+        folder = self.top / "chaos"
+        shutil.copytree(EXAMPLES / "lorenz", folder)
+        start = "[build]\nsources = ['lorenz.c']\nflags = ['-O2']\n[search]\nobjective = 'model'\nstretch = 0\n"
+        for arguments, has_snippet in ((["30000"], False), (["30000", "1.0"], True)):
+            (folder / "mixtune.toml").write_text(f"{start}[[input]]\nargs = {arguments}\n[[check]]\nrel = 1e-4\n")
+            self.run_ok("mixtune tune --max-candidates 1", folder)
+            self.open("chaos/mixtune-out")
+            self.assertIn("chaotic", self.text("#notes"))
+            self.assertEqual("ensemble = true" in self.text("#notes"), has_snippet)
+        (folder / "mixtune.toml").write_text(start + self.copy("#notes"))
+        self.assertIn("tuned: ", self.run_ok("mixtune tune --max-candidates 1", folder))
+
+    def test_says_when_the_programs_own_check_fails(self):
+        folder = self.project("own")
+        source = folder / "namesakes.cpp"
+        source.write_text(source.read_text().replace("  if (argc > 1)", "  return near.x[5] == (float)near.x[5];\n//"))
+        configure(folder, {"rel": 1e-4})
+        self.run_ok("mixtune tune --max-candidates 40", folder)
+        self.open("own/mixtune-out")
+        self.assertRegex(self.text("#claim"), "the program's own check; trial . exited with status 1")
 
     def test_an_outcome_of_the_first_release_gives_a_page_whose_commands_work(self):
         folder = self.top / "released"

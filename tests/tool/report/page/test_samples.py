@@ -61,6 +61,14 @@ class Samples(PageTest):
         self.assertEqual(self.facts("#glance"), {"Largest error": "70.0% of its threshold", "Risks": "9 risks",
                                                  "Error budget": "45.0% goes to v48 in main"})
 
+    def test_each_show_more_reveals_all_that_it_holds(self):
+        self.open("crowded")
+        self.assertEqual(set(self.each(".extra", "node.checkVisibility()")), {False})
+        self.assertLessEqual({"TR", "DIV"}, set(self.each(".extra", "node.nodeName")))
+        for text in self.texts("#verdict button.plain"):
+            self.click("#verdict button.plain", text)
+        self.assertEqual(set(self.each(".extra", "node.checkVisibility()")), {True})
+
     def test_markdown_lists_every_risk_of_the_json(self):
         risks = json.loads((self.top / "crowded/report.json").read_text())["risks"]
         markdown = (self.top / "crowded/report.md").read_text()
@@ -109,6 +117,19 @@ class Samples(PageTest):
         self.one("#filter").send_keys(Keys.BACKSPACE * 4)
         Select(self.one("#format")).select_by_value("bf16")
         self.assertEqual(self.names(), ["v4", "v5"])
+
+    def test_the_filter_knows_the_words_of_c(self):
+        for word, names in (("double", ["v10", "v11"]), ("Float", ["v2", "v3", "v8", "v9"]),
+                            ("narrowed", ["v0", "v1", "v4", "v5", "v6", "v7"])):
+            self.open("packed")
+            self.one("#filter").send_keys(word)
+            self.assertCountEqual(self.names(), names)
+
+    def test_show_more_hands_the_focus_to_the_first_new_row(self):
+        self.open("crowded")
+        for row in (25, 100):
+            self.one("#more").send_keys(Keys.ENTER)
+            self.assertEqual(self.each(":focus", "node.closest('tr').sectionRowIndex"), [row])
 
     def test_sorts_by_format(self):
         self.open("packed")
@@ -171,6 +192,12 @@ class Samples(PageTest):
         self.open("packed")
         self.pick_trial(1)
         self.assertEqual(self.facts("#trial dl:last-child"), {"Keeps as fp32": "v0, v1", "Narrows to fp16": "v2, v3"})
+
+    def test_a_trials_list_shows_the_trials_formats(self):
+        self.open("crowded")
+        self.pick_trial(0)
+        self.click("#trial a", self.texts("#trial a")[-1])
+        self.assertEqual(set(self.formats()), {self.text("#only").split(".")[0].split()[-1]})
 
     def test_the_front_passes_through_its_trials(self):
         for sample, front in (("packed", [0, 1]), ("crowded", [0, 2])):
