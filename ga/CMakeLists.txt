@@ -1,6 +1,6 @@
 # The hardware profiles that ship are compiled in, as {"name", "text"} pairs.
 set(profiles "")
-foreach(name cpu ampt-ga a100 rtx4080 trainium)
+foreach(name cpu ampt-ga a100 h100 rtx4080 trainium)
   file(READ predict/hardware/${name}.toml text)
   string(APPEND profiles "{\"${name}\", R\"toml(${text})toml\"},\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS predict/hardware/${name}.toml)

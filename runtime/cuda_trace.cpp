@@ -4,7 +4,7 @@
 // Each process writes one file into the folder MIXTUNE_TRACE_DIR. Its first line has the seconds in transfers. Each
 // other line has a kernel's name, launches, threads and seconds.
 #include <cstdlib>
-#include <cupti_activity.h>
+#include <cupti.h>
 #include <fstream>
 #include <map>
 #include <mutex>
@@ -64,6 +64,19 @@ void CUPTIAPI read_buffer(CUcontext /*context*/, uint32_t /*stream*/, uint8_t *b
   delete[] buffer;
 }
 
+/// A reset drops the records that have not been handed over.
+void CUPTIAPI flush_before_reset(void * /*user*/, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*call*/,
+                                 const void *data) {
+  if (static_cast<const CUpti_CallbackData *>(data)->callbackSite == CUPTI_API_ENTER) cuptiActivityFlushAll(0);
+}
+
+bool watch_resets() {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  return cuptiSubscribe(&subscriber, flush_before_reset, nullptr) == CUPTI_SUCCESS &&
+         cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API,
+                             CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020) == CUPTI_SUCCESS;
+}
+
 void write_totals() {
   cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   const char *folder = std::getenv("MIXTUNE_TRACE_DIR");
@@ -83,7 +96,7 @@ void write_totals() {
 extern "C" int InitializeInjection() {
   static const bool started = cuptiActivityRegisterCallbacks(lend_buffer, read_buffer) == CUPTI_SUCCESS &&
                               cuptiActivityEnable(CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) == CUPTI_SUCCESS &&
-                              cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY) == CUPTI_SUCCESS &&
+                              cuptiActivityEnable(CUPTI_ACTIVITY_KIND_MEMCPY) == CUPTI_SUCCESS && watch_resets() &&
                               std::atexit(write_totals) == 0;
   return started ? 1 : 0;
 }

@@ -279,6 +279,9 @@ inline cudaError_t mixtune_reset_device() {
   return mixtune_probes_download(), mixtune_probes_upload(cudaDeviceReset());
 }
 inline cudaError_t mixtune_set_device(int id) {
+  // Many programs name their device again and again, also while they capture a stream, when nothing may wait for it.
+  int current = -1;
+  if (cudaGetDevice(&current) == cudaSuccess && current == id) return cudaSetDevice(id);
   return mixtune_probes_download(), mixtune_probes_upload(cudaSetDevice(id));
 }
 #define cudaDeviceReset mixtune_reset_device

@@ -32,6 +32,7 @@ endfunction()
 
 add_test(NAME Layout COMMAND ${MIXTUNE_PYTHON} -B -m unittest -v WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/layout)
 
+add_subdirectory(cuda_host)
 add_subdirectory(ga)
 add_subdirectory(ga/hazards)
 add_subdirectory(passes)

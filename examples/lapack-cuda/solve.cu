@@ -1,5 +1,6 @@
 // The solver of examples/lapack, with its factors on the GPU.
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -44,6 +45,7 @@ int main(int argc, char **argv) {
   int *pivots, *info, work_length;
   std::vector<double> staged(matrix.begin(), matrix.end());
   require(cusolverDnCreate(&solver));
+  const auto start = std::chrono::steady_clock::now();
   require(cudaMalloc(&factors, sizeof(double) * n * n));
   require(cudaMalloc(&device_correction, n * sizeof(double)));
   require(cudaMalloc(&pivots, n * sizeof(int)));
@@ -63,7 +65,8 @@ int main(int argc, char **argv) {
     error = find_residual(n, matrix.data(), load.data(), solution.data(), residual.data());
   }
 
-  std::printf("backward error %.3e\n", error);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  std::printf("elapsed %.6f s\nbackward error %.3e\n", elapsed.count(), error);
   for (int i = 0; i < n; i += n / 8) std::printf("x %.17g\n", solution[i]);
   require(cudaFree(pivots));
   require(cudaFree(info));

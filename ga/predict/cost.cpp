@@ -198,7 +198,10 @@ void CostModel::index_regions() {
     for (const Operation &operation : workload.operations)
       for (const NodeId node : {operation.node, operation.parent})
         if (node != none) region_of_node_[node] = r;
-    for (const LoopChange &change : workload.changes) regions_of_unit_[change.gene].push_back(r);
+    for (const LoopChange &change : workload.changes) {
+      regions_of_unit_[change.gene].push_back(r);
+      for (const NodeId node : change.nodes) region_of_node_[node] = r;
+    }
     for (const std::vector<Stream> &streams :
          {workload.streams,
           workload.held,

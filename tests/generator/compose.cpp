@@ -69,8 +69,8 @@ std::vector<std::string> callees(const std::vector<std::string> &idioms, std::si
 
 Composer::Composer(const fs::path &folder)
     : any_(read_idioms(folder / "any")), c_(read_idioms(folder / "c")), cpp_only_(read_idioms(folder / "cpp")),
-      phrases_(parse_phrases(read_file(folder / "frame/phrases.txt"))), header_(read_file(folder / "frame/common.h")),
-      main_(read_file(folder / "frame/main.c")) {
+      cuda_(read_idioms(folder / "cuda")), phrases_(parse_phrases(read_file(folder / "frame/phrases.txt"))),
+      header_(read_file(folder / "frame/common.h")), main_(read_file(folder / "frame/main.c")) {
   c_.insert(c_.end(), any_.begin(), any_.end());
 }
 
@@ -102,14 +102,28 @@ Program Composer::compose(unsigned seed) const {
   std::mt19937 random(seed);
   const bool cpp = is_cpp(seed);
   const std::vector<const Idiom *> idioms = choose_idioms(seed, random);
-  Program program{.compiler = cpp ? "g++" : "gcc", .flags = {cpp ? "-std=c++17" : "-std=gnu11"}};
+  return join({.compiler = cpp ? "g++" : "gcc", .flags = {cpp ? "-std=c++17" : "-std=gnu11"}}, idioms,
+              cpp ? ".cpp" : ".c", random);
+}
+
+Program Composer::compose_cuda(unsigned seed) const {
+  std::mt19937 random(seed);
+  std::vector<const Idiom *> idioms;
+  idioms.reserve(cuda_.size());
+  for (const Idiom &idiom : cuda_) idioms.push_back(&idiom);
+  std::shuffle(idioms.begin(), idioms.end(), random);
+  return join({.compiler = "nvcc"}, idioms, ".cu", random);
+}
+
+Program Composer::join(Program program, const std::vector<const Idiom *> &idioms, const std::string &extension,
+                       std::mt19937 &random) const {
   for (const Idiom *idiom : idioms) {
     program.idioms.push_back(idiom->name);
     program.flags.insert(program.flags.end(), idiom->flags.begin(), idiom->flags.end());
   }
   Phrases phrases = phrases_;
   phrases["real"] = spellings_of_real(phrases_.at("real"), random);
-  if (!cpp) phrases["from_void"].emplace_back("");
+  if (extension == ".c") phrases["from_void"].emplace_back("");
 
   const bool spread = random() % 6 == 0;
   std::string header = expand(header_, phrases, "", random);
@@ -136,7 +150,7 @@ Program Composer::compose(unsigned seed) const {
   program.files["common.h"] = header;
   for (std::size_t file = 0; file < sources.size(); ++file)
     if (!sources.at(file).empty())
-      program.files[std::string(file == 0 ? "main" : "other") + (cpp ? ".cpp" : ".c")] =
+      program.files[std::string(file == 0 ? "main" : "other") + extension] =
           "#include \"common.h\"\n" + sources.at(file);
   return program;
 }

@@ -82,6 +82,17 @@ TEST(GeneratedPrograms, KeepTheirMeaning) {
   std::cout << "Totals: " << totals.line() << "\n";
 }
 
+TEST(GeneratedCudaPrograms, KeepTheirMeaning) {
+  if (!std::filesystem::exists(MIXTUNE_CUDA_HOST "/nvcc")) GTEST_SKIP() << "the build found no nvcc";
+  const unsigned first = setting("MIXTUNE_FIRST_SEED", 0);
+  for (unsigned seed = first; seed < first + setting("MIXTUNE_CUDA_PROGRAMS", 1); ++seed) {
+    const Program program = read_composer().compose_cuda(seed);
+    const Trial trial = run_trial(program, seed);
+    if (trial.failure) report_failure(seed, program, *trial.failure);
+    EXPECT_LT(4 * trial.pinned, trial.variables);
+  }
+}
+
 /// For whoever adds an idiom. KeepTheirMeaning would find the same, since a patch does not cure an original's fault.
 TEST(GeneratedPrograms, DISABLED_AreCleanUnpatched) {
   const Composer composer = read_composer();

@@ -19,7 +19,17 @@ constexpr double tolerance = 1e-4;
 
 enum class Sanitizers : std::uint8_t { off, on };
 
+std::vector<std::string> cuda_command(const Program &program, Sanitizers sanitizers) {
+  std::vector<std::string> command{MIXTUNE_CUDA_HOST "/nvcc"};
+  if (sanitizers == Sanitizers::on) command.insert(command.end(), {"-Xcompiler", "-fsanitize=address"});
+  for (const auto &[name, text] : program.files)
+    if (!name.ends_with(".h")) command.push_back(name);
+  command.insert(command.end(), program.flags.begin(), program.flags.end());
+  return command;
+}
+
 std::vector<std::string> build_command(const Program &program, Sanitizers sanitizers) {
+  if (program.compiler == "nvcc") return cuda_command(program, sanitizers);
   std::vector<std::string> command{program.compiler, "-O0", "-fuse-ld=" MIXTUNE_QUICK_LINKER};
   // C only warns of these, even where the run happens to go well.
   if (program.compiler == "gcc")

@@ -33,7 +33,7 @@ protected:
 };
 
 TEST_F(StandInGpu, KernelsAreWeighedByTheirTimesAndTheContextStartsEarly) {
-  const std::string output = tune_with("");
+  const std::string output = tune_with("RESETS=1");
   EXPECT_THAT(output, testing::HasSubstr("80% of the modelled time: main.cu:7 in fluid::shallow"));
   EXPECT_THAT(output, testing::Not(testing::HasSubstr("estimates in place of a profile")));
   EXPECT_THAT(output, testing::Not(testing::HasSubstr("whole runs are timed")));

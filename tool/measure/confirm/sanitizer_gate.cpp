@@ -1,5 +1,6 @@
 #include "tool/measure/confirm/sanitizer_gate.h"
 
+#include "support/files.h"
 #include "support/paths.h"
 #include "support/words.h"
 #include "tool/build/builders/sanitized_build.h"
@@ -82,6 +83,26 @@ std::string obstacle_to_sanitizers(const Recipe &recipe, const fs::path &program
   return {};
 }
 
+/// The reports of NVIDIA's memory checker, which needs no other build. Nothing if it did not see the run to its end.
+std::optional<SanitizerReports> check_device_memory(Workspace &workspace, const fs::path &program, Baseline &input) {
+  constexpr double memcheck_slack = 20;
+  const fs::path logs = workspace.new_folder("sanitizer-logs");
+  const fs::path script = workspace.new_folder("sanitized") / "memcheck";
+  write_file(script, fmt::format("#!/bin/sh\nexec compute-sanitizer --log-file {}.$$ {} \"$@\"\n",
+                                 quote_words(std::vector<std::string>{logs / "log"}),
+                                 quote_words(std::vector<std::string>{program})));
+  fs::permissions(script, fs::perms::owner_exec, fs::perm_options::add);
+  input.run(script, memcheck_slack, sanitizer_environment(logs));
+  std::optional<SanitizerReports> reports;
+  for (const fs::path &file : fs::directory_iterator(logs)) {
+    const std::string log = read_file(file);
+    if (log.find("ERROR SUMMARY") == std::string::npos) return std::nullopt;
+    if (!reports) reports.emplace();
+    reports->merge(read_memcheck_reports(log));
+  }
+  return reports;
+}
+
 /// Of reports in one function, any may be the new one, so all are named.
 std::string list_reports(const SanitizerReports &reports) {
   constexpr int most_named = 3;
@@ -90,6 +111,27 @@ std::string list_reports(const SanitizerReports &reports) {
   for (const SanitizerReport &report : reports)
     if (named++ < most_named) text += (text.empty() ? "" : ", ") + describe(report);
   return named > most_named ? fmt::format("{} and {} more", text, named - most_named) : text;
+}
+
+void check_under_memcheck(Workspace &workspace, Baseline &input, Confirmation &confirmation) {
+  const std::optional<SanitizerReports> patched =
+      input.input().build ? std::nullopt : check_device_memory(workspace, confirmation.program, input);
+  if (!patched)
+    return confirmation.warnings.push_back(
+        "the patch was not run under a sanitizer; for CUDA, that takes a compute-sanitizer in "
+        "PATH which can run the first input to its end");
+  if (patched->empty()) return;
+  const SanitizerReports original =
+      check_device_memory(workspace, workspace.default_build().builder().original().program, input)
+          .value_or(SanitizerReports());
+  const SanitizerReports added = new_reports(*patched, original);
+  if (added.empty())
+    return confirmation.warnings.push_back(
+        "under compute-sanitizer, the original has errors of its own, which the patch keeps: " +
+        list_reports(original));
+  confirmation.unsafe = true;
+  confirmation.refusal =
+      fmt::format("under compute-sanitizer, the patched source has {}, unlike the original", list_reports(added));
 }
 
 } // namespace
@@ -110,6 +152,7 @@ void check_under_sanitizers(Workspace &workspace, Baseline &input, Confirmation 
   const std::string not_run = "the patch was not run under the address and undefined-behaviour sanitizers, because ";
   Builder &builder = workspace.builder();
   const Recipe recipe = builder.clean_recipe();
+  if (uses_cuda(recipe)) return check_under_memcheck(workspace, input, confirmation);
   if (const std::string why = obstacle_to_sanitizers(recipe, confirmation.program); !why.empty())
     return warn(not_run + why);
   const SanitizedRun patched =

@@ -83,6 +83,14 @@ SanitizerReports read_sanitizer_reports(std::istream &log, const ProjectPath &pr
   return reports;
 }
 
+SanitizerReports read_memcheck_reports(std::string_view log) {
+  static const RE2 access(R"(========= Invalid (\w+ \w+) of size)", RE2::Latin1);
+  SanitizerReports reports;
+  re2::StringPiece rest(log.data(), log.size());
+  for (std::string kind; RE2::FindAndConsume(&rest, access, &kind);) reports.insert({.kind = "invalid " + kind});
+  return reports;
+}
+
 SanitizerReports new_reports(const SanitizerReports &patched, const SanitizerReports &original) {
   const auto count_lines = [](const SanitizerReports &reports) {
     std::map<SanitizerReport, int> lines;

@@ -29,6 +29,9 @@ using ProjectPath = std::function<std::string(const std::string &)>;
 
 SanitizerReports read_sanitizer_reports(std::istream &log, const ProjectPath &project_path);
 
+/// The invalid accesses in a log of NVIDIA's compute-sanitizer, by their kinds alone.
+SanitizerReports read_memcheck_reports(std::string_view log);
+
 /// The reports that the original does not account for. Lines move with a patch, so it compares how many lines of each
 /// function have a report of each kind. A function's copy is compared with the function that it copies.
 SanitizerReports new_reports(const SanitizerReports &patched, const SanitizerReports &original);

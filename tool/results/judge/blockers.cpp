@@ -146,9 +146,10 @@ std::string ensemble_for(const Check &check, std::span<const Suspect> suspects, 
         !name.empty())
       quantities.push_back(dump_json(nlohmann::json(name)) + " = { sigmas = 1 }");
   if (text.empty() || quantities.empty()) return {};
-  return text + fmt::format("[[check]]  # in place of {}\nsource = {}\nensemble = true\nquantities = {{ {} }}",
-                            table_at(check.place), dump_json(nlohmann::json(check.source)),
-                            fmt::join(quantities, ", "));
+  return text +
+         fmt::format("[[check]]  # in place of {}\n{}ensemble = true\nquantities = {{ {} }}", table_at(check.place),
+                     check.source.empty() ? "" : fmt::format("source = {}\n", dump_json(nlohmann::json(check.source))),
+                     fmt::join(quantities, ", "));
 }
 
 Advice advise(const Check &check, std::span<const Suspect> suspects, double least_error, std::size_t failed,

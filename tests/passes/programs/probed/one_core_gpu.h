@@ -21,7 +21,10 @@ inline cudaError_t cudaPeekAtLastError() { return cudaSuccess; }
 inline cudaError_t cudaGetLastError() { return cudaSuccess; }
 inline cudaError_t cudaDeviceSynchronize() { return cudaSuccess; }
 inline cudaError_t cudaMemcpyToSymbol(void *to, const void *from, size_t n) { return memcpy(to, from, n), cudaSuccess; }
-inline cudaError_t cudaMemcpyFromSymbol(void *to, const void *from, size_t n) { return cudaMemcpyToSymbol(to, from, n); }
+inline cudaError_t cudaMemcpyFromSymbol(void *to, const void *from, size_t n) {
+  return cudaMemcpyToSymbol(to, from, n);
+}
+inline cudaError_t cudaGetDevice(int *id) { return *id = 0, cudaSuccess; }
 inline cudaError_t cudaSetDevice(int) { return cudaSuccess; }
 cudaError_t cudaDeviceReset();
 

@@ -1,5 +1,6 @@
-// Stands in for CUPTI: on a flush it hands over three launches, in the records of the toolkit at hand.
-#include <cupti_activity.h>
+// Stands in for CUPTI: on a flush it hands over three launches, in the records of the toolkit at hand. Under
+// RESETS, the device is reset as the program ends, which drops what has not been flushed.
+#include <cupti.h>
 #include <stdlib.h>
 
 #if CUPTI_API_VERSION >= 130000
@@ -11,6 +12,8 @@ using Launch = CUpti_ActivityKernel9;
 static CUpti_BuffersCallbackRequestFunc request;
 static CUpti_BuffersCallbackCompleteFunc complete;
 static bool enabled;
+static CUpti_CallbackFunc subscribed;
+static bool watches_resets;
 
 static Launch launch(const char *name, uint64_t seconds) {
   Launch record{};
@@ -23,7 +26,8 @@ static Launch launch(const char *name, uint64_t seconds) {
   return record;
 }
 
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc ask, CUpti_BuffersCallbackCompleteFunc tell) {
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc ask,
+                                           CUpti_BuffersCallbackCompleteFunc tell) {
   request = ask;
   complete = tell;
   return CUPTI_SUCCESS;
@@ -34,7 +38,27 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
   return CUPTI_SUCCESS;
 }
 
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *, CUpti_CallbackFunc callback, void *) {
+  subscribed = callback;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId call) {
+  if (domain == CUPTI_CB_DOMAIN_RUNTIME_API && call == CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020)
+    watches_resets = enable;
+  return CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiActivityFlushAll(uint32_t) {
+  if (getenv("RESETS")) {
+    unsetenv("RESETS");
+    CUpti_CallbackData entering{};
+    entering.callbackSite = CUPTI_API_ENTER;
+    if (watches_resets)
+      subscribed(nullptr, CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020, &entering);
+    enabled = false;
+  }
   uint8_t *buffer;
   size_t size, most;
   request(&buffer, &size, &most);

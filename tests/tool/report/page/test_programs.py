@@ -117,8 +117,10 @@ class Programs(PageTest):
 
     def test_says_when_the_programs_own_check_fails(self):
         folder = self.project("own")
-        source = folder / "namesakes.cpp"
-        source.write_text(source.read_text().replace("  if (argc > 1)", "  return near.x[5] == (float)near.x[5];\n//"))
+        (folder / "namesakes.cpp").write_text(
+            "#include <stdio.h>\nstatic double a[4096];\nint main() {\n  for (int step = 0; step < 99; step++)\n"
+            "    for (int i = 0; i < 4096; i++) a[i] = 0.5 * a[i] + 0.05;\n"
+            "  printf(\"%.12e\\n\", a[3]);\n  return a[3] > 0.1000000001L || a[3] < 0.0999999999L;\n}\n")
         configure(folder, {"rel": 1e-4})
         self.run_ok("mixtune tune --max-candidates 40", folder)
         self.open("own/mixtune-out")
