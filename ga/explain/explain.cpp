@@ -162,8 +162,9 @@ void explain_safeguards(const Problem &problem, std::span<const TrialRecord> tri
       if (const UnitId compute = model.nodes[roots[operation]].compute; compute != none) units.insert(compute);
     std::string reason = "code that the profiled input did not run uses it";
     if (hazard.kind != HazardKind::untested)
-      reason = fmt::format("a hazard at {}: {}; 'unpin' {} to gain {}", describe(model, model.nodes[hazard.node].place),
-                           hazard.text, hazard.kept && !hazard.gain_measured ? "is predicted" : "was measured",
+      reason = fmt::format("a hazard at {}: {}; {} {} to gain {}", describe(model, model.nodes[hazard.node].place),
+                           hazard.text, hazard.unpinned ? "narrowing it" : "'unpin'",
+                           hazard.kept && !hazard.gain_measured ? "is predicted" : "was measured",
                            gain < notable_gain ? "nothing" : fmt::format("{:.0f}%", 100 * (gain - 1)));
     for (const UnitId each : units)
       if (const UnitId unit = leader(model, each);

@@ -28,8 +28,9 @@ protected:
   void expect_true_emulation(const std::string &name, const std::string &arguments) {
     write("main.cu", read_file(MIXTUNE_SOURCE_DIR "/examples/" + name + "-cuda/" + name + ".cu"));
     write("mixtune.toml", "[build]\nsources = ['main.cu']\nflags = ['-O3']\n[[check]]\nrel = 1e-5\n"
-                          "ignore = ['elapsed']\n[search]\nstretch = 0\n");
-    const nlohmann::json report = tune_on_host("--args '" + arguments + "'");
+                          "ignore = ['elapsed']\n[search]\nstretch = 0\n[[input]]\nargs = " +
+                              arguments);
+    const nlohmann::json report = tune_on_host("");
     ASSERT_EQ(report["outcome"], "tuned") << summary;
     const auto largest = std::ranges::max_element(report["error_budget"], {}, [](const nlohmann::json &part) {
       return part["error_ratios"].empty() ? 0.0 : part["error_ratios"][0].get<double>();
@@ -57,8 +58,8 @@ TEST_F(HostCuda, KernelsComputeWhatTheHostDoesAndTheirMemoryIsWatched) {
     EXPECT_THAT(on_host("./a.out " + too_many).output, HasSubstr("heap-buffer-overflow"));
 }
 
-TEST_F(HostCuda, TunesFlow) { expect_true_emulation("flow", "48 20"); }
-TEST_F(HostCuda, TunesParticles) { expect_true_emulation("particles", "1 2"); }
+TEST_F(HostCuda, TunesFlow) { expect_true_emulation("flow", "['48', '20']"); }
+TEST_F(HostCuda, TunesParticles) { expect_true_emulation("particles", "['1', '2']"); }
 
 constexpr const char *counting_program = R"(#include <stdio.h>
 #include <stdlib.h>

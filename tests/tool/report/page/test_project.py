@@ -9,7 +9,8 @@ from browser import PageTest
 PLATE = Path(__file__).parent.parent / "programs/plate"
 CHECKS = "".join(f"[[check]]\npattern = '{name} (.*)'\nrel = 1e-2\n" for name in ("left", "right", "total", "squares"))
 CONFIGURATION = ("[build]\nsources = ['main.c', 'relax.c']\nflags = ['-O2']\n[[input]]\nargs = ['300']\n" + CHECKS +
-                 "[search]\nobjective = 'model'\nstrategy = 'ga-unfiltered'\nmax_candidates = 12\nstretch = 0\n")
+                 "[search]\nobjective = 'model'\nhardware = 'a100'\n"
+                 "strategy = 'exhaustive'\nmax_candidates = 12\nstretch = 0\n")
 
 
 class Project(PageTest):

@@ -4,7 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static double heat[CELLS], next[CELLS];
+double heat[CELLS];
+static double next[CELLS];
 
 int main(int argc, char **argv) {
   const int steps = argc > 1 ? atoi(argv[1]) : 1;

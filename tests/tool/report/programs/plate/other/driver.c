@@ -1,6 +1,6 @@
 // The build leaves this out, but it shares the header.
 #include "../plate.h"
 
-static double field[CELLS], spare[CELLS];
+double heat[CELLS];
 
-int main(void) { relax(field, spare, 0.1); }
+int main(void) { relax(heat, heat, 0.1); }
