@@ -34,8 +34,8 @@ def main(nvcc, runtime, *given):
             source = Path(folder, f"{count}.c")
             source.write_text(Module(ptx.decode()).to_c())
             command.append(source.with_suffix(".o"))
-            run(["gcc", "-O1", "-march=native", "-ffp-contract=off", "-fno-math-errno", "-fwrapv", "-fno-strict-aliasing",
-                 "-w", *sanitizers, "-I", Path(__file__).parent, "-c", source, "-o", command[-1]])
+            run(["gcc", "-O1", "-march=native", "-ffp-contract=off", "-fno-math-errno", "-fwrapv", "-w",
+                 "-fno-strict-aliasing", *sanitizers, "-I", Path(__file__).parent, "-c", source, "-o", command[-1]])
         return run(command)
 
 

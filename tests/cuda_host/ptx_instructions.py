@@ -90,7 +90,8 @@ class Instruction:
         kind = f"{self.type[0]}{2 * width}" if "wide" in self.words else self.type
         unsigned = f"(wide)(u{kind[1:]})"
         product = f"{unsigned}((wide)a * b{f' >> {width}' if 'hi' in self.words else ''})"
-        terms = {"mul": [product], "mad": [product, f"{unsigned}c"]}.get(self.name[:3], [f"{unsigned}a", f"{unsigned}b"])
+        addends = [f"{unsigned}a", f"{unsigned}b"]
+        terms = {"mul": [product], "mad": [product, f"{unsigned}c"]}.get(self.name[:3], addends)
         carry = self.names.bits("%carry")
         total = (" - " if self.name.startswith("sub") else " + ").join(terms + [carry] * self.name.endswith("c"))
         return (self.sources(self.type, self.type, kind) + f"wide total = {total};" +
@@ -105,7 +106,8 @@ class Instruction:
         if "{" in source:
             return self.put(target, self.type, " | ".join(f"(u64){self.get(part, f'u{width}')} << {i * width}"
                                                           for i, part in enumerate(parts)))
-        return self.sources() + "".join(self.put(part, f"u{width}", f"a >> {i * width}") for i, part in enumerate(parts))
+        return self.sources() + "".join(self.put(part, f"u{width}", f"a >> {i * width}")
+                                        for i, part in enumerate(parts))
 
     def access(self, place, values, write):
         kind = self.type.replace("f", "u")

@@ -152,7 +152,8 @@ class Module:
         return "\n".join([
             '#include "translated.h"', f"#define SHARED_BYTES {self.shared_bytes}", *self.variables.values(),
             *(signature(symbol(name)) + ";" for name in self.declared),
-            *(f'{signature(symbol(name))} {{ fputs("a kernel calls {name}\\n", stderr); abort(); }}' for name in missing),
+            *(f'{signature(symbol(name))} {{ fputs("a kernel calls {name}\\n", stderr); abort(); }}'
+              for name in missing),
             *(function.to_c() for function in self.functions),
             f"static const struct host_symbol symbols[] = {{{''.join(symbols)} {{0}}}};",
             f"static const struct host_module module = {{{json.dumps(self.ptx)}, SHARED_BYTES, symbols}};",

@@ -18,7 +18,8 @@ def anchors(page):
 
 class Manual(unittest.TestCase):
     def test_every_link_leads_somewhere(self):
-        links = [(page, path, anchor) for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
+        pages = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("examples/**/*.md")]
+        links = [(page, path, anchor) for page in pages
                  for path, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", prose(page))]
         self.assertGreater(len(links), 300)
         broken = [f"{page.name}: {path}#{anchor}" for page, path, anchor in links

@@ -75,8 +75,10 @@ private:
 
 void add_powers(Powers &to, double factor, const Powers &from) {
   constexpr double round_off = 1e-9;
-  for (const auto &[unit, power] : from)
-    if (std::abs(to[unit] += factor * power) < round_off) to.erase(unit);
+  for (const auto &[unit, power] : from) {
+    to[unit] += factor * power;
+    if (std::abs(to[unit]) < round_off) to.erase(unit);
+  }
 }
 
 Dimensions find_dimensions(const Statements &statements, NodeId root) { return DimensionFinder(statements).run(root); }

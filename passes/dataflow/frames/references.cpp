@@ -17,8 +17,10 @@ constexpr double last_digits = 1e-14;
 Polynomial constant_polynomial(double value) { return value == 0 ? Polynomial() : Polynomial{{{}, value}}; }
 
 Polynomial sum_of(Polynomial left, double factor, const Polynomial &right) {
-  for (const auto &[term, weight] : right)
-    if (std::abs(left[term] += factor * weight) <= last_digits * std::abs(factor * weight)) left.erase(term);
+  for (const auto &[term, weight] : right) {
+    left[term] += factor * weight;
+    if (std::abs(left[term]) <= last_digits * std::abs(factor * weight)) left.erase(term);
+  }
   return left;
 }
 
