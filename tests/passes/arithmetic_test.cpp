@@ -232,7 +232,7 @@ TEST(Refinement, GivesTheDigitsOfDoubleAndGivesWayOnAnIllConditionedSystem) {
     ASSERT_EQ(changes.size(), 1);
     EXPECT_THAT(changes.front().text, HasSubstr("refined_"));
     EXPECT_EQ(patch_faults(program, changes), "");
-    const std::vector<std::string> command{"gcc", "-fsanitize=address,undefined", "-llapacke", "-llapack"};
+    const std::vector<std::string> command{"gcc", "-fsanitize=address,undefined", "-llapacke", "-lopenblas"};
     const std::string original = printed(program, {}, command);
     expect_near(printed(program, changes, command), original, 1e-13);
     EXPECT_THAT(program.patch(with_every_change(program.model)), Not(HasSubstr("refined_")));

@@ -197,6 +197,18 @@ TEST_F(Results, AdviceNeverHidesAFault) {
   }
 }
 
+TEST_F(Results, AdviceOnAFieldThatPassesThroughZeroLetsItPass) {
+  std::string field;
+  for (int i = 0; i < 200; ++i) field += "0.75\n";
+  const std::string original = field + "7.0e-7\n";
+  const std::vector<Advice> advice =
+      find_blockers(std::vector{tight}, std::vector{compare(tight, original, field + "7.1e-7\n")});
+  const toml::table lines = toml::parse(advice.at(0).configuration + "\nrel = 1e-6");
+  const Check amended = parse_check(*lines["check"][0].as_table(), "advice");
+  EXPECT_TRUE(compare(amended, original, field + "7.1e-7\n").passed) << advice[0].configuration;
+  EXPECT_FALSE(compare(amended, original, field + "0.01\n").passed);
+}
+
 TEST_F(Results, AdviceOnAColumnLetsItPass) {
   for (const auto &[original, candidate] : {std::pair("e,defect\n1.5,2e-13", "e,defect\n1.5,3e-6"),
                                             std::pair("e,defect\n1.5,2e-13", "e,defect\n1.5003,2e-13")}) {

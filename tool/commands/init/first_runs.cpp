@@ -12,6 +12,7 @@
 namespace mixtune {
 namespace {
 
+constexpr double slow_run = 5;
 constexpr Limits first_limits{.seconds = 60, .output = max_result_bytes};
 
 /// A program that refuses its arguments ends sooner than this.
@@ -30,6 +31,11 @@ FirstRuns::FirstRuns(const Config &config)
       seconds = run.exit.seconds;
       busy_seconds = std::min(seconds, run.exit.processor_seconds);
       exit_status = worked ? run.exit.code : 0;
+      if (seconds > slow_run && run.exit.ending == Ending::exited)
+        fmt::print(
+            stderr,
+            "one run took {:.0f} s; 'init' makes about 15 and 'tune' about 100, so a smaller input would save much time\n",
+            seconds);
     }
     if (const std::vector<RefusedWrite> &refused = run.exit.writes.refused; !refused.empty())
       throw Error(Status::original_failed, fmt::format("the program {}; {}", describe(refused), how_to_allow(refused)));

@@ -152,8 +152,21 @@ std::string ensemble_for(const Check &check, std::span<const Suspect> suspects, 
                      fmt::join(quantities, ", "));
 }
 
-Advice advise(const Check &check, std::span<const Suspect> suspects, double least_error, std::size_t failed,
+/// Where a field passes through zero, a few of its many numbers have large relative errors, however good it is.
+bool needs_norm(const Check &check, std::span<const Suspect> suspects, const Comparison &nearest) {
+  constexpr std::uint64_t smallest_field = 100;
+  return check.rel && !check.abs && check.norm == Norm::max && !check.ensemble && nearest.compared >= smallest_field &&
+         2 * nearest.failed < nearest.compared &&
+         std::ranges::none_of(
+             suspects,
+             [](const Suspect &each) {
+               return each.lost || each.first.integer || has_label_on_its_line(each) || each.is_residual();
+             });
+}
+
+Advice advise(const Check &check, std::span<const Suspect> suspects, const Comparison &nearest, std::size_t failed,
               std::size_t all, std::span<const Input> inputs) {
+  const double least_error = nearest.error;
   std::string numbers;
   for (const Suspect &suspect : suspects) {
     const Difference &number = suspect.first;
@@ -168,7 +181,12 @@ Advice advise(const Check &check, std::span<const Suspect> suspects, double leas
   std::string configuration = configuration_for(check, ways);
   std::string comment =
       ways.empty() ? "" : "; if it matters, keep it, and loosen the threshold only if the science allows";
-  if (least_error > loosest_advice && check.rel && !suspects[0].is_residual()) {
+  if (needs_norm(check, suspects, nearest)) {
+    configuration = configuration_for(check, std::vector<std::string>{R"(norm = "linf")"});
+    comment = fmt::format(
+        "; only {} of {} numbers fail. If they are a field's values near zero, judge them beside its largest value",
+        nearest.failed, nearest.compared);
+  } else if (least_error > loosest_advice && check.rel && !suspects[0].is_residual()) {
     configuration = check.ensemble ? "" : ensemble_for(check, suspects, inputs);
     comment = "; that is more than rounding, so do not loosen the threshold";
     if (!check.ensemble)
@@ -210,8 +228,8 @@ std::vector<Advice> find_blockers(std::span<const Check> checks, std::span<const
       std::erase_if(suspects, [](const Suspect &suspect) { return !suspect.is_residual(); });
     if (suspects.size() > max_named) suspects.resize(max_named);
     if (suspects.empty()) continue;
-    const double least_error = std::ranges::min(failed, {}, &Comparison::error)->error;
-    advice.push_back(advise(checks[c], suspects, least_error, blocks_all ? all : failed.size(), all, inputs));
+    const Comparison &nearest = *std::ranges::min(failed, {}, &Comparison::error);
+    advice.push_back(advise(checks[c], suspects, nearest, blocks_all ? all : failed.size(), all, inputs));
   }
   return advice;
 }

@@ -1,4 +1,4 @@
-// flags: -llapack
+// flags: -lopenblas
 // A system is solved, and a factor is read afterwards.
 #ifdef __cplusplus
 extern "C"
