@@ -10,7 +10,7 @@ if(MIXTUNE_WITH_CLANG)
                LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
   mixtune_test(files_test SOURCES files_test.cpp LIBRARIES mixtune_measure PkgConfig::re2)
   mixtune_test(first_run_test SOURCES init_test.cpp trace_test.cpp LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
-  mixtune_test(verdict_test SOURCES digits_test.cpp finalist_test.cpp left_out_test.cpp validation_test.cpp written_files_test.cpp
+  mixtune_test(verdict_test SOURCES digits_test.cpp finalist_test.cpp frames_test.cpp left_out_test.cpp validation_test.cpp written_files_test.cpp
                LIBRARIES mixtune_config nlohmann_json::nlohmann_json)
   set_target_properties(verdict_test command_test first_run_test safety_test PROPERTIES UNITY_BUILD ON)
 endif()

@@ -40,8 +40,8 @@ bool fits_range(const Magnitude &magnitude, double exponent, double limit) {
 
 class ScaleSolver {
 public:
-  ScaleSolver(const Statements &statements, const Weights &weights)
-      : statements_(statements), weights_(weights), least_count_(least_hot_count(statements.model, weights)) {}
+  ScaleSolver(const Statements &statements, const Weights &weights, double least_count)
+      : statements_(statements), weights_(weights), least_count_(least_count) {}
 
   Shifts run() && {
     const std::set<NodeId> roots = find_bound_statements();
@@ -179,8 +179,12 @@ private:
 } // namespace
 
 Shifts choose_scales(const Statements &statements, const Weights &weights) {
-  const Shifts shifts = ScaleSolver(statements, weights).run();
-  return shifts.empty() || make_frames(statements, shifts).refused != none ? Shifts() : shifts;
+  // A statement that is only just hot, such as the set-up of a short run, may have to convert after all.
+  for (const double factor : {1, 10}) {
+    Shifts shifts = ScaleSolver(statements, weights, factor * least_hot_count(statements.model, weights)).run();
+    if (!shifts.empty() && make_frames(statements, shifts).refused == none) return shifts;
+  }
+  return {};
 }
 
 } // namespace mixtune

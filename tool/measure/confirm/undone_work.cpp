@@ -103,9 +103,13 @@ void refuse_unexplained_gain(const Problem &problem, const std::string &why_unco
 
 /// Lanes split a loop in two, and make the same passes. So the loops are counted in the patch without them.
 PatchedProfile profile_same_loops(Project &project, Baseline &timed, Confirmation &finalist) {
-  const Vector retyping = without_loop_changes(project.model(), finalist.vector);
-  if (retyping == finalist.vector) return profile_clean_copy(project, timed);
-  const std::string refusal = prepare_finalist(project, retyping).refusal;
+  const auto makes_lanes = [](const Transformation &each) {
+    const auto *change = std::get_if<LoopChange>(&each);
+    return change != nullptr && change->kind == Transform::sums;
+  };
+  if (std::ranges::none_of(choose(project.model(), finalist.vector).transformations, makes_lanes))
+    return profile_clean_copy(project, timed);
+  const std::string refusal = prepare_finalist(project, without_loop_changes(project.model(), finalist.vector)).refusal;
   PatchedProfile patched = refusal.empty() ? profile_clean_copy(project, timed) : PatchedProfile{.failure = refusal};
   build_finalist(project, finalist);
   return patched;
