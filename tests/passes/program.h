@@ -1,8 +1,8 @@
 // A program in a scratch folder, analysed by the real analyzer.
 #pragma once
 
-#include "passes/model/sources.h"
 #include "passes/model/stored/json.h"
+#include "passes/model/stored/sources.h"
 #include "passes/rewrite/rewrite.h"
 #include "support/files.h"
 #include "support/process/process.h"

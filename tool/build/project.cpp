@@ -1,7 +1,7 @@
 #include "tool/build/project.h"
 
-#include "passes/model/sources.h"
 #include "passes/model/stored/json.h"
+#include "passes/model/stored/sources.h"
 #include "passes/rewrite/merged_switch.h"
 #include "passes/rewrite/plan/configured_types.h"
 #include "passes/rewrite/probing/marks.h"

@@ -1,6 +1,6 @@
 #include "tool/measure/confirm/confirm.h"
 
-#include "passes/model/sources.h"
+#include "passes/model/stored/sources.h"
 #include "passes/rewrite/merged_switch.h"
 #include "support/error.h"
 #include "support/files.h"

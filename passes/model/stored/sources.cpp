@@ -1,4 +1,4 @@
-#include "passes/model/sources.h"
+#include "passes/model/stored/sources.h"
 
 #include "passes/model/stored/verify.h"
 #include "support/error.h"
