@@ -52,6 +52,11 @@ int History::filtered() const {
   return static_cast<int>(std::ranges::count_if(proposed_, [&](std::size_t key) { return find(key) == none; }));
 }
 
+void History::keep_only(Part part) {
+  kept_ = std::move(part);
+  if (origin_ != nullptr) kept_.merge(origin_->required);
+}
+
 void History::apply_pins(Vector &vector) const {
   for (const UnitId unit : pinned_) vector[leader(model_, unit)] = model_.units[unit].original;
   if (origin_ == nullptr) return keep_wide(model_, kept_, vector, resolver_);

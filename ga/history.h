@@ -41,8 +41,8 @@ public:
   /// Returns the units that turned out to be pinned to their original formats, and widens the hazards that are kept.
   void apply_pins(Vector &vector) const;
 
-  /// From now on, only this part of the hazards is kept wide.
-  void keep_only(Part part) { kept_ = std::move(part); }
+  /// From now on, only this part of the hazards is kept wide, beside what the user keeps.
+  void keep_only(Part part);
 
   /// False once the budget has run out.
   [[nodiscard]] bool is_open() const { return open_; }

@@ -40,6 +40,10 @@ double price_of_lines(int lines) {
   return parameters::line_price * std::log1p(std::max(0, lines) / parameters::lines_read_closely);
 }
 
+double price_of_widened_lines(int lines) {
+  return parameters::widened_line_price * std::log1p(lines / parameters::few_widened_lines);
+}
+
 double Appraisal::utility(double time) const {
   const double gain = -std::log(time);
   return gain - price -
@@ -69,6 +73,10 @@ Appraisal Appraiser::appraise(Vector vector) {
 void Appraiser::learn() {
   for (const TrialRecord &record : std::span(context_.history.records()).subspan(trials_.size()))
     times_.observe(trials_.emplace_back(appraise(record.vector)).effects, record.trial);
+}
+
+double Appraiser::utility_of_trial(int record) const {
+  return trials_[record].utility(times_.estimate(trials_[record].effects, context_.history.records()[record].trial));
 }
 
 Improvement Appraiser::improvement(const Appraisal &candidate, const Appraisal &best) const {

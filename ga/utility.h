@@ -8,6 +8,7 @@
 namespace mixtune {
 
 double price_of_lines(int lines);
+double price_of_widened_lines(int lines);
 
 /// What the utility needs to know of a vector, but for its lines, which take a rewrite to count.
 struct Appraisal {
@@ -43,6 +44,9 @@ public:
   [[nodiscard]] const TimeModel &times() const { return times_; }
   [[nodiscard]] const Appraisal &original() const { return original_; }
   [[nodiscard]] const Appraisal &of_trial(int record) const { return trials_[record]; }
+
+  /// At the best guess of its time, and before the price of its lines.
+  [[nodiscard]] double utility_of_trial(int record) const;
 
   /// A lower price counts for nothing here, since the polishing climb gets that without a run for each step.
   [[nodiscard]] Improvement improvement(const Appraisal &candidate, const Appraisal &best) const;

@@ -131,7 +131,7 @@ std::vector<int> rank_trials(const SearchContext &context, Appraiser &appraiser,
     const double hoped = times.predict(appraisal.effects) -
                          (parameters::benefit_of_doubt * times.spread(appraisal.effects, appraiser.original().effects));
     if (std::min(hoped, trial.cost.value_or(1)) * context.options.min_gain < 1)
-      ranked.emplace_back(appraisal.utility(times.estimate(appraisal.effects, trial)), r);
+      ranked.emplace_back(appraiser.utility_of_trial(r), r);
   }
   std::ranges::sort(ranked, std::greater{});
   ranked.resize(std::min(ranked.size(), parameters::most_contenders));

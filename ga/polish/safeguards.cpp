@@ -2,12 +2,11 @@
 
 #include "ga/genome.h"
 #include "ga/predict/parameters.h"
-#include "ga/predict/refit.h"
+#include "ga/utility.h"
 #include "ga/widen/wide_view.h"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace mixtune {
@@ -92,6 +91,17 @@ bool is_worth_its_lines(const Problem &problem, const Hazard &hazard) {
          (hazard.concern == Concern::likely && !is_stuck(problem, hazard.part));
 }
 
+/// That of its hottest unit or statement.
+double time_share(const SearchContext &context, const std::vector<NodeId> &roots, const Part &part) {
+  const Model &model = context.problem.model;
+  const auto share_of = [&](UnitId unit) { return unit == none ? 0 : context.cost.unit_shares()[leader(model, unit)]; };
+  double share = 0;
+  for (const UnitId unit : part.units) share = std::max(share, share_of(unit));
+  for (const NodeId operation : part.operations)
+    share = std::max(share, share_of(model.nodes[roots[operation]].compute));
+  return share;
+}
+
 /// The variables that the part names: those that it holds, and those of the statements that it computes.
 std::set<VariableId> variables_of(const Model &model, const std::vector<NodeId> &roots, const Hazard &hazard,
                                   const Part &part) {
@@ -151,25 +161,40 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
 void measure_safeguards(SearchContext &context, const Vector &bold) {
   const Problem &problem = context.problem;
   History &history = context.history;
-  const auto is_optional = [](const Hazard &hazard) { return hazard.kept && hazard.concern != Concern::binding; };
-  const auto worst = std::ranges::find_if(problem.hazards, is_optional);
-  if (problem.objective != ObjectiveKind::time || problem.origin != nullptr || worst == problem.hazards.end() ||
-      history.passing().empty())
-    return;
-  const TrialRecord &guarded = history.records().back();
-  const double safe_time = std::min(1.0, guarded.trial.cost.value_or(1));
-  if (safe_time < std::midpoint(1.0, guarded.predicted_cost)) return;
+  if (problem.objective != ObjectiveKind::time || context.options.widen) return;
+  const std::vector<NodeId> roots = find_roots(problem.model);
+  Part lasting;
+  const Hazard *worst = nullptr;
+  for (const Hazard &hazard : problem.hazards) {
+    if (!hazard.kept) continue;
+    if (hazard.concern == Concern::binding || time_share(context, roots, hazard.part) < parameters::hot_share)
+      lasting.merge(hazard.part);
+    else if (worst == nullptr)
+      worst = &hazard;
+  }
+  Vector guarded = bold;
+  history.apply_pins(guarded);
+  const int record = history.find(guarded);
+  if (worst == nullptr || record == none || history.records()[record].trial.status != TrialStatus::passed) return;
+  const double min_gain = context.options.min_gain;
+  const double safe_time = std::min(1.0, history.records()[record].trial.cost.value_or(1));
+  const auto is_too_dear = [&](double exposed_time) {
+    return exposed_time * min_gain < safe_time &&
+           safe_time > longest_time(*worst, {exposed_time, exposed_time, exposed_time}, min_gain);
+  };
 
-  history.keep_only(kept_part(problem.hazards, Concern::binding));
-  const Trial bare = history.run({bold}).front();
-  const double sure_time = bare.cost.value_or(1) * (1 + bare.cost_noise);
-  if (bare.status != TrialStatus::passed || sure_time * context.options.min_gain >= safe_time ||
-      is_affordable(*worst, sure_time, safe_time, context.options.min_gain))
-    history.keep_only(kept_part(problem.hazards));
-}
-
-bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, double min_gain) {
-  return safe_time <= longest_time(hazard, {exposed_time, exposed_time, exposed_time}, min_gain);
+  history.keep_only(std::move(lasting));
+  Vector bare = bold;
+  history.apply_pins(bare);
+  Appraiser appraiser(context);
+  appraiser.learn();
+  const Effects effects = appraiser.appraise(bare).effects;
+  const TimeModel &times = appraiser.times();
+  if (is_too_dear(times.predict(effects) - times.spread(effects, appraiser.of_trial(record).effects))) {
+    const Trial trial = history.run({bare}).front();
+    if (trial.status == TrialStatus::passed && is_too_dear(trial.cost.value_or(1) * (1 + trial.cost_noise))) return;
+  }
+  history.keep_only(kept_part(problem.hazards));
 }
 
 std::vector<ExposedCause> find_exposed_causes(const Model &model, std::span<const Hazard> hazards,

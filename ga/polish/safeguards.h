@@ -9,13 +9,9 @@ namespace mixtune {
 void choose_safeguards(const Problem &problem, double min_gain, const std::vector<bool> &unpinned,
                        std::vector<Hazard> &hazards);
 
-/// Call it once `bold` has run with the safeguards. If that gained under half of what was predicted, they may not be as
-/// cheap as predicted either. So it runs without them, and they are lifted if they prove too dear. Stretching must then
-/// clear them.
+/// Call it once `bold` has run with the safeguards. Those that take time may cost more than was predicted. If the refit
+/// leaves that open, it runs without them, and they are lifted if they prove too dear. Stretching must then clear them.
 void measure_safeguards(SearchContext &context, const Vector &bold);
-
-/// Times are relative to the original's.
-bool is_affordable(const Hazard &hazard, double exposed_time, double safe_time, double min_gain);
 
 /// The hazards that a vector exposes, as one entry for each cause.
 struct ExposedCause {

@@ -13,6 +13,9 @@ namespace mixtune::parameters {
 /// 1% for 100 lines, and 5% for 3,000.
 constexpr double line_price = 0.015;
 constexpr double lines_read_closely = 100;
+/// The point of a patch that widens is its brevity: 1% for the first line, 7% for ten, and 18% for 100.
+constexpr double widened_line_price = 0.06;
+constexpr double few_widened_lines = 5;
 /// For rounding everything. It is divided among a program's sources, or a large program could not pay for any gain.
 constexpr double rounding_price = 0.05;
 /// Added to the sum of the weights below, so that no source of a tiny program costs more than a trial can show.
@@ -130,13 +133,13 @@ constexpr double cold_share = 0.002;
 inline constexpr std::array burden_limits{1.0, 0.8, 0.4, 0.2, 0.1, 0.03, 0.01};
 /// Only loops and statements with this share get moves of their own. Less could not pay for a build.
 constexpr double hot_share = 0.004;
+/// The same for a buffer's gain from 16 bits.
+constexpr double least_packing_gain = 0.003;
 
 /// A change to a loop's arithmetic adds about ten lines. It must make the program this much faster in a trial, which is
 /// also about what a trial can tell, so it is tried only in a loop that has this share of the time.
 constexpr double loop_change_gain = 1.04;
 constexpr double loop_change_share = 0.04;
-/// The same for a buffer's gain from 16 bits.
-constexpr double least_packing_gain = 0.003;
 
 // Where error comes from.
 

@@ -227,6 +227,22 @@ TEST(Search, MeasuresASafeguardThatWasPredictedToBeCheapIfTheGainStaysAway) {
   }
 }
 
+TEST(Search, LiftsOnlyTheSafeguardsThatTakeTime) {
+  Sketch sketch;
+  sketch.kernel();
+  const std::vector<UnitId> hot = sketch.kernel();
+  const std::vector<UnitId> cold = sketch.kernel(10);
+  Problem problem = sketch.problem();
+  problem.hazards = {{.node = NodeId(0), .part = {.units = {cold.begin(), cold.end()}}, .kept = true},
+                     {.node = NodeId(0), .part = {.units = {hot.begin(), hot.end()}}, .kept = true}};
+  SyntheticEvaluator evaluator(sketch);
+  evaluator.noise = 0.001;
+  evaluator.true_time = [&](const Vector &vector) { return vector[hot[0]] == Format::fp32 ? 0.6 : 1.0; };
+  const SearchResult result = search(problem, evaluator, {});
+  EXPECT_EQ(winner(result)[hot[0]], Format::fp32);
+  for (const TrialRecord &record : result.trials) EXPECT_EQ(record.vector[cold[0]], Format::fp64);
+}
+
 TEST_F(FieldAndSum, RefusesAnUnknownStrategy) { EXPECT_THROW(run({.strategy = "annealing"}), Error); }
 
 TEST(Search, ResumesWhenAnInputJoins) {

@@ -141,5 +141,32 @@ TEST_F(FloatProgram, SpendsLinesOnlyOnLikelyHazardsThatCanBeKept) {
   EXPECT_THAT(evaluator.widened(winner(search(wide, evaluator, {}))), testing::ElementsAre(numbers[0]));
 }
 
+/// One unit is slow in fp64, whatever the cost model says.
+class SlowIfWide : public NeedsSomeWide {
+public:
+  SlowIfWide(const Problem &problem, UnitId slow, double time)
+      : NeedsSomeWide(problem, {}, false), slow_(slow), time_(time) {}
+
+  std::vector<Trial> evaluate(const Batch &batch) override {
+    std::vector<Trial> trials = NeedsSomeWide::evaluate(batch);
+    for (std::size_t i = 0; i < trials.size(); ++i)
+      trials[i].cost = batch.candidates[i][slow_] == Format::fp64 ? time_ : 0.5;
+    return trials;
+  }
+
+private:
+  UnitId slow_;
+  double time_;
+};
+
+TEST_F(FloatProgram, GivesUpOnlyTheSafeguardsThatProveTooDear) {
+  Problem wide = problem();
+  wide.hazards = {{.part = {.units = {numbers[0]}}, .kept = true}, {.part = {.units = {arrays[0]}}, .kept = true}};
+  SlowIfWide cheap(wide, arrays[0], 0.55);
+  EXPECT_THAT(cheap.widened(winner(search(wide, cheap, {}))), testing::ElementsAre(arrays[0], numbers[0]));
+  SlowIfWide dear(wide, arrays[0], 0.95);
+  EXPECT_THAT(dear.widened(winner(search(wide, dear, {}))), testing::ElementsAre(numbers[0]));
+}
+
 } // namespace
 } // namespace mixtune

@@ -10,8 +10,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 /// The genes of that kind which a search may turn on.
-std::ptrdiff_t offered(Transform kind, const std::string &source, const std::string &file = "a.c") {
-  const TestProgram program({{file, source}}, {});
+std::ptrdiff_t offered(Transform kind, const std::string &source) {
+  const TestProgram program({{"a.c", source}}, {});
   return std::ranges::count_if(program.model.variables, [&](const Variable &variable) {
     return gene_kind(variable.name) == kind && is_tunable(program.model.units[variable.unit]);
   });

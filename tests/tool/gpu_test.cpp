@@ -33,13 +33,17 @@ protected:
 };
 
 TEST_F(StandInGpu, KernelsAreWeighedByTheirTimesAndTheContextStartsEarly) {
-  const std::string output = tune_with("RESETS=1");
+  const std::string output = tune_with("");
   EXPECT_THAT(output, testing::HasSubstr("80% of the modelled time: main.cu:7 in fluid::shallow"));
   EXPECT_THAT(output, testing::Not(testing::HasSubstr("estimates in place of a profile")));
   EXPECT_THAT(output, testing::Not(testing::HasSubstr("whole runs are timed")));
   EXPECT_THAT(output, testing::HasSubstr("unknown, because the probes in the kernels recorded nothing"));
   // The original by itself, the original with the context ready, the trace, and then the probes and the search.
   EXPECT_THAT(notes(), testing::MatchesRegex("00+11+01+"));
+}
+
+TEST_F(StandInGpu, TheTraceIsFlushedBeforeAResetDropsIt) {
+  EXPECT_THAT(tune_with("RESETS=1"), testing::HasSubstr("80% of the modelled time: main.cu:7 in fluid::shallow"));
 }
 
 TEST_F(StandInGpu, WithoutATraceOrAnEarlyStartTheSearchGoesOnAndSaysSo) {

@@ -14,6 +14,9 @@ constexpr double near_one = 0.9;
 constexpr double near_zero = 0.05;
 constexpr double very_near_zero = 1e-3;
 
+/// No two doubles differ by a smaller share of their size.
+constexpr double fp64_resolution = 0x1p-53;
+
 /// A term this much smaller than its sum is there to keep the sum from zero.
 constexpr double guard_share = 1e-5;
 
@@ -46,14 +49,17 @@ std::string edge_use(const Dataflow &flow, NodeId n) {
   return fmt::format("the argument of {}()", flow.node(parent).name);
 }
 
-/// The least size of the difference over that of its operands. Empty if it stays well away from zero.
+/// The least size of the difference over the usual size of its operands. Empty if it stays well away from zero. Also
+/// empty if no cancellation can be that close: the operands themselves die away then, so the original meets the edge
+/// too, and every trial shows how the program deals with it.
 std::optional<double> find_closeness(const Dataflow &flow, NodeId difference) {
   const ValueRange &values = flow.values(difference);
   const NodeId left = flow.operands(difference).front();
   const double operands = std::min(flow.size(left), flow.size(flow.sibling(left)));
   if (operands == 0 || values.smallest == 0 || flow.is_whole(difference)) return std::nullopt;
   const double closeness = values.smallest / operands;
-  if (closeness > near_zero || (flow.is_steady(difference) && !flow.depends_on_input(difference))) return std::nullopt;
+  if (closeness > near_zero || closeness < fp64_resolution) return std::nullopt;
+  if (flow.is_steady(difference) && !flow.depends_on_input(difference)) return std::nullopt;
   return closeness;
 }
 

@@ -150,7 +150,8 @@ Hazard square_hazard(const Dataflow &flow, NodeId square, double size, HazardKin
           .text = fmt::format("{} squares a value that can be {:.1g}, which leaves fp32's range",
                               describe_operation(flow, square), size),
           .remedy = kind == HazardKind::underflow ? "an input that needs this guard, such as a uniform field"
-                                                  : "an input that stores this marker"};
+                                                  : "an input that stores this marker",
+          .unrun = kind == HazardKind::overflow};
 }
 
 /// The squares of the hidden constants of one size. A program has few such sizes, however often it writes each.

@@ -52,6 +52,7 @@ struct Hazard {
   std::string remedy; ///< The input that would show it, to complete "hold out ...".
   /// How many times this run's values may grow before fp32 fails. Infinite if that cannot be computed.
   double room = std::numeric_limits<double>::infinity();
+  bool unrun = false; ///< It takes code that did not run.
 
   bool unpinned = false;      ///< The user has asked for it to narrow.
   bool kept = false;          ///< No candidate narrows its part.

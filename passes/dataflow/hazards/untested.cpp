@@ -35,7 +35,8 @@ void find_untested_code(const Dataflow &flow, std::vector<Hazard> &hazards) {
                        .node = n,
                        .part = {.units = {node.unit}},
                        .text = fmt::format("code that the profiled input did not run uses {}", flow.name(n)),
-                       .remedy = "an input that runs it"});
+                       .remedy = "an input that runs it",
+                       .unrun = true});
   }
 }
 

@@ -82,6 +82,46 @@ INSTANTIATE_TEST_SUITE_P(Hazards, Families,
                                          "tolerances", "products"),
                          [](const auto &each) { return std::string(each.param); });
 
+std::vector<Hazard> hazards_of(HazardKind kind, const std::string &source) {
+  const TestProgram program({{"main.c", source}}, {});
+  std::vector<Hazard> hazards = find_hazards(program.model, profile(program));
+  std::erase_if(hazards, [&](const Hazard &hazard) { return hazard.kind != kind; });
+  return hazards;
+}
+
+TEST(Domains, TellCancellationFromOperandsThatDieAway) {
+  const auto slopes = [](const std::string &next) {
+    return hazards_of(HazardKind::domain, R"(#include <stdio.h>
+static double u[300];
+int main(void) {
+  double least = 1e9;
+  u[0] = 2;
+  for (int i = 1; i < 300; i++) u[i] = )" + next +
+                                              R"(;
+  for (int i = 1; i < 300; i++) {
+    double slope = u[i - 1] - u[i];
+    if (slope > 1e-9 && 1 / slope < least) least = 1 / slope;
+  }
+  printf("%g\n", least);
+})");
+  };
+  EXPECT_THAT(slopes("u[i - 1] - 1e-6 * i"), Not(IsEmpty()));
+  EXPECT_THAT(slopes("0.3 * u[i - 1]"), IsEmpty());
+}
+
+TEST(Markers, ThatWereNeverStoredCountAsUnrunCode) {
+  const std::vector<Hazard> hazards = hazards_of(HazardKind::overflow, R"(#include <stdio.h>
+static double u[30];
+int main(int argc, char **argv) {
+  for (int i = 0; i < 30; i++) u[i] = 1e8 * (i + 1.5);
+  if (argc > 1) u[3] = 1e30;
+  printf("%g\n", u[3] * u[3]);
+  for (int i = 0; i < 30; i++) printf("%g\n", u[i] * 1e20);
+})");
+  EXPECT_THAT(hazards,
+              UnorderedElementsAre(testing::Field(&Hazard::unrun, true), testing::Field(&Hazard::unrun, false)));
+}
+
 const std::string ledger = R"(#include <stdio.h>
 static double u[100], r[100];
 static double total(void) {

@@ -160,7 +160,8 @@ TEST_F(Reports, SummaryGivesEachNameOnceWithItsOwnLines) {
   for (const VariableId v : {VariableId(1), VariableId(9)})
     outcome.model.variables[v].name = outcome.model.variables[VariableId(v - 1)].name;
   EXPECT_THAT(summarize(outcome, "out", "."),
-              AllOf(HasSubstr("a.c::main: v0 (lines 2, 3), v6, v7\n"), HasSubstr("v8 (a.c:10, 11)"),
+              AllOf(HasSubstr("a.c::main: v0 (lines 2, 3), v6, v7\n"),
+                    testing::ContainsRegex("v8 \\(a\\.c:10, 11\\)[^\n]*: reason [0-9]"),
                     HasSubstr("  v2 (a.c:4), v3 (a.c:5): its bytes are passed to send(), at a.c:1\n")));
 }
 

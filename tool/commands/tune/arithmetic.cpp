@@ -46,9 +46,10 @@ void describe_frame(const Model &model, const Frame &frame, std::vector<Arithmet
 }
 
 std::optional<SpeedupInterval> time_without_narrowing(Project &project, InputSet &inputs, const Vector &vector) {
-  const Built built = project.builder().build(0, project.edits(choose_without_narrowing(project.model(), vector)));
   Baseline &baseline = inputs.baseline(inputs.confirming());
-  if (!built.succeeded() || baseline.input().build) return std::nullopt;
+  if (baseline.input().build) return std::nullopt;
+  const Built built = project.builder().build(0, project.edits(choose_without_narrowing(project.model(), vector)));
+  if (!built.succeeded()) return std::nullopt;
   const std::optional<Speedup> speedup =
       measure_speedup(baseline, Timer(project.config(), baseline),
                       {inputs.original(), inputs.original(), built.program}, {.min_gain = 0});

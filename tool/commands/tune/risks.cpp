@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <fmt/format.h>
+#include <functional>
 
 namespace mixtune {
 namespace {
@@ -55,8 +56,7 @@ std::vector<Hazard> weigh_hazards(const Project &project, const Problem &problem
   std::vector<Hazard> hazards = find_instruments(problem.model, project.sources(), bounded_labels(config.checks));
   std::ranges::move(find_hazards(problem.model, problem.weights), std::back_inserter(hazards));
   // What a narrow program does in code that did not run is its authors' choice, and no patch's doing.
-  if (problem.origin != nullptr)
-    std::erase_if(hazards, [](const Hazard &each) { return each.kind == HazardKind::untested; });
+  if (problem.origin != nullptr) std::erase_if(hazards, std::mem_fn(&Hazard::unrun));
   choose_safeguards(problem, config.search.min_gain, project.unpinned(), hazards);
   return hazards;
 }

@@ -113,6 +113,20 @@ std::string list_reports(const SanitizerReports &reports) {
   return named > most_named ? fmt::format("{} and {} more", text, named - most_named) : text;
 }
 
+/// Refuses a patch with reports that the original lacks, which `contrast` then says. Returns whether it did.
+bool refuse_new_reports(std::string_view checker, const SanitizerReports &patched, const SanitizerReports &original,
+                        std::string_view contrast, Confirmation &confirmation) {
+  const SanitizerReports added = new_reports(patched, original);
+  if (added.empty()) {
+    confirmation.warnings.push_back(fmt::format(
+        "under {}, the original has errors of its own, which the patch keeps: {}", checker, list_reports(original)));
+    return false;
+  }
+  confirmation.unsafe = true;
+  confirmation.refusal = fmt::format("under {}, the patched source has {}, {}", checker, list_reports(added), contrast);
+  return true;
+}
+
 void check_under_memcheck(Workspace &workspace, Baseline &input, Confirmation &confirmation) {
   const std::optional<SanitizerReports> patched =
       input.input().build ? std::nullopt : check_device_memory(workspace, confirmation.program, input);
@@ -124,14 +138,7 @@ void check_under_memcheck(Workspace &workspace, Baseline &input, Confirmation &c
   const SanitizerReports original =
       check_device_memory(workspace, workspace.default_build().builder().original().program, input)
           .value_or(SanitizerReports());
-  const SanitizerReports added = new_reports(*patched, original);
-  if (added.empty())
-    return confirmation.warnings.push_back(
-        "under compute-sanitizer, the original has errors of its own, which the patch keeps: " +
-        list_reports(original));
-  confirmation.unsafe = true;
-  confirmation.refusal =
-      fmt::format("under compute-sanitizer, the patched source has {}, unlike the original", list_reports(added));
+  refuse_new_reports("compute-sanitizer", *patched, original, "unlike the original", confirmation);
 }
 
 } // namespace
@@ -166,15 +173,9 @@ void check_under_sanitizers(Workspace &workspace, Baseline &input, Confirmation 
     const Built built = build_with_sanitizers(workspace, today.recipe(), today.original().program);
     const SanitizedRun original =
         run_sanitized(workspace, today.recipe(), today.original().program, built, input, 2 * sanitizer_slack);
-    if (const SanitizerReports added = new_reports(patched.reports, original.reports); !added.empty()) {
-      confirmation.unsafe = true;
-      confirmation.refusal =
-          fmt::format("under the sanitizers, the patched source has {}, {}", list_reports(added),
-                      original.build_failure ? "and the original does not build with them" : "unlike the original");
-      return;
-    }
-    warn("under the sanitizers, the original has errors of its own, which the patch keeps: " +
-         list_reports(original.reports));
+    const std::string_view contrast =
+        original.build_failure ? "and the original does not build with them" : "unlike the original";
+    if (refuse_new_reports("the sanitizers", patched.reports, original.reports, contrast, confirmation)) return;
   }
   if (!input.ended_alike(patched.exit))
     warn(fmt::format("the sanitizers may have seen only a part of the patched program's run: under them it {}",
