@@ -33,6 +33,19 @@ Vector boldest_vector(const Model &model, const std::vector<Source> &sources) {
   return vector;
 }
 
+Vector with_casts_from(const Model &model, const Part &part, const Formats &formats, Vector vector) {
+  const std::vector<NodeId> roots = find_roots(model);
+  for (const NodeId n : model.nodes.ids()) {
+    const Node &node = model.nodes[n];
+    const UnitId compute = model.nodes[roots[n]].compute;
+    if (node.op == Op::load && node.parent != none && compute != none && formats.nodes[node.parent] == Format::fp32 &&
+        (part.units.contains(node.unit) || part.units.contains(leader(model, node.unit))) &&
+        is_tunable(model.units[leader(model, compute)]))
+      vector[leader(model, compute)] = Format::fp32;
+  }
+  return vector;
+}
+
 Genome::Genome(const SearchContext &context, const std::vector<Source> &sources)
     : model_(context.problem.model), sources_(sources), shares_(context.cost.unit_shares()),
       loop_genes_(find_loop_genes(context)), boldest_(boldest_vector(model_, sources)),

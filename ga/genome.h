@@ -14,6 +14,9 @@ void set_format(const Model &model, Vector &vector, const std::vector<UnitId> &u
 /// All that can narrow does, except where the profile shows that fp32 cannot hold the values.
 Vector boldest_vector(const Model &model, const std::vector<Source> &sources);
 
+/// For a part that is about to be kept wide: the statements that read it and are narrow in `formats` stay so, by casts.
+Vector with_casts_from(const Model &model, const Part &part, const Formats &formats, Vector vector);
+
 /// Units that the operators change together: a group at any depth, a loop's units, one statement's compute
 /// format, a change to a loop, or buffers that go to one 16-bit format.
 struct Move {

@@ -116,6 +116,19 @@ private:
   std::size_t steps_left_ = parameters::most_polishing_steps;
 };
 
+/// With or without casts to float where they are read, whichever is predicted to be faster.
+Appraisal without_likely_hazards(const SearchContext &context, Appraiser &appraiser, const Vector &vector) {
+  const Model &model = context.problem.model;
+  const Formats formats = resolve(model, vector);
+  const Part exposed = narrowed_part(model, appraiser.likely_hazards(), formats);
+  std::vector<Appraisal> ways;
+  for (Vector way : {vector, with_casts_from(model, exposed, formats, vector)}) {
+    keep_wide(model, appraiser.likely_hazards(), way);
+    ways.push_back(appraiser.appraise(std::move(way)));
+  }
+  return std::ranges::min(ways, {}, [&](const Appraisal &way) { return appraiser.times().predict(way.effects); });
+}
+
 /// The trials that passed and may reach min_gain, by falling utility.
 std::vector<int> rank_trials(const SearchContext &context, Appraiser &appraiser, Evaluator &evaluator,
                              std::span<const UnitId> idle_genes = {}) {
@@ -154,12 +167,10 @@ std::vector<int> choose_finalists(SearchContext &context, Evaluator &evaluator) 
   if (!idle_genes.empty()) winners = rank_trials(context, appraiser, evaluator, idle_genes);
   if (winners.empty()) return {};
   std::vector<Vector> variants{Climb(context, appraiser, evaluator, appraiser.of_trial(winners.front())).run()};
-  // The climb is cautious about time. A hazard has so high a price that keeping it wide can be worth a run regardless.
-  Vector safe = variants.front();
-  keep_wide(context.problem.model, appraiser.likely_hazards(), safe);
-  if (appraiser.improvement(appraiser.appraise(safe), appraiser.appraise(variants.front())).expected >
-      parameters::worth_a_build)
-    variants.push_back(std::move(safe));
+  // A hazard has so high a price that no prediction decides against keeping it wide, as long as some gain is left.
+  if (Appraisal safe = without_likely_hazards(context, appraiser, variants.front());
+      appraiser.improvement(safe, appraiser.original()).expected > parameters::worth_a_build)
+    variants.push_back(std::move(safe.vector));
   context.history.run(std::move(variants), Phase::restore);
   return rank_trials(context, appraiser, evaluator, idle_genes);
 }

@@ -1,7 +1,7 @@
 #include "ga/polish/repair.h"
 
+#include "ga/genome.h"
 #include "ga/predict/parameters.h"
-#include "passes/dataflow/sensitivity.h"
 
 #include <algorithm>
 #include <cmath>
@@ -53,7 +53,7 @@ std::vector<Part> coldest_sources(const SearchContext &context, const Formats &f
 class Mender {
 public:
   Mender(const SearchContext &context, Vector vector)
-      : model_(context.problem.model), cost_(context.cost), roots_(find_roots(model_)), vector_(std::move(vector)) {}
+      : model_(context.problem.model), cost_(context.cost), vector_(std::move(vector)) {}
 
   [[nodiscard]] const Vector &vector() const { return vector_; }
 
@@ -69,7 +69,7 @@ private:
     Part more = wide_;
     for (const Part &part : parts) more.merge(part);
     for (const bool casts : {false, true}) {
-      Vector wider = casts ? casting(more) : vector_;
+      Vector wider = casts ? with_casts_from(model_, more, resolve(model_, vector_), vector_) : vector_;
       keep_wide(model_, more, wider);
       if (cost_.time(wider) > slowest) continue;
       vector_ = std::move(wider);
@@ -81,24 +81,8 @@ private:
     take(parts.subspan(parts.size() / 2), slowest);
   }
 
-  /// Statements that are narrow stay so, by a cast, where they read what is widened.
-  [[nodiscard]] Vector casting(const Part &part) const {
-    const Formats formats = resolve(model_, vector_);
-    Vector vector = vector_;
-    for (const NodeId n : model_.nodes.ids()) {
-      const Node &node = model_.nodes[n];
-      const UnitId compute = model_.nodes[roots_[n]].compute;
-      if (node.op == Op::load && node.parent != none && compute != none &&
-          part.units.contains(leader(model_, node.unit)) && formats.nodes[node.parent] == Format::fp32 &&
-          is_tunable(model_.units[leader(model_, compute)]))
-        vector[leader(model_, compute)] = Format::fp32;
-    }
-    return vector;
-  }
-
   const Model &model_;
   const CostModel &cost_;
-  std::vector<NodeId> roots_;
   Vector vector_;
   Part wide_;
   std::size_t steps_ = 0;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 namespace mixtune {
@@ -15,24 +16,26 @@ namespace {
 /// Beyond this many, risks of one kind are listed as one.
 constexpr std::size_t most_risks_apart = 3;
 
+/// Whether it has a unit or a statement that takes time. The cost model may be far off about what that would gain.
+bool is_hot(const Model &model, const CostModel &cost, const std::vector<NodeId> &roots, const Part &part) {
+  const auto takes_time = [&](UnitId unit) {
+    return unit != none && cost.unit_shares()[leader(model, unit)] >= parameters::hot_share;
+  };
+  return std::ranges::any_of(part.units, takes_time) ||
+         std::ranges::any_of(part.operations, [&](NodeId n) { return takes_time(model.nodes[roots[n]].compute); });
+}
+
 /// Predicts the time of the boldest vector that keeps a part wide.
 class Forecast {
 public:
   explicit Forecast(const Problem &problem)
       : model_(problem.model), cost_(problem), roots_(find_roots(model_)),
-        boldest_(boldest_vector(model_, find_sources(model_, problem.weights))) {}
+        boldest_(boldest_vector(model_, find_sources(model_, problem.weights))), formats_(resolve(model_, boldest_)) {}
 
   [[nodiscard]] double time(const Part &part) const {
     // The statements that read what stays wide may do better with a cast to float.
-    Vector casting = boldest_;
-    for (const NodeId n : model_.nodes.ids()) {
-      const UnitId compute = model_.nodes[roots_[n]].compute;
-      if (model_.nodes[n].op == Op::load && part.units.contains(model_.nodes[n].unit) && compute != none &&
-          casting[leader(model_, compute)] == Format::follow)
-        casting[leader(model_, compute)] = Format::fp32;
-    }
     const Savings plain = savings(part, boldest_);
-    const Savings cast = savings(part, casting);
+    const Savings cast = savings(part, with_casts_from(model_, part, formats_, boldest_));
     Savings best = plain;
     for (std::size_t r = 0; r < best.by_region.size(); ++r)
       best.total += std::max(0.0, cast.by_region[r] - plain.by_region[r]);
@@ -46,6 +49,8 @@ public:
            });
   }
 
+  [[nodiscard]] bool is_hot(const Part &part) const { return mixtune::is_hot(model_, cost_, roots_, part); }
+
 private:
   [[nodiscard]] Savings savings(const Part &part, Vector vector) const {
     keep_wide(model_, part, vector);
@@ -56,6 +61,7 @@ private:
   CostModel cost_;
   std::vector<NodeId> roots_;
   Vector boldest_;
+  Formats formats_;
 };
 
 /// Predicted, and relative to the original's.
@@ -89,17 +95,6 @@ double longest_time(const Hazard &hazard, const Times &times, double min_gain) {
 bool is_worth_its_lines(const Problem &problem, const Hazard &hazard) {
   return problem.origin == nullptr || hazard.concern == Concern::binding ||
          (hazard.concern == Concern::likely && !is_stuck(problem, hazard.part));
-}
-
-/// That of its hottest unit or statement.
-double time_share(const SearchContext &context, const std::vector<NodeId> &roots, const Part &part) {
-  const Model &model = context.problem.model;
-  const auto share_of = [&](UnitId unit) { return unit == none ? 0 : context.cost.unit_shares()[leader(model, unit)]; };
-  double share = 0;
-  for (const UnitId unit : part.units) share = std::max(share, share_of(unit));
-  for (const NodeId operation : part.operations)
-    share = std::max(share, share_of(model.nodes[roots[operation]].compute));
-  return share;
 }
 
 /// The variables that the part names: those that it holds, and those of the statements that it computes.
@@ -144,6 +139,7 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
   for (Hazard &hazard : hazards) {
     hazard.unpinned = is_unpinned(problem.model, hazard, unpinned);
     if (hazard.unpinned || !is_worth_its_lines(problem, hazard)) continue;
+    if (hazard.concern == Concern::slight && forecast.is_hot(hazard.part)) continue;
     if (std::exchange(tier, hazard.concern) != hazard.concern) times.before_tier = times.now;
     Part more = kept;
     more.merge(hazard.part);
@@ -161,40 +157,43 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
 void measure_safeguards(SearchContext &context, const Vector &bold) {
   const Problem &problem = context.problem;
   History &history = context.history;
-  if (problem.objective != ObjectiveKind::time || context.options.widen) return;
-  const std::vector<NodeId> roots = find_roots(problem.model);
-  Part lasting;
-  const Hazard *worst = nullptr;
-  for (const Hazard &hazard : problem.hazards) {
-    if (!hazard.kept) continue;
-    if (hazard.concern == Concern::binding || time_share(context, roots, hazard.part) < parameters::hot_share)
-      lasting.merge(hazard.part);
-    else if (worst == nullptr)
-      worst = &hazard;
-  }
-  Vector guarded = bold;
-  history.apply_pins(guarded);
-  const int record = history.find(guarded);
-  if (worst == nullptr || record == none || history.records()[record].trial.status != TrialStatus::passed) return;
-  const double min_gain = context.options.min_gain;
-  const double safe_time = std::min(1.0, history.records()[record].trial.cost.value_or(1));
-  const auto is_too_dear = [&](double exposed_time) {
-    return exposed_time * min_gain < safe_time &&
-           safe_time > longest_time(*worst, {exposed_time, exposed_time, exposed_time}, min_gain);
+  const auto with_safeguards = [&] {
+    Vector vector = bold;
+    history.apply_pins(vector);
+    return vector;
   };
-
-  history.keep_only(std::move(lasting));
-  Vector bare = bold;
-  history.apply_pins(bare);
+  int guarded = history.find(with_safeguards());
+  if (problem.objective != ObjectiveKind::time || context.options.widen || guarded == none ||
+      history.records()[guarded].trial.status != TrialStatus::passed)
+    return;
+  const std::vector<NodeId> roots = find_roots(problem.model);
   Appraiser appraiser(context);
-  appraiser.learn();
-  const Effects effects = appraiser.appraise(bare).effects;
-  const TimeModel &times = appraiser.times();
-  if (is_too_dear(times.predict(effects) - times.spread(effects, appraiser.of_trial(record).effects))) {
+  Part kept = kept_part(problem.hazards);
+  for (const Concern concern : {Concern::possible, Concern::likely}) {
+    Part lasting;
+    const Hazard *worst = nullptr;
+    for (const Hazard &hazard : problem.hazards | std::views::filter(&Hazard::kept))
+      if (hazard.concern > concern || !is_hot(problem.model, context.cost, roots, hazard.part))
+        lasting.merge(hazard.part);
+      else if (worst == nullptr && hazard.concern == concern)
+        worst = &hazard;
+    if (worst == nullptr) continue;
+    const double safe_time = std::min(1.0, history.records()[guarded].trial.cost.value_or(1));
+    const auto is_too_dear = [&, min_gain = context.options.min_gain](double time) {
+      return time * min_gain < safe_time && safe_time > longest_time(*worst, {time, time, time}, min_gain);
+    };
+    history.keep_only(lasting);
+    const Vector bare = with_safeguards();
+    appraiser.learn();
+    const Effects effects = appraiser.appraise(bare).effects;
+    const TimeModel &times = appraiser.times();
+    if (!is_too_dear(times.predict(effects) - times.spread(effects, appraiser.of_trial(guarded).effects))) continue;
     const Trial trial = history.run({bare}).front();
-    if (trial.status == TrialStatus::passed && is_too_dear(trial.cost.value_or(1) * (1 + trial.cost_noise))) return;
+    if (trial.status != TrialStatus::passed || !is_too_dear(trial.cost.value_or(1) * (1 + trial.cost_noise))) continue;
+    kept = std::move(lasting);
+    guarded = history.find(bare);
   }
-  history.keep_only(kept_part(problem.hazards));
+  history.keep_only(std::move(kept));
 }
 
 std::vector<ExposedCause> find_exposed_causes(const Model &model, std::span<const Hazard> hazards,

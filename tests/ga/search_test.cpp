@@ -1,3 +1,4 @@
+#include "ga/polish/safeguards.h"
 #include "tests/ga/synthetic.h"
 
 #include "passes/dataflow/groups.h"
@@ -241,6 +242,42 @@ TEST(Search, LiftsOnlyTheSafeguardsThatTakeTime) {
   const SearchResult result = search(problem, evaluator, {});
   EXPECT_EQ(winner(result)[hot[0]], Format::fp32);
   for (const TrialRecord &record : result.trials) EXPECT_EQ(record.vector[cold[0]], Format::fp64);
+}
+
+TEST(Search, HoldsEachSafeguardToTheAllowanceOfItsConcern) {
+  Sketch sketch;
+  sketch.kernel();
+  const std::vector<UnitId> likely = sketch.kernel();
+  const std::vector<UnitId> possible = sketch.kernel();
+  Problem problem = sketch.problem();
+  problem.hazards = {{.node = NodeId(0), .part = {.units = {likely.begin(), likely.end()}}, .kept = true},
+                     {.concern = Concern::possible,
+                      .node = NodeId(0),
+                      .part = {.units = {possible.begin(), possible.end()}},
+                      .kept = true}};
+  SyntheticEvaluator evaluator(sketch);
+  evaluator.noise = 0.001;
+  evaluator.true_time = [&](const Vector &vector) {
+    return 0.5 * (vector[likely[0]] == Format::fp32 ? 1 : 1.1) * (vector[possible[0]] == Format::fp32 ? 1 : 1.1);
+  };
+  const Vector best = winner(search(problem, evaluator, {}));
+  EXPECT_EQ(best[likely[0]], Format::fp64);
+  EXPECT_EQ(best[possible[0]], Format::fp32);
+}
+
+TEST(Search, KeepsNoHotDataWideForASlightConcernOnTheCostModelsWord) {
+  Sketch sketch;
+  // The cost model sees no gain in a scalar loop over little data.
+  const UnitId hot = sketch.scalar();
+  const UnitId cold = sketch.scalar();
+  sketch.loop(1e8, false);
+  sketch.store(hot, sketch.apply(Op::multiply, {sketch.load(hot), sketch.load(hot)}));
+  sketch.print(cold);
+  sketch.kernel(1e10);
+  std::vector<Hazard> hazards{{.concern = Concern::slight, .part = {.units = {hot}}},
+                              {.concern = Concern::slight, .part = {.units = {cold}}}};
+  choose_safeguards(sketch.problem(), 1.03, std::vector<bool>(sketch.model.units.size()), hazards);
+  EXPECT_THAT(kept_part(hazards).units, testing::ElementsAre(cold));
 }
 
 TEST_F(FieldAndSum, RefusesAnUnknownStrategy) { EXPECT_THROW(run({.strategy = "annealing"}), Error); }

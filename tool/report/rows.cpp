@@ -183,7 +183,7 @@ std::vector<std::string> describe_reach(const Outcome &outcome) {
     lines.push_back(fmt::format("input 0 did not run the code at {}{}, which the patch changes", reach.unrun.front(),
                                 reach.unrun.size() > 1 ? " and " + counted(reach.unrun.size() - 1, "more place") : ""));
   if (reach.cleared_hazards > 0)
-    lines.push_back(fmt::format("the patch narrows {}, since it held as far as the inputs go or were stretched",
+    lines.push_back(fmt::format("the patch narrows {}, so keep to the inputs and ranges in which it held",
                                 counted(reach.cleared_hazards, "possible hazard")));
   if (const std::optional<ErrorGrowth> &growth = reach.growth) {
     const std::string span =

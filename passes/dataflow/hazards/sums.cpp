@@ -101,10 +101,11 @@ std::optional<Hazard> sum_hazard(const Dataflow &flow, const Terms &origins, con
   // A smaller step only matters to a sum that does not start from nothing.
   const bool absorbs = stepped && ratio > terms;
   const bool total = prefix || (lasts && !flow.is_buffer(flow.node(sum.store).unit));
-  // A clock whose last step is cut to fit, as in dt = end - t, feeds back too. But it rises evenly from nothing.
-  const bool rises = total && terms >= many_terms && ratio >= terms / 4 && ratio <= 2 * terms;
-  const bool feedback = !rises && origins.feed_back(sum);
-  const bool likely = (absorbs || total || ratio >= dangerous_ratio) && !feedback;
+  // It grows evenly from nothing for the whole run, so a longer one takes it further.
+  const bool rises = lasts && terms >= many_terms && ratio >= terms / 4 && ratio <= 2 * terms;
+  // A clock whose last step is cut to fit, as in dt = end - t, feeds back too.
+  const bool feedback = !(rises && total) && origins.feed_back(sum);
+  const bool likely = (absorbs || total || rises || ratio >= dangerous_ratio) && !feedback;
   const bool piles_up = terms >= many_terms && ratio >= terms / 4 && !feedback;
   if (!likely && !stepped && !piles_up && ratio < notable_ratio) return std::nullopt;
   const double room = fp32_resolution / ratio;

@@ -201,7 +201,8 @@ struct Safeguards : testing::Test {
 };
 
 TEST_F(Safeguards, KeepWhatIsCheapAndReportWhatIsNot) {
-  EXPECT_THAT(risks(), testing::ElementsAre("domain"));
+  // The branch that did not run reads `y` too, which has most of the time.
+  EXPECT_THAT(risks(), testing::ElementsAre("domain", "untested"));
   EXPECT_THAT(program.patch(vector),
               AllOf(HasSubstr("+static float x[4000]"), HasSubstr("cbrt((double)side * side * side)"),
                     Not(HasSubstr("float spare"))));

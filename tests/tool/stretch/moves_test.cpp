@@ -42,7 +42,8 @@ TEST(GivenNumbers, AreFoundInSettingsAndInFlags) {
 }
 
 TEST(Ladders, KeepCountsWholeAndSharesWithinOne) {
-  EXPECT_EQ(all_values(whole_ladders(64)), (std::set<double>{6, 128, 640, 6400, 64000}));
+  EXPECT_EQ(all_values(whole_ladders(64)), (std::set<double>{6, 128, 640, 6400, 64000, 64e6}));
+  EXPECT_EQ(all_values(whole_ladders(0)), (std::set<double>{1e3, 1e6}));
   EXPECT_EQ(*all_values(whole_ladders(1e8)).rbegin(), 1e9);
   EXPECT_EQ(*all_values(real_ladders(0.9)).rbegin(), 1);
   EXPECT_THAT(all_values(real_ladders(0.2)), testing::IsSupersetOf({0.0, 0.02, 1.0, 2.0}));

@@ -189,6 +189,8 @@ private:
     const double left = evaluator_.budget() - evaluator_.seconds();
     const int most = static_cast<int>(conclusion_.search.trials.size()) + most_repair_candidates;
     options.max_candidates = options.max_candidates == 0 ? most : std::min(most, options.max_candidates);
+    // A candidate that cannot meet the terms is not worth a run.
+    if (terms.slowest) options.min_gain = std::max(options.min_gain, 1 / (*terms.slowest * (1 + trial_doubt)));
     if (own_budget) evaluator_.set_budget(evaluator_.seconds() + terms.seconds);
     evaluator_.pause_emulation(!is_cheap);
     search_once(problem, options);

@@ -28,9 +28,11 @@ constexpr double most_runs = 300;
 constexpr double cheap_build_seconds = 10;
 constexpr int most_repairs = 4;
 
-/// The share of its speed that a repair must keep: as a rule, and for an input that is far off or does not count.
+/// The share of its speed that a repair must keep: as a rule, for an input that is far off, and for one that does not
+/// count.
 constexpr double speed_kept = 0.8;
-constexpr double speed_kept_far_off = 0.96;
+constexpr double speed_kept_far_off = 0.9;
+constexpr double speed_kept_for_fragile = 0.96;
 constexpr double near_factor = 10.001;
 constexpr double far_factor = 1001;
 
@@ -154,12 +156,12 @@ std::optional<RepairTerms> Stretching::terms_for(const StretchFailure &failure, 
       (project_.is_float_build() || failure.factor > near_factor || std::exchange(tried_fragile_, true)))
     return std::nullopt;
   ++repairs_;
-  const bool far_off = failure.fragile || failure.factor > far_factor;
-  const double kept = far_off ? speed_kept_far_off : speed_kept;
+  double kept = failure.factor > far_factor ? speed_kept_far_off : speed_kept;
+  if (failure.fragile) kept = speed_kept_for_fragile;
   return RepairTerms{.slowest = first_cost_ / kept,
                      .least_speedup = first_speedup_ * kept,
                      .slowdown = 1 / kept,
-                     .only_repair = far_off || (!failure.gross && failure.factor > near_factor),
+                     .only_repair = failure.fragile,
                      .seconds = left / 2};
 }
 

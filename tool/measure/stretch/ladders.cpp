@@ -56,8 +56,9 @@ double factor_between(double given, double other) {
 }
 
 std::vector<Ladder> whole_ladders(double value) {
+  if (value == 0) return {{.ahead = {1e3, 1e6}}};
   // It may be a size, whose cost the first small step shows.
-  std::vector<Ladder> ladders{by_factors(value, {2, 10, 100, 1000}, 0), by_factors(value, {0.1, 0.01}, 1)};
+  std::vector<Ladder> ladders{by_factors(value, {2, 10, 100, 1000, 1e6}, 0), by_factors(value, {0.1, 0.01}, 1)};
   for (Ladder &ladder : ladders) {
     std::erase_if(ladder.ahead, [](double each) { return std::abs(each) < 1 || std::abs(each) > largest_whole; });
     for (double &each : ladder.ahead) each = std::round(each);
