@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <ranges>
 #include <utility>
 
@@ -97,6 +98,21 @@ bool is_worth_its_lines(const Problem &problem, const Hazard &hazard) {
          (hazard.concern == Concern::likely && !is_stuck(problem, hazard.part));
 }
 
+/// A safeguard is worth no time if the input that needs it breaks the patch elsewhere, at a hazard that was too dear.
+void drop_futile_safeguards(const Forecast &forecast, std::vector<Hazard> &hazards) {
+  std::map<std::pair<HazardKind, std::string>, double> least_room;
+  for (const Hazard &hazard : hazards)
+    if (!hazard.kept && !hazard.unpinned && hazard.concern == Concern::likely && std::isfinite(hazard.room)) {
+      double &room = least_room.try_emplace({hazard.kind, hazard.remedy}, hazard.room).first->second;
+      room = std::min(room, hazard.room);
+    }
+  for (Hazard &hazard : hazards)
+    if (const auto exposed = least_room.find({hazard.kind, hazard.remedy});
+        hazard.kept && hazard.concern != Concern::binding && exposed != least_room.end() &&
+        exposed->second <= parameters::alike_room * hazard.room && forecast.is_hot(hazard.part))
+      hazard.kept = false;
+}
+
 /// The variables that the part names: those that it holds, and those of the statements that it computes.
 std::set<VariableId> variables_of(const Model &model, const std::vector<NodeId> &roots, const Hazard &hazard,
                                   const Part &part) {
@@ -152,6 +168,7 @@ void choose_safeguards(const Problem &problem, double min_gain, const std::vecto
     times.now = then;
     if (tier == Concern::binding) times.boldest = then;
   }
+  drop_futile_safeguards(forecast, hazards);
 }
 
 void measure_safeguards(SearchContext &context, const Vector &bold) {

@@ -40,6 +40,8 @@ constexpr double gain_kept_for_imminent = 0.4;
 constexpr double gain_kept_for_likely = 0.5;
 /// With less room than this to the end of fp32's range, the next larger input may well fail.
 constexpr double imminent_room = 100;
+/// Two hazards strike on about the same input if their rooms are within this factor, which is one step of stretching.
+constexpr double alike_room = 10;
 
 // The refit. A spread is the standard deviation of a factor before any trial.
 

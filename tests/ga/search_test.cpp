@@ -280,6 +280,22 @@ TEST(Search, KeepsNoHotDataWideForASlightConcernOnTheCostModelsWord) {
   EXPECT_THAT(kept_part(hazards).units, testing::ElementsAre(cold));
 }
 
+TEST(Search, SpendsNoTimeOnASafeguardWhoseInputBreaksThePatchElsewhere) {
+  Sketch sketch;
+  const std::vector<UnitId> dear = sketch.kernel(1e9);
+  const std::vector<UnitId> cheap = sketch.kernel(3e7);
+  const auto is_kept = [&](HazardKind kind, double room) {
+    std::vector<Hazard> hazards{{.kind = kind, .part = {.units = {cheap.begin(), cheap.end()}}, .room = room},
+                                {.kind = HazardKind::sum, .part = {.units = {dear.begin(), dear.end()}}, .room = 1e4}};
+    choose_safeguards(sketch.problem(), 1.03, std::vector<bool>(sketch.model.units.size()), hazards);
+    EXPECT_FALSE(hazards[1].kept);
+    return hazards[0].kept;
+  };
+  EXPECT_FALSE(is_kept(HazardKind::sum, 5e3));
+  EXPECT_TRUE(is_kept(HazardKind::sum, 20));
+  EXPECT_TRUE(is_kept(HazardKind::overflow, 5e3));
+}
+
 TEST_F(FieldAndSum, RefusesAnUnknownStrategy) { EXPECT_THROW(run({.strategy = "annealing"}), Error); }
 
 TEST(Search, ResumesWhenAnInputJoins) {

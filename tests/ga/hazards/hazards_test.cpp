@@ -109,6 +109,24 @@ int main(void) {
   EXPECT_THAT(slopes("0.3 * u[i - 1]"), IsEmpty());
 }
 
+TEST(Sums, InABufferAreAsLikelyAsASingleOneIfTheyRiseForTheWholeRun) {
+  const auto concern = [](const std::string &restart) {
+    const std::vector<Hazard> hazards = hazards_of(HazardKind::sum, R"(#include <stdio.h>
+static double sum[50];
+int main(void) {
+  for (int row = 0; row < 2000; row++)
+    for (int b = 0; b < 50; b++) {
+      if ()" + restart + R"() sum[b] = 0;
+      sum[b] += 1.1 + (row + b) % 3;
+    }
+  printf("%g\n", sum[7]);
+})");
+    return hazards.at(0).concern;
+  };
+  EXPECT_EQ(concern("row == 0"), Concern::likely);
+  EXPECT_EQ(concern("row % 200 == 0"), Concern::possible);
+}
+
 TEST(Markers, ThatWereNeverStoredCountAsUnrunCode) {
   const std::vector<Hazard> hazards = hazards_of(HazardKind::overflow, R"(#include <stdio.h>
 static double u[30];
