@@ -68,7 +68,8 @@ TEST_F(Commands, AnInterruptEndsACandidateWithItsChildrenAndIsNoFailedTrial) {
   EXPECT_TRUE(script(R"sh(while [ -e "/proc/$(cat "$MARKS/child")/exe" ]; do sleep 0.1; done)sh").exit.succeeded());
   tune();
   EXPECT_THAT(patch, AllOf(narrows_wave, narrows_level));
-  EXPECT_THAT(log, Not(HasSubstr("fails")));
+  EXPECT_THAT(log.substr(0, log.find("stretching the inputs")),
+              AllOf(HasSubstr("trial 0 passes"), Not(HasSubstr("fails"))));
 }
 
 TEST_F(Commands, ASecondRunInTheSameFolderIsRefusedAndTheFirstGoesOn) {

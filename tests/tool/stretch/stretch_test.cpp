@@ -86,6 +86,23 @@ TEST_F(Stretches, AFailureIsRepairedAndEveryReportHasTheRange) {
   EXPECT_THAT(run_patched("300"), testing::Not(testing::HasSubstr("nan")));
 }
 
+TEST_F(Stretches, AWholeNumberThatIsZeroGoesFarToo) {
+  configure_program(R"(#include <stdio.h>
+#include <stdlib.h>
+static double east[1024], width[1024];
+int main(int argc, char **argv) {
+  long origin = atol(argv[1]);
+  for (int i = 0; i < 1024; i++) east[i] = origin + 3.3 * i;
+  for (int pass = 0; pass < 200; pass++)
+    for (int i = 0; i < 1023; i++) width[i] = (east[i + 1] - east[i]) / (1.1 + pass);
+  printf("width %.9g\n", width[2]);
+})",
+                    "[[input]]\nargs = ['0']\n[search]\nstretch = '30s'");
+  const nlohmann::json range = tune("--objective model")["holds_for"].at(0);
+  EXPECT_EQ(range["to"], 1000) << log;
+  EXPECT_EQ(range["fails_at"], 1e6);
+}
+
 TEST_F(Stretches, AFileAndAFlagAreMovedOnlyInCopies) {
   configure_program(softmax_after(R"(double gain;
     FILE *deck = fopen("deck.in", "r");
